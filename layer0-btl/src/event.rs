@@ -1,0 +1,73 @@
+//! One stream of typed events, through which every layer says what it does and why.
+
+use std::cell::{Cell, RefCell};
+
+use crate::Peer;
+
+/// Something that happened in a rank. Events hold plain data, so that layer 0 can name them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's sentence names its fields")]
+pub enum Event<'a> {
+    /// A `framework` has taken or refused a `component`, and says `why`.
+    Selection { framework: &'a str, component: &'a str, selected: bool, why: &'a str },
+    /// A `btl` made a system `call` that moved `bytes` to or from `peer`.
+    SystemCall { btl: &'static str, call: &'static str, peer: Peer, bytes: usize },
+    /// The BML gave `btl` a fragment with this `tag` and `bytes` of payload.
+    FragmentSent { btl: &'static str, to: Peer, tag: u8, bytes: usize },
+    /// The PML began message number `sequence` to a peer, by `protocol` `because` of a rule.
+    Send {
+        to: Peer,
+        sequence: u32,
+        tag: i32,
+        bytes: usize,
+        protocol: &'static str,
+        because: &'static str,
+        eager_limit: usize,
+    },
+    /// Message number `sequence` from a peer found no receive, and joined the unexpected queue.
+    Unexpected { from: Peer, sequence: u32, tag: i32, bytes: usize },
+    /// Message number `sequence` from a peer met its receive, on arrival or after it had `waited`.
+    Matched { from: Peer, sequence: u32, tag: i32, bytes: usize, waited: bool },
+    /// A collective `operation` runs `component`'s `algorithm`, chosen by `rule`.
+    Collective { operation: &'a str, component: &'a str, algorithm: &'a str, rule: &'a str },
+    /// The rank has nothing to do, and sleeps in the kernel.
+    Sleep,
+}
+
+type Listener = Box<dyn Fn(&Event)>;
+
+/// A rank's event stream. With no listener, an event costs one predictable branch.
+#[derive(Default)]
+pub struct Events {
+    on: Cell<bool>,
+    listeners: RefCell<Vec<Listener>>,
+}
+
+impl Events {
+    /// Calls `listener` for every later event. It runs in the middle of a layer's work, so it must
+    /// not call into the rank.
+    pub fn listen(&self, listener: impl Fn(&Event) + 'static) {
+        self.listeners.borrow_mut().push(Box::new(listener));
+        self.on.set(true);
+    }
+
+    /// Is anyone listening?
+    #[inline]
+    pub fn is_on(&self) -> bool {
+        self.on.get()
+    }
+
+    /// Builds the event and announces it, if anyone listens.
+    #[inline]
+    pub fn emit<'a>(&self, event: impl FnOnce() -> Event<'a>) {
+        if self.is_on() {
+            self.announce(&event());
+        }
+    }
+
+    #[cold]
+    fn announce(&self, event: &Event) {
+        self.listeners.borrow().iter().for_each(|listener| listener(event));
+    }
+}

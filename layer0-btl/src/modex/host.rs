@@ -1,0 +1,114 @@
+//! The lines of a card that say where a rank runs.
+
+use std::env;
+
+use super::{Card, Modex, Peer, digest};
+use crate::mca::{ComponentInfo, Kind, Param, Params};
+use crate::{Error, Result, os};
+
+const SIMULATED_HOSTS: Param = Param {
+    name: "modex_simulated_hosts",
+    default: "1",
+    kind: Kind::Int(1, 1 << 20),
+    level: 7,
+    help: "Deal the ranks, in blocks, to this many pretend hosts that share no memory.",
+};
+
+/// Raise it when a header or a shared-memory layout changes.
+const WIRE_VERSION: u32 = 1;
+
+pub(crate) fn info() -> ComponentInfo {
+    ComponentInfo { framework: "modex", name: "base", params: vec![SIMULATED_HOSTS] }
+}
+
+#[derive(Default)]
+pub(super) struct Host {
+    id: u64,
+    ranks: Option<usize>,
+    crowded: bool,
+}
+
+impl Modex {
+    pub(crate) fn describe_host(&mut self, params: &Params) -> Result<()> {
+        let pretend_host = self.me.index() * params.size(&SIMULATED_HOSTS)? / self.size;
+        // Ours, then Hydra's.
+        let ranks = number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS"));
+        // Ranks that share this process, or that nobody counted for us, are taken to be all here.
+        let ranks = ranks.or(self.keeper.get_mut().descriptor().is_none().then_some(self.size));
+        let cores = number("GLASS_LOCAL_CORES").unwrap_or_else(os::cores);
+        let id = digest((os::host_identity(), pretend_host));
+        self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores };
+        self.put("host", &id.to_le_bytes());
+        self.put("name", os::host_name().as_bytes());
+        self.put("kind", kind().as_bytes());
+        Ok(())
+    }
+
+    /// A number that the processes of one host, and only they, have in common.
+    pub fn host_of(&self, peer: Peer) -> Result<u64> {
+        if peer == self.me {
+            return Ok(self.host.id);
+        }
+        let id = self.card(peer)?.get("host").and_then(|id| id.try_into().ok());
+        id.map(u64::from_le_bytes).ok_or(Error::Protocol { peer, why: "its card names no host" })
+    }
+
+    /// Does `peer` run on this host?
+    pub fn is_local(&self, peer: Peer) -> bool {
+        self.host_of(peer) == Ok(self.host.id)
+    }
+
+    /// The name of `peer`'s host, for messages.
+    pub fn host_name_of(&self, peer: Peer) -> String {
+        let card = self.card(peer).unwrap_or_default();
+        String::from_utf8_lossy(card.get("name").unwrap_or(b"an unknown host")).into()
+    }
+
+    /// How many of the job's ranks run on this machine, if the launcher said.
+    pub fn local_size(&self) -> Option<usize> {
+        self.host.ranks
+    }
+
+    /// Do ranks outnumber cores on this machine? Ranks on different hosts may answer differently.
+    pub fn is_crowded(&self) -> bool {
+        self.host.crowded
+    }
+}
+
+/// Bytes cross the wire as they lie in memory, so both ends must lay them out alike.
+pub(super) fn check_compatible(peer: Peer, card: &Card) -> Result<()> {
+    let theirs = String::from_utf8_lossy(card.get("kind").unwrap_or_default());
+    if theirs == kind() {
+        return Ok(());
+    }
+    let why = format!(
+        "it is {theirs:?} and this rank is {:?}; run every rank on one architecture, with one \
+         version of Glass MPI",
+        kind()
+    );
+    Err(Error::Unreachable { peer, why })
+}
+
+fn kind() -> String {
+    let order = if cfg!(target_endian = "little") { "little" } else { "big" };
+    format!("{}, {order}-endian, wire version {WIRE_VERSION}", env::consts::ARCH)
+}
+
+fn number(variable: &str) -> Option<usize> {
+    env::var(variable).ok()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_peer_of_another_architecture_is_refused_by_name() {
+        let mut card = Card::default();
+        card.insert("kind", kind().as_bytes());
+        assert!(check_compatible(Peer(1), &card).is_ok());
+        card.insert("kind", b"s390x, big-endian, wire version 1");
+        let message = check_compatible(Peer(1), &card).unwrap_err().to_string();
+        assert!(message.contains("rank 1: it is \"s390x, big-endian"), "{message}");
+    }
+}

@@ -1,0 +1,22 @@
+//! Every system call that the standard library does not make for us, and all that only Linux has.
+#![allow(unsafe_code)]
+
+mod doorbell;
+mod poller;
+mod process;
+mod region;
+mod sleep;
+
+use std::io;
+
+pub use doorbell::Doorbell;
+pub(crate) use poller::Poller;
+pub use process::host_name;
+pub(crate) use process::*;
+pub use region::{RegionKey, SharedRegion};
+pub use sleep::Sleep;
+
+/// Turns a system call's -1 into its `errno`.
+fn check(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

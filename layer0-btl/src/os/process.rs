@@ -1,0 +1,94 @@
+//! Facts about this process and its host, and ways into other processes of the same user.
+
+use std::ffi::CStr;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::{BorrowedFd, RawFd};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+
+use socket2::Socket;
+
+use super::check;
+
+/// The kernel's name for this host. Nothing is looked up.
+pub fn host_name() -> String {
+    let mut name = [0u8; 256];
+    // SAFETY: the kernel writes no more than the length given, which leaves the last byte 0.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
+    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into()
+}
+
+/// Equal for processes that share a running kernel and a loopback interface.
+pub(crate) fn host_identity() -> (String, u64) {
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id");
+    (boot.unwrap_or_else(|_| host_name()), namespace("net"))
+}
+
+/// Equal for the processes of one host that may open each other's descriptors.
+pub(crate) fn sharing_identity() -> io::Result<[u64; 3]> {
+    // SAFETY: neither call takes a pointer.
+    let (user, dumpable) = unsafe { (libc::geteuid(), libc::prctl(libc::PR_GET_DUMPABLE)) };
+    if dumpable != 1
+        || fs::read_link("/proc/self")?.to_str() != Some(&std::process::id().to_string())
+    {
+        return Err(io::Error::other("other ranks cannot open this process's entry in /proc"));
+    }
+    Ok([user.into(), namespace("pid"), namespace("user")])
+}
+
+fn namespace(kind: &str) -> u64 {
+    fs::metadata(format!("/proc/self/ns/{kind}")).map_or(0, |namespace| namespace.ino())
+}
+
+/// How many cores this process may use.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Bytes that nobody can guess.
+pub(crate) fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("Linux has had getrandom since 3.17");
+    bytes
+}
+
+/// A clock that ticks every few milliseconds and costs almost nothing to read.
+#[inline]
+pub(crate) fn coarse_tick() -> i64 {
+    let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC_COARSE, &mut now) };
+    now.tv_sec.wrapping_mul(1_000_000_000).wrapping_add(now.tv_nsec)
+}
+
+/// Takes up a socket that the launcher left open, and keeps it from this process's children.
+pub(crate) fn inherit_socket(descriptor: RawFd) -> io::Result<Socket> {
+    // SAFETY: the call takes no pointer, and fails on a descriptor that is not open.
+    check(unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) })?;
+    // SAFETY: the descriptor has just been shown to be open, and is only borrowed to copy it.
+    let socket = Socket::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+    socket.peer_addr().map(|_| socket)
+}
+
+/// Opens anew what another process holds open. The kernel allows it to the same user only.
+pub(super) fn open_descriptor_of(pid: impl Display, descriptor: RawFd) -> io::Result<File> {
+    let path = format!("/proc/{pid}/fd/{descriptor}");
+    File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path)
+}
+
+/// Copies from another process's memory. Yama and container policies may forbid it.
+pub(crate) fn read_memory_of(pid: u32, mut address: u64, mut into: &mut [u8]) -> io::Result<()> {
+    while !into.is_empty() {
+        let local = libc::iovec { iov_base: into.as_mut_ptr().cast(), iov_len: into.len() };
+        let remote = libc::iovec { iov_base: address as _, iov_len: into.len() };
+        // SAFETY: the kernel writes only to `into`, and checks the remote range itself.
+        let copied = unsafe { libc::process_vm_readv(pid as _, &local, 1, &remote, 1, 0) };
+        if copied <= 0 {
+            return Err(io::Error::last_os_error());
+        }
+        address += copied as u64;
+        into = &mut into[copied as usize..];
+    }
+    Ok(())
+}

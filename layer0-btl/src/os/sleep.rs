@@ -1,0 +1,58 @@
+//! Sleeping in the kernel until any of several things happens.
+
+use std::os::fd::RawFd;
+use std::ptr;
+use std::time::Duration;
+
+/// The reasons to wake up, collected from each BTL before a rank sleeps.
+#[derive(Default)]
+pub struct Sleep {
+    descriptors: Vec<libc::pollfd>,
+    limit: Option<Duration>,
+}
+
+impl Sleep {
+    /// Wake when `descriptor` has something to read.
+    pub fn until_readable(&mut self, descriptor: RawFd) {
+        self.descriptors.push(libc::pollfd { fd: descriptor, events: libc::POLLIN, revents: 0 });
+    }
+
+    /// Wake when `descriptor` has room to write.
+    pub fn until_writable(&mut self, descriptor: RawFd) {
+        self.descriptors.push(libc::pollfd { fd: descriptor, events: libc::POLLOUT, revents: 0 });
+    }
+
+    /// Wake after `limit` at the latest.
+    pub fn at_most(&mut self, limit: Duration) {
+        self.limit = Some(self.limit.map_or(limit, |earlier| earlier.min(limit)));
+    }
+
+    /// Do not sleep at all: there is work already.
+    pub fn cancel(&mut self) {
+        self.at_most(Duration::ZERO);
+    }
+
+    /// Has anyone [cancelled](Sleep::cancel) it?
+    pub fn is_cancelled(&self) -> bool {
+        self.limit == Some(Duration::ZERO)
+    }
+
+    /// Sleeps. Returns whether a descriptor, rather than the time limit or a signal, ended it.
+    pub fn until_woken(mut self) -> bool {
+        let limit = self.limit.map(|limit| libc::timespec {
+            tv_sec: limit.as_secs() as _,
+            tv_nsec: limit.subsec_nanos().into(),
+        });
+        let limit = limit.as_ref().map_or(ptr::null(), ptr::from_ref);
+        let count = self.descriptors.len() as _;
+        // SAFETY: the array has `count` entries, and the limit is null or outlives the call.
+        unsafe { libc::ppoll(self.descriptors.as_mut_ptr(), count, limit, ptr::null()) > 0 }
+    }
+
+    pub(crate) fn is_readable(descriptor: RawFd) -> bool {
+        let mut glance = Sleep::default();
+        glance.until_readable(descriptor);
+        glance.cancel();
+        glance.until_woken()
+    }
+}

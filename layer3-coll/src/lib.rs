@@ -1,1 +1,5 @@
 //! Layer 3.
+
+mod op;
+
+pub use op::{Operator, Reduction, UserFunction};

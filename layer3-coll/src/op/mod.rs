@@ -18,6 +18,8 @@
 mod functions;
 mod kernel;
 mod table;
+#[cfg(test)]
+mod tests;
 mod wide_float;
 
 use std::rc::Rc;

@@ -1,1 +1,52 @@
-//! Layer 4.
+//! Layer 4: what does a C program see?
+//!
+//! It sees `include/mpi.h` and `libmpi_abi.so.1`, on the MPI 5.0 standard ABI. This crate turns
+//! handles and pointers into objects, checks them, and calls the layers below.
+//!
+//! # An entry point
+//!
+//! All of them are in [`c`], and all have this shape:
+//!
+//! ```text
+//! /// Sends a message, and returns when `buf` may be used again.
+//! #[mpi_call]
+//! pub unsafe extern "C" fn MPI_Send(buf: In<c_void>, count: Count, …) -> Outcome {
+//!     let call = enter("MPI_Send")?;
+//!     let comm = call.comm(comm)?;
+//!     let data = call.buffer(buf, count, datatype)?;
+//!     comm.send(comm.address(dest, tag)?, &data, Mode::Standard)?;
+//!     Ok(())
+//! }
+//! ```
+//!
+//! - `#[mpi_call]` exports the function and its `PMPI_` name. If the signature has an alias such as
+//!   `Count`, it also compiles the same text with wide types, as `MPI_Send_c`.
+//! - [`In`](pointer::In), [`Out`](pointer::Out) and [`Callback`](pointer::Callback) are C's
+//!   pointers. Their methods check for null, so the body needs no `unsafe`.
+//! - [`enter`](call::enter) comes first. It takes the lock if there is one, and gives access to the
+//!   [`Rank`](process::Rank) and its [tables](table::Table) of handles. Calls that are legal without
+//!   `MPI_Init` use [`enter_anytime`](call::enter_anytime), and see the [`Process`](process::Process).
+//! - `call.comm` comes next, because it also says whose error handler hears of a failure. Other
+//!   objects that have a handler say so with [`blame`](call::Call::blame).
+//! - [`Outcome`](error::Outcome) is C's `int`. Each `?` returns an error code, and as `call` goes out
+//!   of scope the error handler runs. Check every argument before changing anything.
+//! - The work itself is safe Rust, in the object's own module. It never calls an `MPI_` function,
+//!   and reaches the user's code only through [`call_user`](call::call_user).
+//!
+//! `mpi.h` is generated from [`abi`] and from these signatures, with the first paragraph of each
+//! function's rustdoc. Refresh it with `REFRESH=1 cargo test -p glass-mpi-macros`.
+
+mod abi;
+mod c;
+mod call;
+mod communicator;
+mod datatype;
+mod error;
+mod group;
+mod p2p;
+mod pointer;
+mod process;
+mod request;
+mod status;
+mod table;
+mod user_buffer;

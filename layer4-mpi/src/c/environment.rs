@@ -1,0 +1,62 @@
+//! Versions, the host's name and the clock.
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use crate::c::prelude::*;
+
+/// The version of the standard that the library implements.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get_version(version: Out<c_int>, subversion: Out<c_int>) -> Outcome {
+    let _call = enter_anytime("MPI_Get_version");
+    version.set("version", MPI_VERSION)?;
+    subversion.set("subversion", MPI_SUBVERSION)?;
+    Ok(())
+}
+
+/// The library's name and version.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get_library_version(
+    version: Out<c_char>,
+    resultlen: Out<c_int>,
+) -> Outcome {
+    let _call = enter_anytime("MPI_Get_library_version");
+    let text = concat!("Glass MPI ", env!("CARGO_PKG_VERSION"));
+    resultlen
+        .set("resultlen", version.set_text("version", text, MPI_MAX_LIBRARY_VERSION_STRING)?)?;
+    Ok(())
+}
+
+/// The name of the host that this process runs on.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get_processor_name(
+    name: Out<c_char>,
+    resultlen: Out<c_int>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Get_processor_name");
+    let host = match call.rank() {
+        Some(rank) => {
+            let modex = &rank.progress.runtime().modex;
+            modex.host_name_of(modex.me())
+        }
+        None => glass_btl::os::host_name(),
+    };
+    resultlen.set("resultlen", name.set_text("name", host, MPI_MAX_PROCESSOR_NAME)?)?;
+    Ok(())
+}
+
+/// Seconds since some moment in this process's past. It never goes back.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Wtime() -> c_double {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
+/// The resolution of `MPI_Wtime`, in seconds.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Wtick() -> c_double {
+    let mut tick = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `tick` is ours to write.
+    unsafe { libc::clock_getres(libc::CLOCK_MONOTONIC, &mut tick) };
+    tick.tv_sec as c_double + tick.tv_nsec as c_double / 1e9
+}

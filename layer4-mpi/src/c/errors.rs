@@ -1,0 +1,158 @@
+//! Error codes and error handlers.
+
+use crate::c::prelude::*;
+use crate::error::{ErrorOwner, codes};
+use crate::process::Process;
+
+/// The class of an error code.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Error_class(errorcode: c_int, errorclass: Out<c_int>) -> Outcome {
+    let _call = enter_anytime("MPI_Error_class");
+    errorclass.set("errorclass", codes::class_of(errorcode)?)?;
+    Ok(())
+}
+
+/// What went wrong. A recent code gives its whole sentence; an old one, its class.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Error_string(
+    errorcode: c_int,
+    string: Out<c_char>,
+    resultlen: Out<c_int>,
+) -> Outcome {
+    let _call = enter_anytime("MPI_Error_string");
+    let len = string.set_text("string", codes::text_of(errorcode)?, MPI_MAX_ERROR_STRING)?;
+    resultlen.set("resultlen", len)?;
+    Ok(())
+}
+
+/// Makes an error class of the program's own.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Add_error_class(errorclass: Out<c_int>) -> Outcome {
+    let _call = enter_anytime("MPI_Add_error_class");
+    errorclass.cell("errorclass")?.set(codes::add(None)?);
+    Ok(())
+}
+
+/// Makes an error code in a class.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Add_error_code(errorclass: c_int, errorcode: Out<c_int>) -> Outcome {
+    let _call = enter_anytime("MPI_Add_error_code");
+    errorcode.cell("errorcode")?.set(codes::add(Some(errorclass))?);
+    Ok(())
+}
+
+/// Gives an added code or class its text.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Add_error_string(errorcode: c_int, string: In<c_char>) -> Outcome {
+    let _call = enter_anytime("MPI_Add_error_string");
+    let text = string.text("string")?;
+    let (len, most) = (text.len(), MPI_MAX_ERROR_STRING as usize);
+    require(len <= most, MPI_ERR_ARG, format_args!("string has {len} bytes; cut it to {most}"))?;
+    codes::set_text(errorcode, Some(text))?;
+    Ok(())
+}
+
+/// Forgets an added class, which must have no codes and no text.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Remove_error_class(errorclass: c_int) -> Outcome {
+    let _call = enter_anytime("MPI_Remove_error_class");
+    codes::remove(errorclass, true)?;
+    Ok(())
+}
+
+/// Forgets an added code, which must have no text.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Remove_error_code(errorcode: c_int) -> Outcome {
+    let _call = enter_anytime("MPI_Remove_error_code");
+    codes::remove(errorcode, false)?;
+    Ok(())
+}
+
+/// Forgets the text of an added code or class.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Remove_error_string(errorcode: c_int) -> Outcome {
+    let _call = enter_anytime("MPI_Remove_error_string");
+    codes::set_text(errorcode, None)?;
+    Ok(())
+}
+
+/// Makes an error handler for communicators.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_create_errhandler(
+    comm_errhandler_fn: Callback<MPI_Comm_errhandler_function>,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Comm_create_errhandler");
+    create_errhandler(
+        call.process(),
+        comm_errhandler_fn.function("comm_errhandler_fn")?,
+        errhandler,
+    )?;
+    Ok(())
+}
+
+/// Says what happens when a call on the communicator fails.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_set_errhandler(
+    comm: MPI_Comm,
+    errhandler: MPI_Errhandler,
+) -> Outcome {
+    let call = enter("MPI_Comm_set_errhandler")?;
+    let comm = call.comm(comm)?;
+    comm.error_handler.set(call.process().error_handlers.get::<MPI_Comm>(errhandler)?);
+    Ok(())
+}
+
+/// The communicator's error handler. Free the handle with `MPI_Errhandler_free`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_get_errhandler(
+    comm: MPI_Comm,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter("MPI_Comm_get_errhandler")?;
+    let comm = call.comm(comm)?;
+    get_errhandler(call.process(), &*comm, errhandler)?;
+    Ok(())
+}
+
+/// Runs the communicator's error handler.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_call_errhandler(comm: MPI_Comm, errorcode: c_int) -> Outcome {
+    let call = enter("MPI_Comm_call_errhandler")?;
+    call.call_errhandler(&*call.comm(comm)?, errorcode);
+    Ok(())
+}
+
+/// Frees the handle. Objects that use the handler keep it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Errhandler_free(errhandler: Out<MPI_Errhandler>) -> Outcome {
+    let call = enter_anytime("MPI_Errhandler_free");
+    let errhandler = errhandler.cell("errhandler")?;
+    call.error_handlers.free(errhandler.get())?;
+    errhandler.set(MPI_ERRHANDLER_NULL);
+    Ok(())
+}
+
+/// `MPI_Comm_create_errhandler`, for any kind of object.
+pub(super) fn create_errhandler<H: Handle + 'static>(
+    process: &Process,
+    function: unsafe extern "C" fn(*mut H, *mut c_int, ...),
+    errhandler: Out<MPI_Errhandler>,
+) -> Result {
+    // SAFETY: C promised a function of this type, and both pointers outlive the call.
+    let run = move |mut object: H, mut code: c_int| unsafe { function(&mut object, &mut code) };
+    errhandler.cell("errhandler")?.set(process.error_handlers.create(run)?);
+    Ok(())
+}
+
+/// `MPI_Comm_get_errhandler`, for any kind of object.
+pub(super) fn get_errhandler(
+    process: &Process,
+    owner: &dyn ErrorOwner,
+    errhandler: Out<MPI_Errhandler>,
+) -> Result {
+    errhandler
+        .cell("errhandler")?
+        .set(process.error_handlers.handle_for(owner.error_handler().get())?);
+    Ok(())
+}

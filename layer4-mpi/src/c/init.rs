@@ -1,0 +1,92 @@
+//! Starting and ending.
+
+use std::thread::{self, ThreadId};
+
+use crate::c::prelude::*;
+use crate::error;
+use crate::process::{Process, World};
+
+/// Starts MPI, for a program with one thread. The arguments are not looked at.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Init(_argc: Out<c_int>, _argv: Out<*mut *mut c_char>) -> Outcome {
+    let call = enter_anytime("MPI_Init");
+    call.init(MPI_THREAD_SINGLE)?;
+    Ok(())
+}
+
+/// Starts MPI, with the level of thread support that is asked for.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Init_thread(
+    _argc: Out<c_int>,
+    _argv: Out<*mut *mut c_char>,
+    required: c_int,
+    provided: Out<c_int>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Init_thread");
+    let provided = provided.cell("provided")?;
+    let levels = [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED];
+    let level = levels.into_iter().find(|&level| level >= required).unwrap_or(MPI_THREAD_MULTIPLE);
+    call.init(level)?;
+    provided.set(level);
+    Ok(())
+}
+
+/// Ends MPI. It returns when every rank has called it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Finalize() -> Outcome {
+    let call = enter_anytime("MPI_Finalize");
+    call.finalize()?;
+    Ok(())
+}
+
+/// Has `MPI_Init` been called?
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Initialized(flag: Out<c_int>) -> Outcome {
+    let call = enter_anytime("MPI_Initialized");
+    flag.set("flag", (call.world.get() != World::NotStarted).into())?;
+    Ok(())
+}
+
+/// Has `MPI_Finalize` finished?
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Finalized(flag: Out<c_int>) -> Outcome {
+    let call = enter_anytime("MPI_Finalized");
+    flag.set("flag", (call.world.get() == World::Finalized).into())?;
+    Ok(())
+}
+
+/// The level of thread support that was granted.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Query_thread(provided: Out<c_int>) -> Outcome {
+    let call = enter_anytime("MPI_Query_thread");
+    provided.set("provided", threads(call.process())?.0)?;
+    Ok(())
+}
+
+/// Is this the thread that called `MPI_Init`?
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Is_thread_main(flag: Out<c_int>) -> Outcome {
+    let call = enter_anytime("MPI_Is_thread_main");
+    flag.set("flag", (threads(call.process())?.1 == thread::current().id()).into())?;
+    Ok(())
+}
+
+fn threads(process: &Process) -> Result<(c_int, ThreadId)> {
+    process.running_rank()?;
+    match process.world.get() {
+        World::Running { thread_level, main_thread } => Ok((thread_level, main_thread)),
+        _ => Err(Error::new(MPI_ERR_OTHER, "this call needs MPI_Init; ask the session's info")),
+    }
+}
+
+/// Ends the whole job, whatever the communicator, with `errorcode` as its exit status.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Abort(_comm: MPI_Comm, errorcode: c_int) -> Outcome {
+    let call = enter_anytime("MPI_Abort");
+    let who = error::this_rank().map_or("the program".into(), |rank| rank.to_string());
+    error::abort(
+        call.process(),
+        errorcode,
+        &format!("{who} called MPI_Abort with code {errorcode}"),
+    )
+}

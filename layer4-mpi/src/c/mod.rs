@@ -1,0 +1,38 @@
+//! The C entry points, one file for each area of the standard. The crate's tour shows the pattern.
+#![allow(unsafe_code, reason = "exporting a symbol is unsafe")]
+#![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are the standard's")]
+#![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
+
+mod communicator;
+mod completion;
+mod environment;
+mod errors;
+mod init;
+mod receive;
+mod send;
+
+/// What every file of entry points needs.
+mod prelude {
+    pub use glass_mpi_macros::mpi_call;
+
+    pub use crate::abi::*;
+    pub use crate::call::{Call, call_user, enter, enter_anytime};
+    pub use crate::error::{Error, Outcome, Result, require};
+    pub use crate::pointer::{Callback, In, Integer, Out};
+    pub use crate::status::{Completion, Status};
+
+    // A function whose signature uses one of these aliases gets a `_c` twin.
+
+    /// `MPI_Count` in the twin.
+    pub type Count = c_int;
+    /// `MPI_Aint` in the twin.
+    pub type Displacement = c_int;
+    /// `MPI_Count` in the twin.
+    pub type ByteCount = MPI_Aint;
+    /// `MPI_User_function_c` in the twin.
+    pub type UserFunction = MPI_User_function;
+    /// `MPI_Datarep_conversion_function_c` in the twin.
+    pub type ConversionFunction = MPI_Datarep_conversion_function;
+    /// True in the twin.
+    pub const IS_LARGE_COUNT: bool = false;
+}

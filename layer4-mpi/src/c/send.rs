@@ -1,0 +1,60 @@
+//! Sending.
+
+use glass_pml::Mode;
+
+use crate::c::prelude::*;
+
+/// Sends a message, and returns when `buf` may be used again.
+// ANCHOR: send
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Send(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+) -> Outcome {
+    let call = enter("MPI_Send")?;
+    let comm = call.comm(comm)?;
+    let data = call.buffer(buf, count, datatype)?;
+    let address = comm.address(dest, tag)?;
+    comm.send(address, &data, Mode::Standard)?;
+    Ok(())
+}
+// ANCHOR_END: send
+
+/// Sends a message, and returns only when a receive has matched it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Ssend(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+) -> Outcome {
+    let call = enter("MPI_Ssend")?;
+    let comm = call.comm(comm)?;
+    comm.send(comm.address(dest, tag)?, &call.buffer(buf, count, datatype)?, Mode::Synchronous)?;
+    Ok(())
+}
+
+/// Starts a send. `buf` must stay unchanged until the request completes.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Isend(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Isend")?;
+    let comm = call.comm(comm)?;
+    let (data, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
+    let send = comm.start_send(comm.address(dest, tag)?, &data, Mode::Standard);
+    request.set(call.new_request(comm, send)?);
+    Ok(())
+}

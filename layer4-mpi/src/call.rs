@@ -1,0 +1,165 @@
+//! The one way into the library, and the one way back out to the user's code.
+//!
+//! Everything that the library owns is single-threaded. It is safe to keep in a global because one
+//! thread at a time is inside: by the program's promise below `MPI_THREAD_MULTIPLE`, and by the
+//! lock at that level.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell};
+use std::ops::Deref;
+use std::ptr;
+use std::rc::Rc;
+use std::sync::LazyLock;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use glass_pml::{RankGuard, RankLock};
+
+use crate::abi::c_int;
+use crate::error::{self, Code, Error, ErrorOwner, Outcome};
+use crate::process::{Process, Rank};
+
+struct OneThreadAtATime(Process);
+// SAFETY: it is reached only through a `Call`, and one thread at a time has one: see above.
+unsafe impl Sync for OneThreadAtATime {}
+// SAFETY: as for `Sync`.
+unsafe impl Send for OneThreadAtATime {}
+
+static PROCESS: LazyLock<OneThreadAtATime> = LazyLock::new(|| {
+    error::end_the_job_on_panic();
+    OneThreadAtATime(Process::default())
+});
+static LOCK: RankLock = RankLock::new();
+/// The rank, while calls may go straight in. Null sends them to [`enter_slowly`].
+static SHORTCUT: AtomicPtr<Rank> = AtomicPtr::new(ptr::null_mut());
+
+thread_local! {
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// An MPI call in progress. It gives access to the [`Rank`], and when it ends it hands any error
+/// that the entry point is returning to the right error handler.
+pub struct Call<State = Rc<Rank>> {
+    name: &'static str,
+    /// Whose error handler hears of a failure. With none, it is `MPI_COMM_SELF`'s.
+    owner: RefCell<Option<Rc<dyn ErrorOwner>>>,
+    state: State,
+    /// Last, so that the other fields are dropped while it is held.
+    _turn: Option<Turn>,
+}
+
+/// Starts a call that needs MPI to be running. Make it an entry point's first statement.
+// ANCHOR: enter
+#[inline]
+pub fn enter(name: &'static str) -> Outcome<Call> {
+    let rank = SHORTCUT.load(Acquire);
+    if rank.is_null() {
+        return enter_slowly(name);
+    }
+    // SAFETY: the pointer came from the `Rc` that `Process` keeps for as long as the shortcut is open.
+    let rank = unsafe {
+        Rc::increment_strong_count(rank);
+        Rc::from_raw(rank)
+    };
+    Ok(Call { name, owner: RefCell::new(None), state: rank, _turn: None })
+}
+// ANCHOR_END: enter
+
+/// The way in when threads must take turns, or MPI is not running.
+#[cold]
+fn enter_slowly(name: &'static str) -> Outcome<Call> {
+    let mut call = enter_anytime(name);
+    let rank = call.running_rank().map_err(Code::from)?;
+    Ok(Call { name, owner: RefCell::new(None), state: rank, _turn: call._turn.take() })
+}
+
+/// Starts a call that is also legal before `MPI_Init`, after `MPI_Finalize` and from any thread.
+/// It gives access to the [`Process`], and always takes the lock.
+pub fn enter_anytime(name: &'static str) -> Call<&'static Process> {
+    let turn = Turn::take();
+    Call { name, owner: RefCell::new(None), state: &PROCESS.0, _turn: Some(turn) }
+}
+
+impl<State> Call<State> {
+    /// What exists whether or not MPI is running.
+    pub fn process(&self) -> &Process {
+        &PROCESS.0
+    }
+
+    /// Sends this call's error, if it has one, to `owner`'s handler. The first owner named counts.
+    #[inline]
+    pub fn blame(&self, owner: Rc<dyn ErrorOwner>) {
+        self.owner.borrow_mut().get_or_insert(owner);
+    }
+
+    /// `MPI_Comm_call_errhandler` and its like, which succeed if the handler returns.
+    pub fn call_errhandler(&self, owner: &dyn ErrorOwner, code: c_int) {
+        Error::from_code(code).handle(self.process(), self.name, Some(owner), code);
+    }
+}
+
+impl<State: Deref> Deref for Call<State> {
+    type Target = State::Target;
+
+    #[inline]
+    fn deref(&self) -> &State::Target {
+        &self.state
+    }
+}
+
+impl<State> Drop for Call<State> {
+    #[inline]
+    fn drop(&mut self) {
+        if error::any_is_being_returned() {
+            error::raise(&PROCESS.0, self.name, self.owner.take());
+        }
+    }
+}
+
+struct Turn {
+    _guard: RankGuard<'static>,
+}
+
+impl Turn {
+    fn take() -> Turn {
+        let guard = LOCK.enter();
+        HOLDS_LOCK.set(true);
+        Turn { _guard: guard }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        HOLDS_LOCK.set(false);
+    }
+}
+
+/// Runs the user's code, which may call MPI again. Hold no `RefCell` borrow across it.
+pub fn call_user<T>(callback: impl FnOnce() -> T) -> T {
+    let _ours = error::SetAside::new();
+    if !HOLDS_LOCK.replace(false) {
+        return callback();
+    }
+    // SAFETY: this thread holds the lock, and the user's code comes back in only through `enter`.
+    let answer = unsafe { LOCK.released(callback) };
+    HOLDS_LOCK.set(true);
+    answer
+}
+
+/// Lets later calls go straight in to `rank`, which the caller keeps until it closes the shortcut.
+pub(crate) fn open_shortcut(rank: &Rc<Rank>) {
+    SHORTCUT.store(Rc::as_ptr(rank).cast_mut(), Release);
+}
+
+/// Sends later calls the slow way.
+pub(crate) fn close_shortcut() {
+    SHORTCUT.store(ptr::null_mut(), Release);
+}
+
+/// Makes later calls take turns. Call it from a call that began with [`enter_anytime`].
+pub(crate) fn share_between_threads(rank: &Rank) {
+    assert!(HOLDS_LOCK.get());
+    close_shortcut();
+    // SAFETY: this call holds the lock, and with the shortcut closed every later one takes it.
+    unsafe { rank.progress.share_between_threads(&LOCK) };
+}

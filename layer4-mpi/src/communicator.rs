@@ -1,0 +1,101 @@
+//! A group of processes, and a context that keeps their messages apart from all others.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use glass_btl::Peer;
+use glass_pml::Progress;
+
+use crate::abi::*;
+use crate::call::Call;
+use crate::error::{ErrorOwner, HandlerSlot, Result};
+use crate::group::Group;
+use crate::process::Rank;
+
+// A context's lowest bit is left for its collectives.
+const WORLD_CONTEXT: u64 = 0;
+const SELF_CONTEXT: u64 = 2;
+
+/// What an `MPI_Comm` names.
+// ANCHOR: communicator
+pub struct Communicator {
+    pub progress: Rc<Progress>,
+    /// Goes into the envelope of each message.
+    pub context: u64,
+    pub group: Group,
+    /// An intercommunicator's other side.
+    pub remote_group: Option<Group>,
+    /// This process's place in `group`.
+    pub rank: u32,
+    pub handle: Cell<MPI_Comm>,
+    pub name: RefCell<String>,
+    pub error_handler: HandlerSlot,
+}
+// ANCHOR_END: communicator
+
+impl Communicator {
+    /// An intracommunicator with no handle and no name.
+    pub fn new(progress: Rc<Progress>, context: u64, group: Group, rank: u32) -> Communicator {
+        Communicator {
+            progress,
+            context,
+            group,
+            remote_group: None,
+            rank,
+            handle: Cell::new(MPI_COMM_NULL),
+            name: RefCell::default(),
+            error_handler: HandlerSlot::default(),
+        }
+    }
+
+    /// The processes that a send's `dest` and a receive's `source` count through.
+    #[inline]
+    pub fn partners(&self) -> &Group {
+        self.remote_group.as_ref().unwrap_or(&self.group)
+    }
+
+    /// What an error message calls it.
+    pub fn describe(&self) -> String {
+        match self.name.borrow().as_str() {
+            "" => "the communicator".into(),
+            name => name.into(),
+        }
+    }
+}
+
+impl ErrorOwner for Communicator {
+    fn error_handler(&self) -> &HandlerSlot {
+        &self.error_handler
+    }
+
+    fn handle_bits(&self) -> usize {
+        self.handle.get().bits()
+    }
+}
+
+/// Makes `MPI_COMM_WORLD` and `MPI_COMM_SELF`.
+pub fn predefine(rank: &Rank) -> Result {
+    let modex = &rank.progress.runtime().modex;
+    let everyone = Group::Range { first: Peer(0), size: modex.size() as u32 };
+    let only_me = Group::Range { first: modex.me(), size: 1 };
+    for (handle, name, context, group, my_rank) in [
+        (MPI_COMM_WORLD, "MPI_COMM_WORLD", WORLD_CONTEXT, everyone, modex.me().0),
+        (MPI_COMM_SELF, "MPI_COMM_SELF", SELF_CONTEXT, only_me, 0),
+    ] {
+        let comm = Communicator::new(rank.progress.clone(), context, group, my_rank);
+        comm.handle.set(handle);
+        comm.name.replace(name.into());
+        rank.communicators.predefine(handle, Rc::new(comm));
+    }
+    Ok(())
+}
+
+impl Call {
+    /// The argument `comm`. From here on, this call's errors go to its handler.
+    #[inline]
+    pub fn comm(&self, handle: MPI_Comm) -> Result<Rc<Communicator>> {
+        let comm = self.communicators.get("comm", handle)?;
+        self.blame(comm.clone());
+        Ok(comm)
+    }
+}

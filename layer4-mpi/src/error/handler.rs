@@ -1,0 +1,117 @@
+//! Error handlers, for communicators, windows, files and sessions alike.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::{Result, require};
+use crate::abi::*;
+use crate::call::call_user;
+use crate::table::{Table, is_predefined};
+
+/// What happens when a call fails.
+#[derive(Clone, Default)]
+pub enum ErrorHandler {
+    #[default]
+    Fatal,
+    /// The standard lets this end only the object's own processes. It ends the whole job.
+    Abort,
+    Return,
+    User(Rc<UserHandler>),
+}
+
+/// A function of the program's, which is given an object's handle and the error code.
+pub struct UserHandler {
+    function: Box<dyn Fn(usize, c_int)>,
+    /// The kind of object that it was made for.
+    kind: &'static Kind,
+    /// Its latest handle, which the program may have freed.
+    handle: Cell<MPI_Errhandler>,
+}
+
+impl UserHandler {
+    pub(super) fn run(&self, object: usize, code: c_int) {
+        call_user(|| (self.function)(object, code));
+    }
+}
+
+/// An object that has an error handler.
+pub trait ErrorOwner {
+    fn error_handler(&self) -> &HandlerSlot;
+
+    /// The handle that a user's handler is given.
+    fn handle_bits(&self) -> usize;
+}
+
+/// Where an object keeps its error handler. A clone is how a new object inherits it.
+#[derive(Clone, Default)]
+pub struct HandlerSlot(RefCell<ErrorHandler>);
+
+impl HandlerSlot {
+    pub fn get(&self) -> ErrorHandler {
+        self.0.borrow().clone()
+    }
+
+    pub fn set(&self, handler: ErrorHandler) {
+        self.0.replace(handler);
+    }
+}
+
+/// The handlers that the program has handles to.
+pub struct ErrorHandlers(pub Table<MPI_Errhandler, ErrorHandler>);
+
+impl Default for ErrorHandlers {
+    fn default() -> ErrorHandlers {
+        let table = Table::default();
+        table.predefine(MPI_ERRORS_ARE_FATAL, ErrorHandler::Fatal);
+        table.predefine(MPI_ERRORS_ABORT, ErrorHandler::Abort);
+        table.predefine(MPI_ERRORS_RETURN, ErrorHandler::Return);
+        ErrorHandlers(table)
+    }
+}
+
+impl ErrorHandlers {
+    /// `MPI_Comm_create_errhandler` and its like, for objects whose handles are `H`.
+    pub fn create<H: Handle>(
+        &self,
+        function: impl Fn(H, c_int) + 'static,
+    ) -> Result<MPI_Errhandler> {
+        let function = Box::new(move |object, code| function(H::from_bits(object), code));
+        let handler = UserHandler { function, kind: H::KIND, handle: MPI_ERRHANDLER_NULL.into() };
+        self.handle_for(ErrorHandler::User(Rc::new(handler)))
+    }
+
+    /// The handler behind a handle, if it suits objects whose handles are `H`.
+    pub fn get<H: Handle>(&self, handle: MPI_Errhandler) -> Result<ErrorHandler> {
+        let handler = self.0.get("errhandler", handle)?;
+        if let ErrorHandler::User(user) = &handler {
+            let (made_for, wanted) = (user.kind.noun, H::KIND.noun);
+            let why = format_args!("errhandler was made for a {made_for}; make one for a {wanted}");
+            require(made_for == wanted, MPI_ERR_ARG, why)?;
+        }
+        Ok(handler)
+    }
+
+    /// A handle that the program must free. It equals any that the program still has.
+    pub fn handle_for(&self, handler: ErrorHandler) -> Result<MPI_Errhandler> {
+        Ok(match &handler {
+            ErrorHandler::Fatal => MPI_ERRORS_ARE_FATAL,
+            ErrorHandler::Abort => MPI_ERRORS_ABORT,
+            ErrorHandler::Return => MPI_ERRORS_RETURN,
+            ErrorHandler::User(user) => {
+                if !self.0.retain(user.handle.get()) {
+                    user.handle.set(self.0.insert(handler.clone())?);
+                }
+                user.handle.get()
+            }
+        })
+    }
+
+    /// Freeing a predefined handler is legal, because a `get_errhandler` call may have returned it.
+    pub fn free(&self, handle: MPI_Errhandler) -> Result {
+        self.0.get("errhandler", handle)?;
+        if !is_predefined(handle) {
+            self.0.remove("errhandler", handle)?;
+        }
+        Ok(())
+    }
+}

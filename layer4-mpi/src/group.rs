@@ -1,0 +1,35 @@
+//! An ordered set of processes.
+
+use std::rc::Rc;
+
+use glass_btl::Peer;
+
+/// Maps ranks to peers. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub enum Group {
+    /// Peers with consecutive numbers, which take no memory however many they are.
+    Range {
+        first: Peer,
+        size: u32,
+    },
+    List(Rc<[Peer]>),
+}
+
+impl Group {
+    #[inline]
+    pub fn size(&self) -> u32 {
+        match self {
+            Group::Range { size, .. } => *size,
+            Group::List(peers) => peers.len() as u32,
+        }
+    }
+
+    /// The process with this rank, if the group has that many.
+    #[inline]
+    pub fn peer(&self, rank: u32) -> Option<Peer> {
+        match self {
+            Group::Range { first, size } => (rank < *size).then(|| Peer(first.0 + rank)),
+            Group::List(peers) => peers.get(rank as usize).copied(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Everything that the library owns, and its life from `MPI_Init` to `MPI_Finalize`.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::thread::{self, ThreadId};
+
+use glass_btl::Runtime;
+use glass_pml::Progress;
+
+use crate::abi::*;
+use crate::communicator::Communicator;
+use crate::datatype::{self, Datatype};
+use crate::error::{self, Error, ErrorHandlers, Result, require};
+use crate::request::Request;
+use crate::table::Table;
+use crate::{call, communicator};
+
+/// What exists for the whole life of the process.
+#[derive(Default)]
+pub struct Process {
+    pub error_handlers: ErrorHandlers,
+    pub world: Cell<World>,
+    rank: RefCell<Option<Rc<Rank>>>,
+}
+
+/// How far the program is between `MPI_Init` and `MPI_Finalize`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum World {
+    #[default]
+    NotStarted,
+    Running {
+        thread_level: c_int,
+        main_thread: ThreadId,
+    },
+    Finalized,
+}
+
+/// What exists while MPI is running: the layers below, and a table for each kind of handle.
+pub struct Rank {
+    pub progress: Rc<Progress>,
+    pub communicators: Table<MPI_Comm, Rc<Communicator>>,
+    pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
+    pub requests: Table<MPI_Request, Request>,
+}
+
+impl Rank {
+    /// Joins the job, and opens the transports.
+    fn open() -> Result<Rank> {
+        let runtime = Runtime::from_environment()?;
+        error::name_this_rank(runtime.modex.me());
+        Ok(Rank {
+            progress: glass_pml::open(runtime)?,
+            communicators: Table::default(),
+            datatypes: datatype::predefined(),
+            requests: Table::default(),
+        })
+    }
+}
+
+impl Process {
+    /// The rank, if MPI is running.
+    pub fn rank(&self) -> Option<Rc<Rank>> {
+        self.rank.borrow().clone()
+    }
+
+    /// The rank, or an error that says why there is none.
+    pub fn running_rank(&self) -> Result<Rc<Rank>> {
+        let why = match self.world.get() {
+            World::Finalized => "MPI_Finalize has already been called; move this call before it",
+            _ => "MPI is not running yet; call MPI_Init first",
+        };
+        self.rank().ok_or_else(|| Error::new(MPI_ERR_OTHER, why))
+    }
+
+    /// `MPI_Init_thread`. Every level is granted.
+    // ANCHOR: init
+    pub fn init(&self, thread_level: c_int) -> Result {
+        let is_first = self.world.get() == World::NotStarted;
+        let why = "MPI has been initialized before; a process may do that only once";
+        require(is_first, MPI_ERR_OTHER, format_args!("{why}"))?;
+        let rank = self.open_rank(thread_level)?;
+        communicator::predefine(&rank)?;
+        self.world.set(World::Running { thread_level, main_thread: thread::current().id() });
+        Ok(())
+    }
+    // ANCHOR_END: init
+
+    /// `MPI_Finalize`.
+    pub fn finalize(&self) -> Result {
+        self.running_rank()?;
+        self.close_rank()?;
+        self.world.set(World::Finalized);
+        Ok(())
+    }
+
+    /// The process's one rank, opened on first use and made fit for `thread_level`.
+    pub fn open_rank(&self, thread_level: c_int) -> Result<Rc<Rank>> {
+        let rank = match self.rank() {
+            Some(rank) => rank,
+            None => {
+                let rank = Rc::new(Rank::open()?);
+                self.rank.replace(Some(rank.clone()));
+                call::open_shortcut(&rank);
+                rank
+            }
+        };
+        if thread_level == MPI_THREAD_MULTIPLE {
+            call::share_between_threads(&rank);
+        }
+        Ok(rank)
+    }
+
+    /// Keeps messages moving until every rank is here, then leaves the job.
+    fn close_rank(&self) -> Result {
+        let rank = self.running_rank()?;
+        rank.progress.launcher_barrier()?;
+        rank.progress.runtime().modex.finalize()?;
+        call::close_shortcut();
+        self.rank.take();
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! What an `MPI_Request` names: an operation that has started, or one that can be started again.
+//!
+//! Sends and receives are the PML's own requests, and allocate nothing here. Anything else is a
+//! future, through [`Activity::spawn`], or implements [`Operation`].
+
+mod complete;
+mod task;
+
+use std::any::Any;
+use std::rc::Rc;
+
+use glass_pml::{Pml, Progress};
+
+use crate::abi::*;
+use crate::error::{ErrorOwner, Result};
+use crate::process::Rank;
+use crate::status::{Completion, Status};
+
+/// An entry in the table of requests.
+pub struct Request {
+    /// `None` while a persistent request is inactive.
+    activity: Option<Activity>,
+    persistent: Option<Rc<dyn Persistent>>,
+    /// Whose error handler hears if it fails.
+    owner: Option<Rc<dyn ErrorOwner>>,
+}
+
+/// One run of an operation.
+#[derive(Clone)]
+pub enum Activity {
+    /// It finished as it started, and has nothing to report.
+    Done,
+    ReceiveFromNobody,
+    Send(glass_pml::Request),
+    Receive(glass_pml::Request),
+    Other(Rc<dyn Operation>),
+}
+
+/// An operation that is not one send or one receive. Only `is_complete` runs inside a wait; the
+/// other methods may call the user's code.
+pub trait Operation: Any {
+    fn is_complete(&self) -> bool;
+
+    /// How it ended, once it is complete. It may be asked more than once.
+    fn completion(&self) -> Completion;
+
+    /// `MPI_Cancel`.
+    fn cancel(&self) -> Result;
+
+    /// The program has finished with it, whether or not it is complete.
+    fn release(&self) -> Result {
+        Ok(())
+    }
+}
+
+/// What `MPI_Start` runs. Any closure that returns a new [`Activity`] is one.
+pub trait Persistent: Any {
+    fn start(&self) -> Result<Activity>;
+}
+
+impl<F: Fn() -> Result<Activity> + 'static> Persistent for F {
+    fn start(&self) -> Result<Activity> {
+        self()
+    }
+}
+
+impl Activity {
+    #[inline]
+    fn is_complete(&self, pml: &dyn Pml) -> bool {
+        match self {
+            Activity::Done | Activity::ReceiveFromNobody => true,
+            Activity::Send(request) | Activity::Receive(request) => pml.peek(*request).is_some(),
+            Activity::Other(operation) => operation.is_complete(),
+        }
+    }
+
+    /// Waits for the end of the operation, and releases what the layers below keep for it.
+    #[inline]
+    pub fn wait(self, progress: &Progress) -> Result<Completion> {
+        Ok(match self {
+            Activity::Done => Status::EMPTY.into(),
+            Activity::ReceiveFromNobody => Status::FROM_NOBODY.into(),
+            Activity::Send(request) => Completion::of_send(progress.wait(request)?),
+            Activity::Receive(request) => Completion::of_receive(progress.wait(request)?),
+            Activity::Other(operation) => {
+                progress.wait_until(|| operation.is_complete().then_some(()))?;
+                let Completion { status, result } = operation.completion();
+                Completion { status, result: result.and(operation.release()) }
+            }
+        })
+    }
+}
+
+impl Rank {
+    /// The handle for a nonblocking call. If the operation fails, `owner`'s handler hears of it.
+    #[inline]
+    pub fn new_request(
+        &self,
+        owner: Rc<dyn ErrorOwner>,
+        activity: Activity,
+    ) -> Result<MPI_Request> {
+        self.requests.insert(Request {
+            activity: Some(activity),
+            persistent: None,
+            owner: Some(owner),
+        })
+    }
+
+    /// The handle for an `_init` call. Each `MPI_Start` runs `persistent`.
+    pub fn new_persistent_request(
+        &self,
+        owner: Rc<dyn ErrorOwner>,
+        persistent: Rc<dyn Persistent>,
+    ) -> Result<MPI_Request> {
+        self.requests.insert(Request {
+            activity: None,
+            persistent: Some(persistent),
+            owner: Some(owner),
+        })
+    }
+}

@@ -81,6 +81,11 @@ pub fn enter_anytime(name: &'static str) -> Call<&'static Process> {
 }
 
 impl<State> Call<State> {
+    /// The MPI function's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// What exists whether or not MPI is running.
     pub fn process(&self) -> &Process {
         &PROCESS.0

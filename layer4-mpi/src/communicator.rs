@@ -7,6 +7,7 @@ use glass_btl::Peer;
 use glass_pml::Progress;
 
 use crate::abi::*;
+use crate::buffered::Attachment;
 use crate::call::Call;
 use crate::error::{ErrorOwner, HandlerSlot, Result};
 use crate::group::Group;
@@ -30,6 +31,8 @@ pub struct Communicator {
     pub handle: Cell<MPI_Comm>,
     pub name: RefCell<String>,
     pub error_handler: HandlerSlot,
+    /// For its buffered sends.
+    pub buffer: Attachment,
 }
 // ANCHOR_END: communicator
 
@@ -45,6 +48,7 @@ impl Communicator {
             handle: Cell::new(MPI_COMM_NULL),
             name: RefCell::default(),
             error_handler: HandlerSlot::default(),
+            buffer: Attachment::default(),
         }
     }
 

@@ -37,13 +37,16 @@
 //! function's rustdoc. Refresh it with `REFRESH=1 cargo test -p glass-mpi-macros`.
 
 mod abi;
+mod buffered;
 mod c;
 mod call;
 mod communicator;
 mod datatype;
 mod error;
 mod group;
+mod message;
 mod p2p;
+mod partitioned;
 mod pointer;
 mod process;
 mod request;

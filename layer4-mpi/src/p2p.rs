@@ -88,6 +88,31 @@ impl Communicator {
         }
     }
 
+    /// `MPI_Sendrecv`. The receive is posted first, so two ranks that exchange cannot deadlock.
+    pub fn exchange(
+        &self,
+        address: Option<Address>,
+        data: &Buffer,
+        pattern: Option<Pattern>,
+        into: &Buffer,
+    ) -> Result<Completion> {
+        let receive = self.start_receive(pattern, into);
+        self.send(address, data, Mode::Standard)?;
+        receive.wait(&self.progress)
+    }
+
+    pub fn start_exchange(
+        &self,
+        address: Option<Address>,
+        data: &Buffer,
+        pattern: Option<Pattern>,
+        into: &Buffer,
+    ) -> Activity {
+        let receive = self.start_receive(pattern, into);
+        let send = self.start_send(address, data, Mode::Standard);
+        Activity::exchange(self.progress.clone(), send, receive)
+    }
+
     /// The message that a receive with this pattern would get now.
     pub fn probe(&self, pattern: Option<Pattern>) -> Option<Status> {
         let Some(pattern) = pattern else { return Some(Status::FROM_NOBODY) };

@@ -8,10 +8,12 @@ use glass_btl::Runtime;
 use glass_pml::Progress;
 
 use crate::abi::*;
+use crate::buffered::BufferedSends;
 use crate::communicator::Communicator;
 use crate::datatype::{self, Datatype};
 use crate::error::{self, Error, ErrorHandlers, Result, require};
-use crate::request::Request;
+use crate::message::Message;
+use crate::request::{Orphans, Request};
 use crate::table::Table;
 use crate::{call, communicator};
 
@@ -41,6 +43,9 @@ pub struct Rank {
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
     pub requests: Table<MPI_Request, Request>,
+    pub orphans: Orphans,
+    pub messages: Table<MPI_Message, Message>,
+    pub buffered_sends: Rc<BufferedSends>,
 }
 
 impl Rank {
@@ -53,6 +58,9 @@ impl Rank {
             communicators: Table::default(),
             datatypes: datatype::predefined(),
             requests: Table::default(),
+            orphans: Orphans::default(),
+            messages: Table::default(),
+            buffered_sends: Rc::default(),
         })
     }
 }
@@ -113,7 +121,10 @@ impl Process {
     /// Keeps messages moving until every rank is here, then leaves the job.
     fn close_rank(&self) -> Result {
         let rank = self.running_rank()?;
+        rank.buffered_sends.finish(&rank.progress)?;
+        rank.orphans.finish_sends(&rank.progress)?;
         rank.progress.launcher_barrier()?;
+        rank.orphans.finish_receives(&rank.progress)?;
         rank.progress.runtime().modex.finalize()?;
         call::close_shortcut();
         self.rank.take();

@@ -1,6 +1,9 @@
 //! Waiting for requests, and testing them.
 
+use std::cell::Cell;
+
 use crate::c::prelude::*;
+use crate::request::Approach::{self, Look, Test, Wait};
 
 /// Waits for a request to complete.
 #[mpi_call]
@@ -18,12 +21,19 @@ pub unsafe extern "C" fn MPI_Test(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter("MPI_Test")?;
-    let (request, status) = (request.cell("request")?, status.unless_ignored()?);
-    let is_settled = call.progress.test(|| call.is_settled(request.get()).then_some(()))?.is_some();
-    flag.set("flag", is_settled.into())?;
-    if is_settled {
-        call.wait(request, status)?;
-    }
+    call.test(request.cell("request")?, flag.cell("flag")?, status.unless_ignored()?, Test)?;
+    Ok(())
+}
+
+/// `MPI_Test`, but the request stays as it is.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Request_get_status(
+    request: MPI_Request,
+    flag: Out<c_int>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Request_get_status")?;
+    call.test(&request.into(), flag.cell("flag")?, status.unless_ignored()?, Look)?;
     Ok(())
 }
 
@@ -35,9 +45,160 @@ pub unsafe extern "C" fn MPI_Waitall(
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter("MPI_Waitall")?;
-    let count = count.size("count", MPI_ERR_COUNT)?;
-    let wanted = if array_of_statuses.is(MPI_STATUSES_IGNORE) { 0 } else { count };
-    let requests = array_of_requests.cells("array_of_requests", count)?;
-    call.wait_all(requests, array_of_statuses.cells("array_of_statuses", wanted)?)?;
+    let requests = requests(count, array_of_requests)?;
+    call.several(requests, Wait)?.all(&Cell::default(), statuses(requests, array_of_statuses)?)?;
     Ok(())
+}
+
+/// Completes all of the requests if that takes no waiting, and otherwise none.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Testall(
+    count: c_int,
+    array_of_requests: Out<MPI_Request>,
+    flag: Out<c_int>,
+    array_of_statuses: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Testall")?;
+    let requests = requests(count, array_of_requests)?;
+    call.several(requests, Test)?
+        .all(flag.cell("flag")?, statuses(requests, array_of_statuses)?)?;
+    Ok(())
+}
+
+/// `MPI_Testall`, but the requests stay as they are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Request_get_status_all(
+    count: c_int,
+    array_of_requests: In<MPI_Request>,
+    flag: Out<c_int>,
+    array_of_statuses: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Request_get_status_all")?;
+    let requests = &copied(count, array_of_requests)?;
+    call.several(requests, Look)?
+        .all(flag.cell("flag")?, statuses(requests, array_of_statuses)?)?;
+    Ok(())
+}
+
+/// Waits for one of the requests to complete.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Waitany(
+    count: c_int,
+    array_of_requests: Out<MPI_Request>,
+    indx: Out<c_int>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Waitany")?;
+    let several = call.several(requests(count, array_of_requests)?, Wait)?;
+    several.any(indx.cell("index")?, &Cell::default(), status.unless_ignored()?)?;
+    Ok(())
+}
+
+/// Completes one of the requests if that takes no waiting.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Testany(
+    count: c_int,
+    array_of_requests: Out<MPI_Request>,
+    indx: Out<c_int>,
+    flag: Out<c_int>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Testany")?;
+    let several = call.several(requests(count, array_of_requests)?, Test)?;
+    several.any(indx.cell("index")?, flag.cell("flag")?, status.unless_ignored()?)?;
+    Ok(())
+}
+
+/// `MPI_Testany`, but the requests stay as they are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Request_get_status_any(
+    count: c_int,
+    array_of_requests: In<MPI_Request>,
+    indx: Out<c_int>,
+    flag: Out<c_int>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Request_get_status_any")?;
+    let requests = copied(count, array_of_requests)?;
+    let several = call.several(&requests, Look)?;
+    several.any(indx.cell("index")?, flag.cell("flag")?, status.unless_ignored()?)?;
+    Ok(())
+}
+
+/// Waits for one of the requests to finish, then completes all that have.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Waitsome(
+    incount: c_int,
+    array_of_requests: Out<MPI_Request>,
+    outcount: Out<c_int>,
+    array_of_indices: Out<c_int>,
+    array_of_statuses: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Waitsome")?;
+    let requests = requests(incount, array_of_requests)?;
+    some(&call, requests, Wait, outcount, array_of_indices, array_of_statuses)?;
+    Ok(())
+}
+
+/// Completes those of the requests that have finished.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Testsome(
+    incount: c_int,
+    array_of_requests: Out<MPI_Request>,
+    outcount: Out<c_int>,
+    array_of_indices: Out<c_int>,
+    array_of_statuses: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Testsome")?;
+    let requests = requests(incount, array_of_requests)?;
+    some(&call, requests, Test, outcount, array_of_indices, array_of_statuses)?;
+    Ok(())
+}
+
+/// `MPI_Testsome`, but the requests stay as they are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Request_get_status_some(
+    incount: c_int,
+    array_of_requests: In<MPI_Request>,
+    outcount: Out<c_int>,
+    array_of_indices: Out<c_int>,
+    array_of_statuses: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_Request_get_status_some")?;
+    let requests = &copied(incount, array_of_requests)?;
+    some(&call, requests, Look, outcount, array_of_indices, array_of_statuses)?;
+    Ok(())
+}
+
+fn some(
+    call: &Call,
+    requests: &[Cell<MPI_Request>],
+    approach: Approach,
+    outcount: Out<c_int>,
+    indices: Out<c_int>,
+    array: Out<MPI_Status>,
+) -> Result {
+    let indices = indices.cells("array_of_indices", requests.len())?;
+    call.several(requests, approach)?.some(
+        outcount.cell("outcount")?,
+        indices,
+        statuses(requests, array)?,
+    )
+}
+
+pub(super) fn requests<'call>(
+    count: c_int,
+    array: Out<MPI_Request>,
+) -> Result<&'call [Cell<MPI_Request>]> {
+    array.cells("array_of_requests", count.size("count", MPI_ERR_COUNT)?)
+}
+
+fn copied(count: c_int, array: In<MPI_Request>) -> Result<Vec<Cell<MPI_Request>>> {
+    let requests = array.slice("array_of_requests", count.size("count", MPI_ERR_COUNT)?)?;
+    Ok(requests.iter().copied().map(Cell::new).collect())
+}
+
+/// One for each request, or none for `MPI_STATUSES_IGNORE`.
+fn statuses(requests: &[Cell<MPI_Request>], array: Out<MPI_Status>) -> Result<&[Cell<MPI_Status>]> {
+    array.cells("array_of_statuses", if array.is(MPI_STATUSES_IGNORE) { 0 } else { requests.len() })
 }

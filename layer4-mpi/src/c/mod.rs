@@ -3,13 +3,20 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are the standard's")]
 #![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
 
+mod buffered;
 mod communicator;
 mod completion;
 mod environment;
 mod errors;
+mod exchange;
 mod init;
+mod partitioned;
+mod persistent;
+mod probe;
 mod receive;
+mod request;
 mod send;
+mod status;
 
 /// What every file of entry points needs.
 mod prelude {

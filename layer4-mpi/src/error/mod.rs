@@ -72,6 +72,21 @@ impl Error {
         }
     }
 
+    /// The same error, with a few words in front that say where it is.
+    pub fn within(self, place: &str) -> Error {
+        match *self.0 {
+            Cause::Explained { class, sentence } => {
+                Error::new(class, format!("{place}, {sentence}"))
+            }
+            _ => self,
+        }
+    }
+
+    /// The same error, but one that ends the job whatever the handler, `because` of something.
+    pub fn into_fatal(self, because: &str) -> Error {
+        glass_btl::Error::System(format!("{because}: {self}")).into()
+    }
+
     /// Is it one that ends the job, whatever the handler?
     pub fn is_fatal(&self) -> bool {
         matches!(*self.0, Cause::Fatal(_))

@@ -5,8 +5,19 @@ use std::cell::Cell;
 use super::Activity;
 use crate::abi::*;
 use crate::call::Call;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::status::{Completion, Status};
+
+/// The three ways to ask about a request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Approach {
+    /// Block, and free it.
+    Wait,
+    /// Do not block, and free it if it is complete.
+    Test,
+    /// Do not block, and leave it as it is.
+    Look,
+}
 
 impl Call {
     /// What a request is doing. A null or inactive one is doing nothing.
@@ -47,26 +58,34 @@ impl Call {
     }
     // ANCHOR_END: wait
 
-    /// `MPI_Waitall`. `statuses` is empty if they are ignored.
-    pub fn wait_all(
+    /// `MPI_Test` or `MPI_Request_get_status`.
+    #[inline]
+    pub fn test(
         &self,
-        requests: &[Cell<MPI_Request>],
-        statuses: &[Cell<MPI_Status>],
+        request: &Cell<MPI_Request>,
+        flag: &Cell<c_int>,
+        status: Option<&Cell<MPI_Status>>,
+        approach: Approach,
     ) -> Result {
-        let mut failures = Vec::new();
-        for (place, request) in requests.iter().enumerate() {
-            match self.wait(request, statuses.get(place)) {
-                Ok(()) => {}
-                Err(error) if error.is_fatal() => return Err(error),
-                Err(error) => failures.push((place, error)),
-            }
+        let settled = self.progress.test(|| self.is_settled(request.get()).then_some(()))?;
+        flag.set(settled.is_some().into());
+        settled.map_or(Ok(()), |()| self.complete(request, status, approach))
+    }
+
+    /// Reports how a request ended. For [`Approach::Look`], it must be settled.
+    #[inline]
+    pub(super) fn complete(
+        &self,
+        request: &Cell<MPI_Request>,
+        status: Option<&Cell<MPI_Status>>,
+        approach: Approach,
+    ) -> Result {
+        if approach != Approach::Look {
+            return self.wait(request, status);
         }
-        let Some((place, first)) = failures.first() else { return Ok(()) };
-        statuses.iter().for_each(|status| set_error(status, MPI_SUCCESS));
-        for (place, error) in &failures {
-            statuses.get(*place).inspect(|status| set_error(status, error.to_code("MPI_Waitall")));
-        }
-        Err(Error::new(MPI_ERR_IN_STATUS, format!("request {place} failed: {first}")))
+        let Some(activity) = self.activity(request.get())? else { return report_empty(status) };
+        let completion = activity.completion(self.progress.pml());
+        completion.report(status).inspect_err(|_| self.blame_owner_of(request.get()))
     }
 
     /// Sends this call's error to the handler of the object that a request was started on.
@@ -83,6 +102,6 @@ pub(super) fn report_empty(status: Option<&Cell<MPI_Status>>) -> Result {
     Completion::from(Status::EMPTY).report(status)
 }
 
-fn set_error(status: &Cell<MPI_Status>, code: c_int) {
+pub(super) fn set_error(status: &Cell<MPI_Status>, code: c_int) {
     status.set(MPI_Status { MPI_ERROR: code, ..status.get() });
 }

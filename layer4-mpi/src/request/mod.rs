@@ -4,6 +4,10 @@
 //! future, through [`Activity::spawn`], or implements [`Operation`].
 
 mod complete;
+mod control;
+mod exchange;
+mod generalized;
+mod several;
 mod task;
 
 use std::any::Any;
@@ -11,6 +15,9 @@ use std::rc::Rc;
 
 use glass_pml::{Pml, Progress};
 
+pub use self::complete::Approach;
+pub use self::control::Orphans;
+pub use self::generalized::Callbacks;
 use crate::abi::*;
 use crate::error::{ErrorOwner, Result};
 use crate::process::Rank;
@@ -47,7 +54,7 @@ pub trait Operation: Any {
     /// `MPI_Cancel`.
     fn cancel(&self) -> Result;
 
-    /// The program has finished with it, whether or not it is complete.
+    /// It is complete, and the program has finished with it.
     fn release(&self) -> Result {
         Ok(())
     }
@@ -71,6 +78,37 @@ impl Activity {
             Activity::Done | Activity::ReceiveFromNobody => true,
             Activity::Send(request) | Activity::Receive(request) => pml.peek(*request).is_some(),
             Activity::Other(operation) => operation.is_complete(),
+        }
+    }
+
+    /// How it ended, once it is complete.
+    fn completion(&self, pml: &dyn Pml) -> Completion {
+        match self {
+            Activity::Done => Status::EMPTY.into(),
+            Activity::ReceiveFromNobody => Status::FROM_NOBODY.into(),
+            Activity::Send(request) => Completion::of_send(pml.peek(*request).unwrap_or_default()),
+            Activity::Receive(request) => {
+                Completion::of_receive(pml.peek(*request).unwrap_or_default())
+            }
+            Activity::Other(operation) => operation.completion(),
+        }
+    }
+
+    fn cancel(&self, pml: &dyn Pml) -> Result {
+        match self {
+            Activity::Done | Activity::ReceiveFromNobody => {}
+            Activity::Send(request) | Activity::Receive(request) => pml.cancel(*request),
+            Activity::Other(operation) => operation.cancel()?,
+        }
+        Ok(())
+    }
+
+    /// Tells the PML that nobody will ask about this send or receive again.
+    pub fn detach(&self, pml: &dyn Pml) {
+        if let Activity::Send(request) | Activity::Receive(request) = *self
+            && request != glass_pml::Request::DONE
+        {
+            pml.detach(request);
         }
     }
 
@@ -104,6 +142,11 @@ impl Rank {
             persistent: None,
             owner: Some(owner),
         })
+    }
+
+    /// [`Rank::new_request`] for an operation on no object. Its errors go to `MPI_COMM_SELF`.
+    pub fn new_unowned_request(&self, activity: Activity) -> Result<MPI_Request> {
+        self.requests.insert(Request { activity: Some(activity), persistent: None, owner: None })
     }
 
     /// The handle for an `_init` call. Each `MPI_Start` runs `persistent`.

@@ -1,0 +1,186 @@
+//! Partitioned communication.
+
+use std::rc::Rc;
+
+use glass_pml::Buffer;
+
+use crate::c::prelude::*;
+use crate::partitioned::{Receiver, Receiving, Sender, Sending};
+
+/// Prepares a send of `partitions` parts, each of `count` elements.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Psend_init(
+    buf: In<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    _info: MPI_Info,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Psend_init")?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, request)?;
+    Ok(())
+}
+
+/// The same as `MPI_Psend_init`, whose count is wide already. Some versions of the ABI name both.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Psend_init_c(
+    buf: In<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    _info: MPI_Info,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Psend_init_c")?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, request)?;
+    Ok(())
+}
+
+/// Prepares a receive of `partitions` parts, which need not be as many as the sender's.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Precv_init(
+    buf: Out<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    source: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    _info: MPI_Info,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Precv_init")?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, request)?;
+    Ok(())
+}
+
+/// The same as `MPI_Precv_init`, whose count is wide already. Some versions of the ABI name both.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Precv_init_c(
+    buf: Out<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    source: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    _info: MPI_Info,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Precv_init_c")?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, request)?;
+    Ok(())
+}
+
+/// Says that a partition is filled, and may be sent.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Pready(partition: c_int, request: MPI_Request) -> Outcome {
+    let call = enter("MPI_Pready")?;
+    sending(&call, request)?.mark_ready(partition)?;
+    Ok(())
+}
+
+/// `MPI_Pready` for each partition from the first to the second, both included.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Pready_range(
+    partition_low: c_int,
+    partition_high: c_int,
+    request: MPI_Request,
+) -> Outcome {
+    let call = enter("MPI_Pready_range")?;
+    let sending = sending(&call, request)?;
+    (partition_low..=partition_high).try_for_each(|partition| sending.mark_ready(partition))?;
+    Ok(())
+}
+
+/// `MPI_Pready` for each partition in a list.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Pready_list(
+    length: c_int,
+    array_of_partitions: In<c_int>,
+    request: MPI_Request,
+) -> Outcome {
+    let call = enter("MPI_Pready_list")?;
+    let sending = sending(&call, request)?;
+    let list =
+        array_of_partitions.slice("array_of_partitions", length.size("length", MPI_ERR_ARG)?)?;
+    list.iter().try_for_each(|&partition| sending.mark_ready(partition))?;
+    Ok(())
+}
+
+/// Has this partition been received? For a null or inactive request, it has.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Parrived(
+    request: MPI_Request,
+    partition: c_int,
+    flag: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Parrived")?;
+    let has_arrived = call.activity(request)?.is_none()
+        || call
+            .operation::<Receiving>(request, "one from MPI_Precv_init")?
+            .has_arrived(partition)?;
+    flag.set("flag", has_arrived.into())?;
+    Ok(())
+}
+
+fn sending(call: &Call, request: MPI_Request) -> Result<Rc<Sending>> {
+    call.operation(request, "one from MPI_Psend_init, after MPI_Start")
+}
+
+fn prepare_send(
+    call: &Call,
+    buf: In<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Result {
+    let comm = call.comm(comm)?;
+    let (data, partitions) = whole_buffer(call, buf, partitions, count, datatype)?;
+    let (address, request) = (comm.address(dest, tag)?, request.cell("request")?);
+    let sender = Sender::new(call.progress.clone(), address, data, partitions);
+    request.set(call.new_persistent_request(comm, Rc::new(sender))?);
+    Ok(())
+}
+
+fn prepare_receive(
+    call: &Call,
+    buf: Out<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+    source: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Result {
+    let comm = call.comm(comm)?;
+    let (room, partitions) = whole_buffer(call, buf.into(), partitions, count, datatype)?;
+    let (pattern, request) = (comm.pattern(source, tag)?, request.cell("request")?);
+    let receiver = Receiver::new(call.progress.clone(), pattern, room, partitions)?;
+    request.set(call.new_persistent_request(comm, Rc::new(receiver))?);
+    Ok(())
+}
+
+fn whole_buffer(
+    call: &Call,
+    buf: In<c_void>,
+    partitions: c_int,
+    count: MPI_Count,
+    datatype: MPI_Datatype,
+) -> Result<(Buffer, usize)> {
+    let partitions = partitions.size("partitions", MPI_ERR_ARG)?;
+    count.size("count", MPI_ERR_COUNT)?;
+    Ok((call.buffer(buf, count.saturating_mul(partitions as i64), datatype)?, partitions))
+}

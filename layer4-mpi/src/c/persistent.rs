@@ -1,0 +1,118 @@
+//! Sends and receives that are described once and started many times.
+
+use std::rc::Rc;
+
+use glass_pml::{Buffer, Mode};
+
+use crate::c::prelude::*;
+use crate::communicator::Communicator;
+use crate::p2p::Address;
+use crate::request::Activity;
+
+/// Prepares an `MPI_Isend` for `MPI_Start`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Send_init(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Send_init")?;
+    let comm = call.comm(comm)?;
+    let data = call.buffer(buf, count, datatype)?;
+    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Standard, request)?;
+    Ok(())
+}
+
+/// Prepares an `MPI_Issend` for `MPI_Start`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Ssend_init(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Ssend_init")?;
+    let comm = call.comm(comm)?;
+    let data = call.buffer(buf, count, datatype)?;
+    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Synchronous, request)?;
+    Ok(())
+}
+
+/// Prepares an `MPI_Irsend` for `MPI_Start`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Rsend_init(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Rsend_init")?;
+    let comm = call.comm(comm)?;
+    let data = call.buffer(buf, count, datatype)?;
+    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Standard, request)?;
+    Ok(())
+}
+
+/// Prepares an `MPI_Ibsend` for `MPI_Start`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Bsend_init(
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    dest: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Bsend_init")?;
+    let comm = call.comm(comm)?;
+    let (data, address) = (call.buffer(buf, count, datatype)?, comm.address(dest, tag)?);
+    let (owner, sends) = (comm.clone(), call.buffered_sends.clone());
+    let start = move || sends.send(&comm, address, &data).map(|()| Activity::Done);
+    request.cell("request")?.set(call.new_persistent_request(owner, Rc::new(start))?);
+    Ok(())
+}
+
+/// Prepares an `MPI_Irecv` for `MPI_Start`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Recv_init(
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    source: c_int,
+    tag: c_int,
+    comm: MPI_Comm,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Recv_init")?;
+    let comm = call.comm(comm)?;
+    let (room, pattern) = (call.buffer(buf, count, datatype)?, comm.pattern(source, tag)?);
+    let owner = comm.clone();
+    let start = move || Ok(comm.start_receive(pattern, &room));
+    request.cell("request")?.set(call.new_persistent_request(owner, Rc::new(start))?);
+    Ok(())
+}
+
+fn prepare_send(
+    call: &Call,
+    comm: &Rc<Communicator>,
+    address: Option<Address>,
+    data: Buffer,
+    mode: Mode,
+    request: Out<MPI_Request>,
+) -> Result {
+    let sender = comm.clone();
+    let start = move || Ok(sender.start_send(address, &data, mode));
+    request.cell("request")?.set(call.new_persistent_request(comm.clone(), Rc::new(start))?);
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Completing all, any or some of an array of requests.
+
+use std::cell::Cell;
+
+use super::complete::{Approach, report_empty, set_error};
+use crate::abi::*;
+use crate::call::Call;
+use crate::error::{Error, Result};
+
+/// An array of requests whose handles have been checked.
+pub struct Several<'call> {
+    call: &'call Call,
+    requests: &'call [Cell<MPI_Request>],
+    approach: Approach,
+    any_is_active: bool,
+}
+
+impl Call {
+    /// Checks every handle first, so that a bad one is reported before anything waits.
+    pub fn several<'call>(
+        &'call self,
+        requests: &'call [Cell<MPI_Request>],
+        approach: Approach,
+    ) -> Result<Several<'call>> {
+        let mut any_is_active = false;
+        for (place, request) in requests.iter().enumerate() {
+            let activity = self.activity(request.get());
+            let in_array = |error: Error| error.within(&format!("in array_of_requests[{place}]"));
+            any_is_active |= activity.map_err(in_array)?.is_some();
+        }
+        Ok(Several { call: self, requests, approach, any_is_active })
+    }
+}
+
+impl Several<'_> {
+    /// Completes all of them, or none. `flag` hears which. `statuses` is empty if they are ignored.
+    pub fn all(&self, flag: &Cell<c_int>, statuses: &[Cell<MPI_Status>]) -> Result {
+        let all_settled =
+            || self.requests.iter().all(|request| self.call.is_settled(request.get()));
+        let go_on = self.approach == Approach::Wait
+            || self.until(|| all_settled().then_some(()))?.is_some();
+        flag.set(go_on.into());
+        if go_on { self.complete(&mut (0..self.requests.len()), statuses) } else { Ok(()) }
+    }
+
+    /// Completes one of them, and stores its place in `index`.
+    pub fn any(
+        &self,
+        index: &Cell<c_int>,
+        flag: &Cell<c_int>,
+        status: Option<&Cell<MPI_Status>>,
+    ) -> Result {
+        index.set(MPI_UNDEFINED);
+        if !self.any_is_active {
+            flag.set(1);
+            return report_empty(status);
+        }
+        let found = self.until(|| self.finished().next())?;
+        flag.set(found.is_some().into());
+        let Some(place) = found else { return Ok(()) };
+        index.set(place as c_int);
+        self.call.complete(&self.requests[place], status, self.approach)
+    }
+
+    /// Completes each that has finished, and stores their number and their places.
+    pub fn some(
+        &self,
+        count: &Cell<c_int>,
+        indices: &[Cell<c_int>],
+        statuses: &[Cell<MPI_Status>],
+    ) -> Result {
+        if !self.any_is_active {
+            count.set(MPI_UNDEFINED);
+            return Ok(());
+        }
+        // Even if one has finished already: the others must not starve behind it.
+        self.call.progress.step()?;
+        self.until(|| self.finished().next())?;
+        let places: Vec<_> = self.finished().collect();
+        count.set(places.len() as c_int);
+        indices.iter().zip(&places).for_each(|(index, &place)| index.set(place as c_int));
+        self.complete(&mut places.into_iter(), statuses)
+    }
+
+    fn until<T>(&self, ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
+        Ok(match self.approach {
+            Approach::Wait => Some(self.call.progress.wait_until(ready)?),
+            Approach::Test | Approach::Look => self.call.progress.test(ready)?,
+        })
+    }
+
+    /// The places of the requests that are active and complete.
+    fn finished(&self) -> impl Iterator<Item = usize> {
+        let pml = self.call.progress.pml();
+        (0..self.requests.len()).filter(move |&place| {
+            let activity = self.call.activity(self.requests[place].get());
+            matches!(activity, Ok(Some(activity)) if activity.is_complete(pml))
+        })
+    }
+
+    /// `MPI_ERROR` is written only if one of them fails, and then in every status.
+    fn complete(
+        &self,
+        places: &mut dyn Iterator<Item = usize>,
+        statuses: &[Cell<MPI_Status>],
+    ) -> Result {
+        let (mut completed, mut failures) = (0, Vec::new());
+        for place in places {
+            match self.call.complete(&self.requests[place], statuses.get(completed), self.approach)
+            {
+                Ok(()) => {}
+                Err(error) if error.is_fatal() => return Err(error),
+                Err(error) => failures.push((completed, place, error)),
+            }
+            completed += 1;
+        }
+        let Some((_, place, first)) = failures.first() else { return Ok(()) };
+        statuses.iter().take(completed).for_each(|status| set_error(status, MPI_SUCCESS));
+        for (status, _, error) in &failures {
+            if let Some(status) = statuses.get(*status) {
+                set_error(status, error.to_code(self.call.name()));
+            }
+        }
+        Err(Error::new(MPI_ERR_IN_STATUS, format!("array_of_requests[{place}] failed: {first}")))
+    }
+}

@@ -45,6 +45,7 @@ mod datatype;
 mod error;
 mod group;
 mod message;
+mod op;
 mod p2p;
 mod partitioned;
 mod pointer;

@@ -13,6 +13,7 @@ use crate::communicator::Communicator;
 use crate::datatype::{self, Datatype};
 use crate::error::{self, Error, ErrorHandlers, Result, require};
 use crate::message::Message;
+use crate::op::{self, Op};
 use crate::request::{Orphans, Request};
 use crate::table::Table;
 use crate::{call, communicator};
@@ -42,6 +43,7 @@ pub struct Rank {
     pub progress: Rc<Progress>,
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
+    pub ops: Table<MPI_Op, Op>,
     pub requests: Table<MPI_Request, Request>,
     pub orphans: Orphans,
     pub messages: Table<MPI_Message, Message>,
@@ -57,6 +59,7 @@ impl Rank {
             progress: glass_pml::open(runtime)?,
             communicators: Table::default(),
             datatypes: datatype::predefined(),
+            ops: op::predefined(),
             requests: Table::default(),
             orphans: Orphans::default(),
             messages: Table::default(),

@@ -93,6 +93,11 @@ impl Datatype {
         count.checked_mul(self.size()).filter(|&size| size <= isize::MAX as usize)
     }
 
+    /// The strictest alignment that C gives any of the basic elements.
+    pub fn alignment(&self) -> usize {
+        self.0.alignment
+    }
+
     /// The displacement at which an element is deemed to begin.
     pub fn lower_bound(&self) -> isize {
         self.0.bounds.declared.lower

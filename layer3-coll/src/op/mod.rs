@@ -60,6 +60,13 @@ pub enum Operator {
     NoOp,
 }
 
+impl Operator {
+    /// Whether the order of the operands makes no difference.
+    pub fn is_commutative(self) -> bool {
+        !matches!(self, Operator::Replace | Operator::NoOp)
+    }
+}
+
 /// A user's operator: replaces its second argument by `first op second`. Both are contiguous.
 pub type UserFunction = Rc<dyn Fn(&Buffer, &Buffer)>;
 
@@ -82,7 +89,7 @@ impl Reduction {
     pub fn predefined(operator: Operator, primitive: Primitive) -> Option<Reduction> {
         Some(Reduction {
             element_size: primitive.size(),
-            commutative: !matches!(operator, Operator::Replace | Operator::NoOp),
+            commutative: operator.is_commutative(),
             code: Code::Predefined(table::kernel(operator, primitive, Vectors::widest())?),
         })
     }

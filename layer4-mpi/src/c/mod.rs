@@ -6,10 +6,12 @@
 mod buffered;
 mod communicator;
 mod completion;
+mod datatype;
 mod environment;
 mod errors;
 mod exchange;
 mod init;
+mod op;
 mod partitioned;
 mod persistent;
 mod probe;

@@ -1,45 +1,39 @@
-//! What an `MPI_Datatype` names: a layout, and what the standard lets a program ask about it.
+//! The datatypes that `mpi.h` names.
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use glass_pml::Primitive;
 
+use super::{Contents, Datatype};
 use crate::abi::*;
-use crate::error::{Error, Result};
 use crate::table::Table;
-
-pub struct Datatype {
-    pub layout: glass_pml::Datatype,
-    pub name: RefCell<String>,
-    pub is_committed: Cell<bool>,
-}
-
-impl Datatype {
-    /// The layout, if the datatype may be used to communicate.
-    #[inline]
-    pub fn committed(&self, argument: &str) -> Result<&glass_pml::Datatype> {
-        if self.is_committed.get() { Ok(&self.layout) } else { Err(not_committed(argument)) }
-    }
-}
-
-#[cold]
-fn not_committed(argument: &str) -> Error {
-    Error::new(
-        MPI_ERR_TYPE,
-        format!("{argument} is not committed; call MPI_Type_commit on it first"),
-    )
-}
 
 /// A table that holds the predefined datatypes.
 pub fn predefined() -> Table<MPI_Datatype, Rc<Datatype>> {
-    let table = Table::default();
+    let (table, contents) = (Table::default(), Rc::new(Contents::of(MPI_COMBINER_NAMED)));
     for &(handle, name, primitive) in PREDEFINED {
-        let (layout, name) =
-            (glass_pml::Datatype::predefined(primitive), RefCell::new(name.into()));
-        table.predefine(handle, Rc::new(Datatype { layout, name, is_committed: Cell::new(true) }));
+        let datatype =
+            Datatype::new(glass_pml::Datatype::predefined(primitive), contents.clone(), true);
+        datatype.name.replace(name.into());
+        table.predefine(handle, Rc::new(datatype));
     }
     table
+}
+
+/// The pair type of a value and an index, or `MPI_DATATYPE_NULL`.
+pub fn pair_of(value: MPI_Datatype, index: MPI_Datatype) -> MPI_Datatype {
+    match (value, index) {
+        (MPI_FLOAT, MPI_INT) => MPI_FLOAT_INT,
+        (MPI_DOUBLE, MPI_INT) => MPI_DOUBLE_INT,
+        (MPI_LONG, MPI_INT) => MPI_LONG_INT,
+        (MPI_INT, MPI_INT) => MPI_2INT,
+        (MPI_SHORT, MPI_INT) => MPI_SHORT_INT,
+        (MPI_LONG_DOUBLE, MPI_INT) => MPI_LONG_DOUBLE_INT,
+        (MPI_REAL, MPI_REAL) => MPI_2REAL,
+        (MPI_DOUBLE_PRECISION, MPI_DOUBLE_PRECISION) => MPI_2DOUBLE_PRECISION,
+        (MPI_INTEGER, MPI_INTEGER) => MPI_2INTEGER,
+        _ => MPI_DATATYPE_NULL,
+    }
 }
 
 macro_rules! named {

@@ -1,2 +1,81 @@
-//! The command.
-fn main() {}
+//! The `glassmpi` command. Under the names `mpicc`, `mpicxx`, `mpic++`, `mpiexec` and `mpirun` it is
+//! the compiler wrapper ([`compiler`]) or the launcher ([`launch`]).
+
+mod compiler;
+mod info;
+mod launch;
+mod os;
+mod parameters;
+mod run;
+mod shell;
+mod tree;
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::tree::Tree;
+
+const VERSION: &str = concat!("Glass MPI ", env!("CARGO_PKG_VERSION"));
+
+/// An MPI you can see through.
+#[derive(Parser)]
+#[command(name = "glassmpi", version)]
+enum Action {
+    /// Compile a C or C++ file and launch it, as in `run -n 4 ring.c`
+    #[command(disable_help_flag = true)]
+    Run {
+        /// Flags for mpiexec, the file, and its arguments
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Write mpicc, mpiexec, mpi.h and the library into a folder
+    Install {
+        /// The folder that gets bin, include and lib
+        #[arg(long, value_name = "DIR")]
+        prefix: PathBuf,
+    },
+    /// List the components and their parameters
+    Info(info::Request),
+    /// The launcher's deputy on another host
+    #[command(hide = true)]
+    Proxy,
+}
+
+fn main() -> ExitCode {
+    let mut arguments = env::args_os();
+    let path = PathBuf::from(arguments.next().unwrap_or_default());
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let result = match &*name {
+        "mpicc" => compiler::wrap(&compiler::C, arguments.collect()),
+        "mpicxx" | "mpic++" => compiler::wrap(&compiler::CXX, arguments.collect()),
+        "mpiexec" | "mpirun" => launch::mpiexec(arguments.collect()),
+        _ => act(Action::parse()),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| {
+        // Whoever closed the pipe, such as `head`, has what it wanted.
+        if error.downcast_ref::<io::Error>().is_none_or(|io| io.kind() != ErrorKind::BrokenPipe) {
+            let _ = writeln!(io::stderr(), "{name}: {error:#}");
+        }
+        1
+    }))
+}
+
+/// Returns the exit code.
+fn act(action: Action) -> Result<u8> {
+    match action {
+        Action::Run { arguments } => run::run(arguments),
+        Action::Install { prefix } => {
+            let bin = shell::join([Tree::install(&prefix)?.bin()]);
+            writeln!(io::stdout(), "Installed {VERSION}. To use it:\n  export PATH={bin}:$PATH")?;
+            Ok(0)
+        }
+        Action::Info(request) => info::print(&request).map(|()| 0),
+        Action::Proxy => launch::proxy(),
+    }
+}

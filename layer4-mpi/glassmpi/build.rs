@@ -1,0 +1,54 @@
+//! Builds the MPI library, so that the command can carry it.
+//!
+//! Cargo cannot make one package depend on another's `cdylib`, and `cargo install` installs no
+//! libraries. So a second cargo builds it, in a folder of its own because the first holds the lock.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+fn main() {
+    let out = PathBuf::from(variable("OUT_DIR"));
+    println!("cargo::rerun-if-changed=build.rs");
+    // Clippy links nothing, so any bytes will do.
+    let library = if env::var_os("CLIPPY_ARGS").is_some() {
+        Path::new(&variable("CARGO_MANIFEST_DIR")).join("build.rs")
+    } else {
+        build_library(&out)
+    };
+    println!("cargo::rustc-env=GLASS_LIBRARY={}", library.display());
+}
+
+fn build_library(out: &Path) -> PathBuf {
+    // OUT_DIR is PROFILE/build/PACKAGE-HASH/out, and the hash changes too often to build under it.
+    let folder = out.ancestors().nth(3).expect("OUT_DIR is in a profile's folder").join("library");
+    let (target, profile) = (variable("TARGET"), variable("PROFILE"));
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args(["build", "--package", "glass-mpi", "--target", &target, "--target-dir"]);
+    cargo.arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    cargo.args((profile == "release").then_some("--release"));
+    if !cargo.status().expect("cargo runs").success() {
+        eprintln!("the MPI library (package glass-mpi) did not build");
+        std::process::exit(1);
+    }
+    let library = folder.join(target).join(profile).join("libglass_mpi.so");
+    watch_sources(&library.with_extension("d"));
+    library
+}
+
+/// Cargo lists the library's sources as a make rule, but leaves out the manifests.
+fn watch_sources(rule: &Path) {
+    let rule = fs::read_to_string(rule).expect("cargo writes a dependency file");
+    let rule = rule.trim_end().replace("\\ ", "\0");
+    for source in rule.split(' ').skip(1).map(|word| PathBuf::from(word.replace('\0', " "))) {
+        let manifests = source.ancestors().map(|folder| folder.join("Cargo.toml"));
+        for path in manifests.filter(|path| path.exists()).chain([source.clone()]) {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+    }
+    println!("cargo::rerun-if-changed=../../Cargo.lock");
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("cargo sets {name}"))
+}

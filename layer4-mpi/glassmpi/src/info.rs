@@ -1,0 +1,92 @@
+//! `glassmpi info`, in the line format of Open MPI's `ompi_info`, which people already `grep`.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Result, ensure};
+use glass_btl::mca::{ComponentInfo, Kind, Param, Params};
+
+use crate::tree::{SONAME, Tree};
+use crate::{VERSION, parameters};
+
+#[derive(clap::Args)]
+pub struct Request {
+    /// List every parameter too
+    #[arg(short, long)]
+    all: bool,
+    /// List the parameters of one component; either word may be `all`
+    #[arg(long, num_args = 2, value_names = ["FRAMEWORK", "COMPONENT"])]
+    param: Option<Vec<String>>,
+    /// List only parameters up to this level
+    #[arg(short, long, default_value_t = 9, value_parser = clap::value_parser!(u8).range(1..=9))]
+    level: u8,
+    /// Set a parameter, as for mpiexec
+    #[arg(long, num_args = 2, value_names = ["NAME", "VALUE"], allow_hyphen_values = true)]
+    mca: Vec<String>,
+}
+
+pub fn print(request: &Request) -> Result<()> {
+    let params = parameters::load(request.mca.chunks(2).map(|pair| (&*pair[0], &*pair[1])))?;
+    let mut components = parameters::components();
+    components.sort_by_key(|component| (component.framework, component.name != "base"));
+    let mut lines = Vec::new();
+    if let Some([framework, name]) = request.param.as_deref() {
+        let fits = |wanted: &str, name| wanted == "all" || wanted == name;
+        components.retain(|it| fits(framework, it.framework) && fits(name, it.name));
+        ensure!(
+            !components.is_empty(),
+            "there is no component {framework} {name}; `glassmpi info` lists them"
+        );
+    } else {
+        lines.push(("Package".into(), VERSION.into()));
+        lines.push(("Library".into(), library()));
+    }
+    for component in components.iter().filter(|component| component.name != "base") {
+        let text = format!("{} (Component v{})", component.name, env!("CARGO_PKG_VERSION"));
+        lines.push((format!("MCA {}", component.framework), text));
+    }
+    if request.all || request.param.is_some() {
+        for component in &components {
+            for param in component.params.iter().filter(|param| param.level <= request.level) {
+                lines.extend(describe(component, param, &params));
+            }
+        }
+    }
+    let mut out = BufWriter::new(io::stdout());
+    for (label, text) in lines {
+        writeln!(out, "{label:>24}{} {text}", if label.is_empty() { ' ' } else { ':' })?;
+    }
+    Ok(out.flush()?)
+}
+
+fn library() -> String {
+    match Tree::around_this_command() {
+        Some(tree) => tree.lib().join(SONAME).display().to_string(),
+        None => format!("{SONAME}, carried in this command"),
+    }
+}
+
+/// Lines, each as a label and a text.
+fn describe(component: &ComponentInfo, param: &Param, params: &Params) -> Vec<(String, String)> {
+    let Param { name, level, .. } = *param;
+    let (value, source) = (params.text(param), params.source(param));
+    let step = usize::from(level.clamp(1, 9) - 1);
+    let (who, depth) = (["user", "tuner", "dev"][step / 3], ["basic", "detail", "all"][step % 3]);
+    let (kind, valid) = match param.kind {
+        Kind::Int(..) => ("int", Vec::new()),
+        Kind::Bool => ("bool", Vec::new()),
+        Kind::Text => ("string", Vec::new()),
+        Kind::Choice(names) => {
+            ("int", names.iter().enumerate().map(|(n, name)| format!("{n}:{name:?}")).collect())
+        }
+    };
+    let heading = format!(
+        "parameter \"{name}\" (current value: \"{value}\", data source: {source}, \
+         level: {level} {who}/{depth}, type: {kind})"
+    );
+    let label = format!("MCA {} {}", component.framework, component.name);
+    let mut lines = vec![(label, heading), (String::new(), param.help.into())];
+    if !valid.is_empty() {
+        lines.push((String::new(), format!("Valid values: {}", valid.join(", "))));
+    }
+    lines
+}

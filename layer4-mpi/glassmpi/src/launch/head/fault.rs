@@ -1,0 +1,122 @@
+//! The ways in which a job fails: what to say, and what exit code to give.
+
+use std::io::{self, ErrorKind};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+
+use super::pmi::Phase;
+
+/// The same as `timeout(1)` gives.
+const TIMED_OUT: u8 = 124;
+
+pub struct Fault {
+    /// `None` when there is nothing worth saying.
+    pub message: Option<String>,
+    pub exit_code: u8,
+    pub weight: Weight,
+}
+
+/// When one rank dies, its peers may notice and abort before we hear of the death. Of faults that
+/// come close together, the weightiest is taken for the cause.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// It did not end the job.
+    AfterFinalize,
+    Ordinary,
+    Death,
+    /// The trouble is not the ranks'.
+    Outside,
+}
+
+impl Fault {
+    fn new(weight: Weight, exit_code: u8, message: String) -> Fault {
+        Fault { message: Some(message), exit_code, weight }
+    }
+
+    /// What is wrong with this end of a rank, if anything. `who` names the rank and its host.
+    pub fn of_exit(who: &str, status: ExitStatus, phase: Phase) -> Option<Fault> {
+        if let Some(number) = status.signal() {
+            let message = format!("{who} was killed by signal {number}{}", meaning(number));
+            return Some(Fault::new(Weight::Death, 128 + number as u8, message));
+        }
+        let code = status.code()? as u8;
+        let (weight, circumstance) = match (phase, code) {
+            (Phase::Running, _) => (Weight::Ordinary, " without calling MPI_Finalize"),
+            (_, 0) => return None,
+            (Phase::BeforeInit, _) => (Weight::Ordinary, ""),
+            (Phase::Finalized, _) => (Weight::AfterFinalize, " after MPI_Finalize"),
+        };
+        Some(Fault::new(
+            weight,
+            code.max(1),
+            format!("{who} exited with code {code}{circumstance}"),
+        ))
+    }
+
+    pub fn left_early(who: &str) -> Fault {
+        let message = format!("{who} exited before MPI_Init, where the other ranks wait for it");
+        Fault::new(Weight::Ordinary, 1, message)
+    }
+
+    pub fn aborted(who: &str, code: i32) -> Fault {
+        // Only the low byte survives, and an aborted job must not look like a success.
+        let message =
+            format!("{who} aborted the job (MPI_Abort or a fatal error) with code {code}");
+        Fault::new(Weight::Ordinary, (code as u8).max(1), message)
+    }
+
+    pub fn broke_protocol(who: &str, why: &str) -> Fault {
+        Fault::new(Weight::Ordinary, 1, format!("{who} misused the PMI_FD socket: {why}"))
+    }
+
+    pub fn cannot_start(who: &str, why: &str, exit_code: u8) -> Fault {
+        Fault::new(Weight::Outside, exit_code, format!("{who} could not start: {why}"))
+    }
+
+    pub fn lost_host(message: String) -> Fault {
+        Fault::new(Weight::Outside, 1, message)
+    }
+
+    pub fn interrupted(signal: Signal) -> Fault {
+        let cause = match signal {
+            Signal::SIGINT => "interrupted by Ctrl-C (SIGINT)".into(),
+            Signal::SIGKILL => "the launcher was killed".into(),
+            _ => format!("the launcher got {signal}"),
+        };
+        Fault::new(Weight::Outside, 128 + signal as u8, format!("{cause}, so every rank was ended"))
+    }
+
+    pub fn timed_out(limit: Duration) -> Fault {
+        let seconds = limit.as_secs_f32();
+        let message = format!(
+            "the job was ended at its timeout of {seconds} s, set by --timeout or MPIEXEC_TIMEOUT"
+        );
+        Fault::new(Weight::Outside, TIMED_OUT, message)
+    }
+
+    pub fn cannot_write(cause: &io::Error) -> Fault {
+        if cause.kind() == ErrorKind::BrokenPipe {
+            // As any command in a pipeline does: in silence.
+            let exit_code = 128 + Signal::SIGPIPE as u8;
+            return Fault { message: None, exit_code, weight: Weight::Outside };
+        }
+        Fault::new(Weight::Outside, 1, format!("cannot write the job's output: {cause}"))
+    }
+}
+
+fn meaning(number: i32) -> String {
+    let Ok(signal) = Signal::try_from(number) else { return String::new() };
+    let meaning = match signal {
+        Signal::SIGSEGV => ", segmentation fault",
+        Signal::SIGBUS => ", bus error",
+        Signal::SIGFPE => ", arithmetic error, such as division by zero",
+        Signal::SIGILL => ", illegal instruction",
+        Signal::SIGABRT => ", from abort() or a failed assertion",
+        Signal::SIGKILL => ", from a user or for lack of memory",
+        _ => "",
+    };
+    format!(" ({signal}{meaning})")
+}

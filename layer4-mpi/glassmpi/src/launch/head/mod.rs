@@ -1,0 +1,283 @@
+//! The head: one poll loop that serves the whole job, from the first rank's start to the last word.
+
+mod fault;
+mod lines;
+mod nodes;
+mod output;
+mod pmi;
+mod remote;
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{self, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use glass_btl::mca::Params;
+use nix::sys::signal::Signal;
+
+use self::fault::{Fault, Weight};
+pub use self::lines::Label;
+use self::nodes::Nodes;
+use self::output::Output;
+use self::pmi::{Effect, Phase, World};
+pub use self::remote::components;
+use super::message::{Order, Rank, Report};
+use super::node::GRACE;
+use super::plan::{Options, Plan};
+use crate::os::{self, Intake, Signals, Watch};
+
+/// After a fault the other ranks run on for this long. One of them may be about to print the
+/// reason, or its death may turn out to be the cause.
+const SETTLE: Duration = Duration::from_millis(100);
+
+pub struct Job<'a> {
+    plan: &'a Plan,
+    options: &'a Options,
+    signals: Signals,
+    nodes: Nodes<'a>,
+    world: World,
+    output: Output,
+    /// Our standard input, while a rank on another host asks for it.
+    input: Intake,
+    ended: BTreeSet<Rank>,
+    /// How these end says nothing new.
+    aborters: BTreeSet<Rank>,
+    started: Instant,
+    stage: Stage,
+    fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Running,
+    /// There has been a fault. At this time the ranks are told to end.
+    Settling(Instant),
+    /// They have been told. At this time we stop waiting for other hosts.
+    Ending(Option<Instant>),
+}
+
+impl<'a> Job<'a> {
+    pub fn start(
+        plan: &'a Plan,
+        options: &'a Options,
+        params: &Params,
+        signals: Signals,
+    ) -> Result<Job<'a>> {
+        // Ranks tell jobs apart by this name, so it must differ even between containers.
+        let name = format!("glass-{:016x}", RandomState::new().hash_one(process::id()));
+        let programs = plan.ranks.iter().map(|place| place.program);
+        Ok(Job {
+            plan,
+            options,
+            signals,
+            world: World::new(name, programs, plan.universe_size),
+            output: Output::new(options.label)?,
+            input: Intake::default(),
+            ended: BTreeSet::new(),
+            aborters: BTreeSet::new(),
+            started: Instant::now(),
+            stage: Stage::Running,
+            fault: None,
+            nodes: Nodes::start(plan, options, params)?,
+        })
+    }
+
+    /// Returns the job's exit code.
+    pub fn supervise(mut self) -> Result<u8> {
+        while !self.is_over() {
+            let mut watch = self.flush_and_watch();
+            watch.wait()?;
+            self.take_signals(&watch);
+            let (reports, losses) = self.nodes.step(&watch);
+            for report in reports {
+                self.take_report(report)?;
+            }
+            losses.into_iter().for_each(|loss| self.fail(Fault::lost_host(loss)));
+            self.forward_input(&watch);
+            self.advance();
+        }
+        for report in self.nodes.finish() {
+            self.take_report(report)?;
+        }
+        self.say_last_words()
+    }
+
+    fn is_over(&self) -> bool {
+        let Stage::Ending(limit) = self.stage else { return false };
+        self.nodes.are_done() || limit.is_some_and(|limit| limit <= Instant::now())
+    }
+
+    fn flush_and_watch(&mut self) -> Watch {
+        let mut watch = Watch::default();
+        if let Err(cause) = self.output.flush_and_watch(&mut watch) {
+            self.fail(Fault::cannot_write(&cause));
+        }
+        self.nodes.hold_output(self.output.is_congested());
+        self.nodes.flush_and_watch(&mut watch);
+        watch.read(&self.signals);
+        // The link's heartbeat brings us back here to look again.
+        if self.input.is_open() && !os::is_in_background(io::stdin()) {
+            self.input.watch(&mut watch);
+        }
+        watch.until(match self.stage {
+            Stage::Running => self.options.timeout.map(|timeout| self.started + timeout),
+            Stage::Settling(time) => Some(time),
+            Stage::Ending(limit) => limit,
+        });
+        watch
+    }
+
+    fn take_signals(&mut self, watch: &Watch) {
+        let mut a_child_ended = false;
+        while let Some(signal) =
+            watch.is_ready(&self.signals).then(|| self.signals.next()).flatten()
+        {
+            match signal {
+                Signal::SIGCHLD => a_child_ended = true,
+                Signal::SIGUSR1 | Signal::SIGUSR2 => {
+                    self.nodes.order_all(&Order::Signal(signal as i32));
+                }
+                _ => self.fail(Fault::interrupted(signal)),
+            }
+        }
+        if a_child_ended {
+            self.nodes.reap();
+        }
+    }
+
+    fn take_report(&mut self, report: Report) -> Result<()> {
+        match report {
+            Report::Output { rank, stream, bytes } => {
+                self.output.push((Some(rank), stream), &bytes)
+            }
+            Report::Pmi { rank, bytes } => {
+                for effect in self.world.receive(rank, &bytes) {
+                    self.take_effect(effect);
+                }
+            }
+            Report::Ended { rank, status } => {
+                self.ended.insert(rank);
+                self.output.rank_has_ended(rank);
+                let (status, phase) = (ExitStatus::from_raw(status), self.world.phase(rank));
+                if let Some(fault) = Fault::of_exit(&self.who(rank), status, phase)
+                    && !self.aborters.contains(&rank)
+                {
+                    self.fail(fault);
+                }
+            }
+            Report::CannotStart { rank, why, exit_code } => {
+                self.fail(Fault::cannot_start(&self.who(rank), &why, exit_code));
+            }
+            Report::WantsInput => {
+                self.input = Intake::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+            }
+            Report::Notice(message) => self.output.say(&message),
+        }
+        Ok(())
+    }
+
+    fn take_effect(&mut self, effect: Effect) {
+        match effect {
+            Effect::Reply(rank, reply) => self.nodes.order(rank, Order::Pmi { rank, reply }),
+            Effect::Abort(rank, code) => {
+                self.aborters.insert(rank);
+                self.fail(Fault::aborted(&self.who(rank), code));
+            }
+            Effect::Violation(rank, why) => self.fail(Fault::broke_protocol(&self.who(rank), &why)),
+        }
+    }
+
+    /// One piece for each request, so that input of any size needs little memory.
+    fn forward_input(&mut self, watch: &Watch) {
+        let Some(reader) = self.options.reader.filter(|_| self.input.is_open()) else { return };
+        let piece = self.input.read_if_ready(watch);
+        if piece.is_some() || !self.input.is_open() {
+            self.nodes.order(reader, Order::Input(piece.unwrap_or_default()));
+            self.input = Intake::default();
+        }
+    }
+
+    fn who(&self, rank: Rank) -> String {
+        let site = &self.plan.sites[self.plan.ranks[rank as usize].site];
+        format!("rank {rank} on host {}", site.name)
+    }
+
+    fn fail(&mut self, fault: Fault) {
+        let (now, weight) = (Instant::now(), fault.weight);
+        match self.stage {
+            // The others may be writing their results.
+            Stage::Running if weight == Weight::AfterFinalize => {}
+            Stage::Running => self.stage = Stage::Settling(now + SETTLE),
+            Stage::Settling(_) => {}
+            Stage::Ending(None) if weight == Weight::Outside => {
+                self.stage = Stage::Ending(Some(now + 2 * GRACE));
+            }
+            // From here on, it is we who kill the ranks.
+            Stage::Ending(_) => return,
+        }
+        if self.fault.as_ref().is_none_or(|first| first.weight < weight) {
+            self.fault = Some(fault);
+        }
+    }
+
+    /// Looks for the faults that no report announces, and moves on to the next stage when it is time.
+    fn advance(&mut self) {
+        let now = Instant::now();
+        if self.stage == Stage::Running {
+            let is_awaited = |&&rank: &&Rank| {
+                self.world.waits_for(rank) && self.world.phase(rank) != Phase::Running
+            };
+            if let Some(&rank) = self.ended.iter().find(is_awaited) {
+                self.fail(Fault::left_early(&self.who(rank)));
+            }
+            if let Some(limit) = self.options.timeout.filter(|&limit| self.started + limit <= now) {
+                self.fail(Fault::timed_out(limit));
+            }
+        }
+        let all_ended = self.ended.len() == self.plan.ranks.len();
+        self.stage = match self.stage {
+            // All is well, so the output of the last ranks may take as long as it needs.
+            Stage::Running if all_ended => Stage::Ending(None),
+            Stage::Settling(time) if all_ended || time <= now => {
+                Stage::Ending(Some(now + 2 * GRACE))
+            }
+            _ => return,
+        };
+        self.nodes.end();
+    }
+
+    /// Writes the rest of the output and then the fault. Only a signal cuts that short.
+    fn say_last_words(mut self) -> Result<u8> {
+        self.output.release_all();
+        let mut limit = None;
+        let mut has_spoken = false;
+        loop {
+            let mut watch = Watch::default();
+            if let Err(cause) = self.output.flush_and_watch(&mut watch) {
+                self.fault.get_or_insert(Fault::cannot_write(&cause));
+            }
+            if let Some(fault) = self.fault.as_ref().filter(|_| !has_spoken) {
+                fault.message.iter().for_each(|message| self.output.say(message));
+                self.output.release_all();
+                limit = (fault.weight == Weight::Outside).then(|| Instant::now() + GRACE);
+                has_spoken = true;
+                continue;
+            }
+            if self.output.is_written() || limit.is_some_and(|limit| limit <= Instant::now()) {
+                return Ok(self.fault.map_or(0, |fault| fault.exit_code));
+            }
+            watch.until(limit);
+            watch.read(&self.signals);
+            watch.wait()?;
+            match self.signals.next() {
+                None | Some(Signal::SIGCHLD | Signal::SIGUSR1 | Signal::SIGUSR2) => {}
+                Some(signal) => return Ok(Fault::interrupted(signal).exit_code),
+            }
+        }
+    }
+}

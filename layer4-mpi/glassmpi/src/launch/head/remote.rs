@@ -1,0 +1,160 @@
+//! The head's end of another host: one ssh or srun process, with a proxy on its far side.
+
+use std::env;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use glass_btl::mca::{ComponentInfo, Kind, Param, Params, Source};
+
+use crate::launch::link::Link;
+use crate::launch::message::{Order, Report, Variables};
+use crate::launch::plan::{Route, Site};
+use crate::os::{self, Inheritance, Intake, Watch};
+use crate::shell;
+
+const AGENT: Param = Param {
+    name: "plm_rsh_agent",
+    default: "ssh",
+    kind: Kind::Text,
+    level: 2,
+    help: "The command that runs a shell line on another host, as `AGENT HOST LINE`.",
+};
+const AGENT_ARGUMENTS: Param = Param {
+    name: "plm_rsh_args",
+    default: "",
+    kind: Kind::Text,
+    level: 2,
+    help: "More arguments for that command, such as `-p 2222`.",
+};
+const PREFIX: Param = Param {
+    name: "plm_base_prefix",
+    default: "",
+    kind: Kind::Text,
+    level: 2,
+    help: "Where Glass MPI is installed on the other hosts. If empty: where it is on this one.",
+};
+const TIMEOUT: Param = Param {
+    name: "plm_base_timeout",
+    default: "30",
+    kind: Kind::Int(0, 1 << 30),
+    level: 3,
+    help: "Seconds of silence from another host that end the job. 0 waits for ever.",
+};
+
+/// Variables that describe the host, which each host must keep its own of.
+const HOST_BOUND: [&str; 7] =
+    ["HOSTNAME", "DISPLAY", "SSH_", "XDG_", "DBUS_", "SLURM", "KRB5CCNAME"];
+const MAX_COMPLAINT: usize = 2000;
+
+/// The launcher's parameters. `plm` is Open MPI's name: process lifecycle management.
+pub fn components() -> Vec<ComponentInfo> {
+    let component = |name, params| ComponentInfo { framework: "plm", name, params };
+    vec![
+        component("base", vec![PREFIX, TIMEOUT]),
+        component("rsh", vec![AGENT, AGENT_ARGUMENTS]),
+        component("slurm", Vec::new()),
+    ]
+}
+
+/// How long either side of a link may be silent.
+pub fn patience(params: &Params) -> Result<Option<Duration>> {
+    Ok(Some(Duration::from_secs(params.size(&TIMEOUT)? as u64)).filter(|it| !it.is_zero()))
+}
+
+/// What ranks on other hosts get of our environment. It goes over the link, on no command line.
+pub fn environment() -> Variables {
+    let is_bound = |name: &str| HOST_BOUND.iter().any(|start| name.starts_with(start));
+    env::vars_os().filter(|(name, _)| !is_bound(&name.to_string_lossy())).collect()
+}
+
+pub struct Remote {
+    link: Link,
+    agent: String,
+    stderr: Intake,
+    /// The end of the agent's standard error, which matters only if the link fails.
+    complaint: Vec<u8>,
+}
+
+impl Remote {
+    pub fn connect(site: &Site, params: &Params) -> Result<Remote> {
+        let mut command = agent_command(site, params)?;
+        let agent = command.get_program().to_string_lossy().into_owned();
+        // On Ctrl-C the link must last until the ranks have ended and their output is here.
+        Inheritance { ignores_ctrl_c: true, ..Inheritance::default() }.pass_to(&mut command);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().with_context(|| {
+            format!("cannot run `{agent}` to reach host {} (see {})", site.name, AGENT.name)
+        })?;
+        let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((to, from), stderr) = pipes.expect("all three were asked for");
+        Ok(Remote {
+            link: Link::new(from.into(), to.into(), patience(params)?)?,
+            agent,
+            stderr: Intake::new(os::nonblocking(stderr)?),
+            complaint: Vec::new(),
+        })
+    }
+
+    pub fn send(&mut self, order: &Order) {
+        self.link.send(order);
+    }
+
+    pub fn was_reached(&self) -> bool {
+        self.link.has_been_greeted()
+    }
+
+    pub fn flush_and_watch(&mut self, watch: &mut Watch) {
+        self.link.flush_and_watch(watch);
+        self.stderr.watch(watch);
+    }
+
+    /// The proxy's reports, or why there will be no more.
+    pub fn receive(&mut self, watch: &Watch) -> Result<Vec<Report>, String> {
+        self.complaint.extend(self.stderr.read_if_ready(watch).unwrap_or_default());
+        self.complaint.drain(..self.complaint.len().saturating_sub(MAX_COMPLAINT));
+        let why = match self.link.receive(watch) {
+            Ok(reports) if self.link.is_open() => return Ok(reports),
+            Ok(_) => format!("`{}` ended", self.agent),
+            Err(why) => format!("{why:#}"),
+        };
+        self.complaint.extend(self.stderr.drain());
+        let complaint = String::from_utf8_lossy(&self.complaint);
+        Err(complaint.trim().lines().fold(why, |why, line| format!("{why}\n  {}", line.trim_end())))
+    }
+}
+
+fn agent_command(site: &Site, params: &Params) -> Result<Command> {
+    let glassmpi = match params.text(&PREFIX) {
+        "" => env::current_exe().context("cannot tell where this command is")?,
+        prefix => Path::new(prefix).join("bin/glassmpi"),
+    };
+    if let Route::Slurm(node) = &site.route
+        && *params.source(&AGENT) == Source::Default
+    {
+        let mut srun = Command::new("srun");
+        // One task, with all of the job's processors on that node, even if a step of ours has them.
+        srun.args(["--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--whole", "--overlap"]);
+        srun.args(["--cpu-bind=none", "--mpi=none", "--quiet", "--nodelist", node]);
+        srun.env_remove("SLURM_LABELIO")
+            .env_remove("SLURM_UNBUFFEREDIO")
+            .arg(glassmpi)
+            .arg("proxy");
+        return Ok(srun);
+    }
+    // Open MPI's form `ssh : rsh` names fallbacks, of which we take the first.
+    let agent = params.text(&AGENT).split(" : ").next().unwrap_or_default();
+    let mut words =
+        agent.split_whitespace().chain(params.text(&AGENT_ARGUMENTS).split_whitespace());
+    let program = words.next().ok_or_else(|| params.invalid(&AGENT, "a command"))?;
+    let mut ssh = Command::new(program);
+    ssh.args(words);
+    if Path::new(program).ends_with("ssh") {
+        // No terminal, which would mangle the link. ssh keeps the first value that an option gets,
+        // so the user's own ConnectTimeout wins.
+        ssh.args(["-T", "-x", "-o", "ConnectTimeout=4"]);
+    }
+    ssh.arg(&site.name).arg(shell::join([glassmpi.as_os_str(), "proxy".as_ref()]));
+    Ok(ssh)
+}

@@ -1,0 +1,102 @@
+//! What the head and a node say to each other.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::node::Binding;
+
+/// Raise it whenever a type in this file changes.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+pub type Rank = u32;
+pub type Variables = Vec<(OsString, OsString)>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Order {
+    Start(Box<Launch>),
+    Pmi {
+        rank: Rank,
+        reply: String,
+    },
+    /// The answer to [`Report::WantsInput`]. No bytes means the end.
+    Input(Vec<u8>),
+    /// Stop reading the ranks' output, because nobody is reading ours; or go on again.
+    HoldOutput(bool),
+    Signal(i32),
+    /// Ask the ranks that are left to end, make sure that they do, and finish.
+    End,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Report {
+    Output {
+        rank: Rank,
+        stream: Stream,
+        bytes: Vec<u8>,
+    },
+    Pmi {
+        rank: Rank,
+        bytes: Vec<u8>,
+    },
+    /// It follows all that the rank wrote. The status is as `waitpid` gives it.
+    Ended {
+        rank: Rank,
+        status: i32,
+    },
+    CannotStart {
+        rank: Rank,
+        why: String,
+        exit_code: u8,
+    },
+    WantsInput,
+    /// A line for the user.
+    Notice(String),
+}
+
+impl Report {
+    /// The rank that it is about.
+    pub fn rank(&self) -> Option<Rank> {
+        match *self {
+            Report::Output { rank, .. }
+            | Report::Pmi { rank, .. }
+            | Report::Ended { rank, .. }
+            | Report::CannotStart { rank, .. } => Some(rank),
+            Report::WantsInput | Report::Notice(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+}
+
+/// One host's share of a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Launch {
+    pub world_size: Rank,
+    pub programs: Vec<Program>,
+    /// Each rank to start, with its index in `programs`.
+    pub ranks: Vec<(Rank, usize)>,
+    pub binding: Binding,
+    /// The rank that gets standard input.
+    pub reader: Option<Rank>,
+    /// The head's environment, for a node that has not inherited it.
+    pub environment: Variables,
+    /// How long the head may be silent before a proxy gives it up and ends the ranks.
+    pub patience: Option<Duration>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Program {
+    /// The program's name, then its arguments.
+    pub command: Vec<OsString>,
+    pub variables: Variables,
+    /// Where `mpiexec` was run.
+    pub launch_folder: OsString,
+    /// Where the user asked for the program to run instead.
+    pub folder: Option<OsString>,
+}

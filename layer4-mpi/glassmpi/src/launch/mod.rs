@@ -1,0 +1,35 @@
+//! `mpiexec`: starts a job's ranks, serves them while they run, and sees that all of them end.
+//!
+//! - [`plan`] turns the command line and the hosts into a place for each rank.
+//! - [`head`] is the one poll loop that serves PMI, merges output and decides the job's fate.
+//! - A [`node`] starts and watches the ranks of one host. The head holds its own host's node; on
+//!   another host a *proxy*, started over ssh, holds it. Either way the head gives it orders and
+//!   takes its reports ([`message`]), so nothing else cares where a rank runs.
+
+mod head;
+mod link;
+mod message;
+mod node;
+mod plan;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+
+pub use self::head::components;
+pub use self::node::proxy;
+pub use self::plan::Options;
+use crate::os::{self, Signals};
+use crate::parameters;
+
+pub fn mpiexec(arguments: Vec<OsString>) -> Result<u8> {
+    let Some(options) = Options::read("mpiexec", arguments)? else { return Ok(0) };
+    os::guarded(|signals| launch(&options, signals))
+}
+
+/// Runs a job to its end, and returns its exit code.
+pub fn launch(options: &Options, signals: Signals) -> Result<u8> {
+    let params = parameters::load(options.mca.iter().map(|(name, value)| (&**name, &**value)))?;
+    let plan = plan::Plan::new(options)?;
+    head::Job::start(&plan, options, &params, signals)?.supervise()
+}

@@ -1,0 +1,167 @@
+//! The ranks of one host: their processes and their streams. It obeys orders and makes reports,
+//! and decides nothing.
+
+mod binding;
+mod program;
+mod proxy;
+mod start;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::mem;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{self, Signal};
+use nix::unistd::Pid;
+
+pub use self::binding::Binding;
+pub use self::proxy::proxy;
+use super::message::{Order, Rank, Report, Stream};
+use crate::os::{self, Intake, Watch};
+
+/// How long a process has between being asked to end and being killed.
+pub const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Node {
+    /// Standard input then arrives in orders. At the head, a rank simply inherits it.
+    is_remote: bool,
+    ranks: BTreeMap<Rank, Process>,
+    input: Option<Input>,
+    holds_output: bool,
+    kill_time: Option<Instant>,
+    reports: Vec<Report>,
+}
+
+struct Process {
+    /// `None` once it has ended, since the id may then go to a stranger.
+    pid: Option<Pid>,
+    pmi: Intake,
+    output: [(Stream, Intake); 2],
+}
+
+/// The pipe to the rank that reads standard input, and what has yet to go down it.
+struct Input {
+    pipe: File,
+    unwritten: VecDeque<u8>,
+}
+
+impl Node {
+    pub fn obey(&mut self, order: Order) {
+        match order {
+            Order::Start(launch) => self.start(&launch),
+            Order::Pmi { rank, reply } => self.reply(rank, &reply),
+            Order::Input(bytes) if bytes.is_empty() => self.input = None,
+            Order::Input(bytes) => self.input.iter_mut().for_each(|it| it.unwritten.extend(&bytes)),
+            Order::HoldOutput(holds) => self.holds_output = holds,
+            Order::Signal(number) => self.signal(Signal::try_from(number).ok()),
+            Order::End => {
+                self.signal(Some(Signal::SIGTERM));
+                self.kill_time.get_or_insert(Instant::now() + GRACE);
+            }
+        }
+    }
+
+    fn reply(&mut self, rank: Rank, reply: &str) {
+        let Some(process) = self.ranks.get_mut(&rank) else { return };
+        // A client awaits each reply, so the socket fills up only if it is no client.
+        let written = process.pmi.file().map(|mut socket| socket.write_all(reply.as_bytes()));
+        if written.is_some_and(|it| it.is_err_and(|cause| cause.kind() == ErrorKind::WouldBlock)) {
+            process.pmi = Intake::default();
+        }
+    }
+
+    fn signal(&self, signal: Option<Signal>) {
+        for pid in self.ranks.values().filter_map(|process| process.pid) {
+            // One that changed its user cannot be signalled, and nothing more can be done.
+            let _ = signal::kill(pid, signal);
+        }
+    }
+
+    pub fn watch(&self, watch: &mut Watch) {
+        for process in self.ranks.values() {
+            process.pmi.watch(watch);
+            if !self.holds_output {
+                process.output.iter().for_each(|(_, intake)| intake.watch(watch));
+            }
+        }
+        if let Some(input) = self.input.as_ref().filter(|input| !input.unwritten.is_empty()) {
+            watch.write(&input.pipe);
+        }
+        watch.until(self.kill_time.filter(|_| !self.is_done()));
+        watch.until((!self.reports.is_empty()).then(Instant::now));
+    }
+
+    pub fn step(&mut self, watch: &Watch) {
+        for (&rank, process) in &mut self.ranks {
+            process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
+        }
+        if let Some(input) = self.input.as_mut().filter(|input| watch.is_ready(&input.pipe)) {
+            match input.pipe.write(input.unwritten.make_contiguous()) {
+                Ok(count) => {
+                    input.unwritten.drain(..count);
+                    self.reports.extend(input.unwritten.is_empty().then_some(Report::WantsInput));
+                }
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => {}
+                Err(_) => self.input = None,
+            }
+        }
+    }
+
+    /// Takes note of a child's end, if it was a rank.
+    pub fn bury(&mut self, pid: Pid, status: ExitStatus) {
+        if let Some((&rank, process)) = self.ranks.iter_mut().find(|(_, it)| it.pid == Some(pid)) {
+            process.pid = None;
+            process.drain(rank, &mut self.reports);
+            self.reports.push(Report::Ended { rank, status: status.into_raw() });
+        }
+    }
+
+    pub fn take_reports(&mut self) -> Vec<Report> {
+        mem::take(&mut self.reports)
+    }
+
+    /// Told to end, and either ended or out of time. A rank's children may still be printing.
+    pub fn is_done(&self) -> bool {
+        let is_over = |process: &Process| {
+            process.pid.is_none() && process.output.iter().all(|(_, intake)| !intake.is_open())
+        };
+        self.kill_time
+            .is_some_and(|time| time <= Instant::now() || self.ranks.values().all(is_over))
+    }
+
+    /// Kills every process that is left, and reports the last of their output.
+    pub fn finish(&mut self) -> Vec<Report> {
+        os::end_descendants(&[]);
+        for (rank, mut process) in mem::take(&mut self.ranks) {
+            process.drain(rank, &mut self.reports);
+        }
+        self.take_reports()
+    }
+}
+
+impl Process {
+    /// Output comes first, so that a rank's last words come before its `abort`.
+    fn collect(
+        &mut self,
+        rank: Rank,
+        reports: &mut Vec<Report>,
+        read: impl Fn(&mut Intake) -> Option<Vec<u8>>,
+    ) {
+        for (stream, intake) in &mut self.output {
+            reports.extend(read(intake).map(|bytes| Report::Output {
+                rank,
+                stream: *stream,
+                bytes,
+            }));
+        }
+        reports.extend(read(&mut self.pmi).map(|bytes| Report::Pmi { rank, bytes }));
+    }
+
+    fn drain(&mut self, rank: Rank, reports: &mut Vec<Report>) {
+        self.collect(rank, reports, |intake| Some(intake.drain()).filter(|it| !it.is_empty()));
+    }
+}

@@ -1,0 +1,59 @@
+//! `glassmpi proxy`: a node on another host, with its orders on standard input and its reports on
+//! standard output.
+
+use std::io;
+use std::os::fd::AsFd;
+
+use anyhow::{Result, bail, ensure};
+use nix::sys::signal::Signal;
+
+use super::Node;
+use crate::launch::link::Link;
+use crate::launch::message::Order;
+use crate::os::{self, Signals, Watch};
+
+/// Past this many unsent bytes, the ranks wait for the network.
+const MAX_BACKLOG: usize = 1 << 20;
+
+pub fn proxy() -> Result<u8> {
+    os::guarded(|signals| serve(&signals).map(|()| 0))
+}
+
+/// On any error the caller kills the ranks: without the head, nothing else would.
+fn serve(signals: &Signals) -> Result<()> {
+    let from = io::stdin().as_fd().try_clone_to_owned()?;
+    let mut link = Link::new(from, io::stdout().as_fd().try_clone_to_owned()?, None)?;
+    let mut node = Node { is_remote: true, ..Node::default() };
+    let mut head_holds_output = false;
+    loop {
+        let mut watch = Watch::default();
+        link.flush_and_watch(&mut watch);
+        if node.is_done() && link.backlog() == 0 {
+            return Ok(());
+        }
+        node.obey(Order::HoldOutput(head_holds_output || link.backlog() > MAX_BACKLOG));
+        node.watch(&mut watch);
+        watch.read(signals);
+        watch.wait()?;
+
+        node.step(&watch);
+        while let Some(signal) = signals.next() {
+            if signal != Signal::SIGCHLD {
+                bail!("the proxy got {signal}");
+            }
+            std::iter::from_fn(os::reap).for_each(|(pid, status)| node.bury(pid, status));
+        }
+        for order in link.receive(&watch)? {
+            if let Order::Start(launch) = &order {
+                link.set_patience(launch.patience);
+            }
+            match order {
+                Order::HoldOutput(holds) => head_holds_output = holds,
+                order => node.obey(order),
+            }
+        }
+        ensure!(link.is_open(), "the connection to mpiexec was closed");
+        let reports = if node.is_done() { node.finish() } else { node.take_reports() };
+        reports.iter().for_each(|report| link.send(report));
+    }
+}

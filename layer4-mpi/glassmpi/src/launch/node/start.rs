@@ -1,0 +1,109 @@
+//! Starting one host's ranks.
+
+use std::collections::VecDeque;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::process::{Command, Stdio};
+use std::thread;
+
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::unistd::Pid;
+
+use super::program::{Found, Refusal};
+use super::{Input, Node, Process, binding};
+use crate::launch::message::{Launch, Rank, Report, Stream};
+use crate::os::{self, Inheritance, Intake};
+
+impl Node {
+    pub(super) fn start(&mut self, launch: &Launch) {
+        if let Err((rank, Refusal { why, exit_code })) = self.start_all(launch) {
+            self.reports.push(Report::CannotStart { rank, why, exit_code });
+        }
+    }
+
+    fn start_all(&mut self, launch: &Launch) -> Result<(), (Rank, Refusal)> {
+        // Each rank costs us three descriptors. The ranks get the user's own limit back.
+        let descriptor_limits = getrlimit(Resource::RLIMIT_NOFILE).ok();
+        descriptor_limits.map(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
+        // This heeds both the affinity mask and a container's quota.
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut places = None;
+
+        let mut local_rank = 0;
+        for group in launch.ranks.chunk_by(|one, next| one.1 == next.1) {
+            let (first, program) = group[0];
+            let found = Found::new(&launch.programs[program], &launch.environment);
+            let found = found.map_err(|refusal| (first, refusal))?;
+            self.reports.extend(found.warning().map(Report::Notice));
+            if places.is_none() {
+                places = Some(launch.binding.places().map_err(|why| (first, why.into()))?);
+            }
+            for &(rank, _) in group {
+                let cpus = places.iter().flatten().cycle().nth(local_rank);
+                if launch.binding.report {
+                    self.reports.push(Report::Notice(binding::describe(rank, cpus)));
+                }
+                let mut command = found.command();
+                command.env("GLASS_LOCAL_CORES", cores.to_string());
+                set_local_variables(&mut command, rank, local_rank, launch.ranks.len());
+                let cpus = cpus.map(|cpus| binding::mask(cpus));
+                let inheritance = Inheritance { cpus, descriptor_limits, ..Inheritance::default() };
+                let process = self.start_rank(rank, launch, command, inheritance);
+                self.ranks.insert(rank, process.map_err(|cause| (rank, found.refusal(&cause)))?);
+                local_rank += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn start_rank(
+        &mut self,
+        rank: Rank,
+        launch: &Launch,
+        mut command: Command,
+        inheritance: Inheritance,
+    ) -> io::Result<Process> {
+        // ANCHOR: number
+        let (our_end, their_end) = UnixStream::pair()?;
+        command.env("PMI_RANK", rank.to_string());
+        command.env("PMI_SIZE", launch.world_size.to_string());
+        command.env("PMI_FD", their_end.as_raw_fd().to_string());
+        Inheritance { descriptor: Some(their_end.as_raw_fd()), ..inheritance }
+            .pass_to(&mut command);
+        // ANCHOR_END: number
+        let (stdout, their_stdout) = os::terminal_or_pipe()?;
+        let (stderr, their_stderr) = io::pipe()?;
+        let stdin = if launch.reader == Some(rank) { self.open_input()? } else { Stdio::null() };
+        let child = command.stdin(stdin).stdout(their_stdout).stderr(their_stderr).spawn()?;
+        Ok(Process {
+            pid: Some(Pid::from_raw(child.id() as i32)),
+            pmi: Intake::new(os::nonblocking(our_end)?),
+            output: [
+                (Stream::Stdout, Intake::new(stdout)),
+                (Stream::Stderr, Intake::new(os::nonblocking(stderr)?)),
+            ],
+        })
+    }
+
+    fn open_input(&mut self) -> io::Result<Stdio> {
+        if !self.is_remote {
+            return Ok(Stdio::inherit());
+        }
+        let (reader, writer) = io::pipe()?;
+        self.input = Some(Input { pipe: os::nonblocking(writer)?, unwritten: VecDeque::new() });
+        self.reports.push(Report::WantsInput);
+        Ok(reader.into())
+    }
+}
+
+/// Ours, and the names under which wrapper scripts written for other launchers look for them.
+fn set_local_variables(command: &mut Command, rank: Rank, local_rank: usize, local_size: usize) {
+    for name in ["GLASS_LOCAL_RANK", "MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK"] {
+        command.env(name, local_rank.to_string());
+    }
+    for name in ["GLASS_LOCAL_SIZE", "MPI_LOCALNRANKS", "OMPI_COMM_WORLD_LOCAL_SIZE"] {
+        command.env(name, local_size.to_string());
+    }
+    command.env("OMPI_COMM_WORLD_RANK", rank.to_string());
+}

@@ -1,0 +1,226 @@
+//! Every `mpiexec` flag, under its Open MPI and its MPICH names.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::options::{Options, Question, split_at_equals};
+use super::{count, hosts, mapping};
+use crate::launch::head::Label;
+use crate::launch::message::Variables;
+
+pub struct Flag {
+    pub names: &'static [&'static str],
+    pub values: &'static [&'static str],
+    help: &'static str,
+    /// It gets as many words as `values` names.
+    pub apply: fn(&mut Options, &[OsString]) -> Result<()>,
+}
+
+pub const FLAGS: &[Flag] = &[
+    Flag {
+        names: &["-n", "-np", "-c"],
+        values: &["N"],
+        help: "Start N ranks of this program. Without it, one for each slot.",
+        apply: |options, words| set(&mut options.section().ranks, Some(count(text(&words[0])?)?)),
+    },
+    Flag {
+        names: &["-N", "-ppn", "-npernode", "-perhost"],
+        values: &["N"],
+        help: "Give every host N slots.",
+        apply: |options, words| set(&mut options.ranks_per_host, Some(count(text(&words[0])?)?)),
+    },
+    Flag {
+        names: &["-pernode"],
+        values: &[],
+        help: "Give every host one slot.",
+        apply: |options, _| set(&mut options.ranks_per_host, Some(1)),
+    },
+    Flag {
+        names: &["-H", "--host", "-hosts"],
+        values: &["HOST[:SLOTS],..."],
+        help: "Run on these hosts.",
+        apply: |options, words| {
+            options.section().hosts.extend(hosts::parse_list(text(&words[0])?)?);
+            Ok(())
+        },
+    },
+    Flag {
+        names: &["-f", "--hostfile", "-machinefile"],
+        values: &["FILE"],
+        help: "Run on the hosts in this file: lines of `HOST slots=N` or `HOST:N`.",
+        apply: |options, words| {
+            set(&mut options.section().host_file, hosts::read_file(Path::new(&words[0]))?)
+        },
+    },
+    Flag {
+        names: &["--map-by"],
+        values: &["HOW"],
+        help: "Deal ranks by slot, node, core, socket, numa or ppr:N:UNIT; :PE=N binds N cores each.",
+        apply: |options, words| mapping::map_by(options, text(&words[0])?),
+    },
+    Flag {
+        names: &["--bind-to"],
+        values: &["UNIT"],
+        help: "Bind each rank to a hwthread, core, l2cache, l3cache, numa or socket. Default: none.",
+        apply: |options, words| mapping::bind_to(options, text(&words[0])?),
+    },
+    Flag {
+        names: &["--report-bindings"],
+        values: &[],
+        help: "Say which processors each rank got.",
+        apply: |options, _| set(&mut options.binding.report, true),
+    },
+    Flag {
+        names: &["--display-map"],
+        values: &[],
+        help: "Say which ranks each host got.",
+        apply: |options, _| set(&mut options.displays_map, true),
+    },
+    Flag {
+        names: &["--mca", "--gmca", "--prtemca"],
+        values: &["NAME", "VALUE"],
+        help: "Set a parameter; `glassmpi info --all` lists them.",
+        apply: |options, words| parameter(options, text(&words[0])?, &words[1]),
+    },
+    Flag {
+        names: &["-x"],
+        values: &["NAME[=VALUE]"],
+        help: "Set an environment variable for every rank.",
+        apply: |options, words| match (split_at_equals(&words[0]), env::var_os(&words[0])) {
+            (Some((name, value)), _) => variable(&mut options.variables, name, value),
+            (None, Some(value)) => variable(&mut options.variables, &words[0], &value),
+            (None, None) => Ok(()),
+        },
+    },
+    Flag {
+        names: &["-genv"],
+        values: &["NAME", "VALUE"],
+        help: "Set an environment variable for every rank.",
+        apply: |options, words| variable(&mut options.variables, &words[0], &words[1]),
+    },
+    Flag {
+        names: &["-env"],
+        values: &["NAME", "VALUE"],
+        help: "Set an environment variable for this program's ranks.",
+        apply: |options, words| variable(&mut options.section().variables, &words[0], &words[1]),
+    },
+    Flag {
+        names: &["-wdir", "-wd"],
+        values: &["DIR"],
+        help: "Run this program in this folder.",
+        apply: |options, words| set(&mut options.section().folder, Some(words[0].clone())),
+    },
+    Flag {
+        names: &["--tag-output"],
+        values: &[],
+        help: "Begin each line with `[1,RANK]<stdout>: ` or `[1,RANK]<stderr>: `.",
+        apply: |options, _| set(&mut options.label, Label::RankAndStream),
+    },
+    Flag {
+        names: &["-l", "-prepend-rank"],
+        values: &[],
+        help: "Begin each line with `[RANK] `.",
+        apply: |options, _| set(&mut options.label, Label::Rank),
+    },
+    Flag {
+        names: &["--stdin"],
+        values: &["RANK"],
+        help: "Give standard input to this rank, or to `none`. Default: 0.",
+        apply: |options, words| {
+            let rank = Some(text(&words[0])?).filter(|word| *word != "none").map(str::parse);
+            set(&mut options.reader, rank.transpose().context("it needs a rank, or `none`")?)
+        },
+    },
+    Flag {
+        names: &["--timeout"],
+        values: &["SECONDS"],
+        help: "End the job after this long. Default: the variable MPIEXEC_TIMEOUT, or never.",
+        apply: |options, words| set(&mut options.timeout, Some(seconds(&words[0])?)),
+    },
+    Flag {
+        names: &["--prefix"],
+        values: &["DIR"],
+        help: "Where Glass MPI is installed on the other hosts, if not where it is here.",
+        apply: |options, words| parameter(options, "plm_base_prefix", &words[0]),
+    },
+    Flag {
+        names: &["-launcher-exec", "-bootstrap-exec"],
+        values: &["COMMAND"],
+        help: "Use this in place of ssh: the same as --mca plm_rsh_agent COMMAND.",
+        apply: |options, words| parameter(options, "plm_rsh_agent", &words[0]),
+    },
+    Flag {
+        names: &["-iface"],
+        values: &["NAME"],
+        help: "Use this network interface: the same as --mca btl_tcp_if_include NAME.",
+        apply: |options, words| parameter(options, "btl_tcp_if_include", &words[0]),
+    },
+    Flag {
+        names: &[
+            "--oversubscribe",
+            "--allow-run-as-root",
+            "--use-hwthread-cpus",
+            "-genvall",
+            "-envall",
+        ],
+        values: &[],
+        help: "Accepted, since they ask for what happens anyway.",
+        apply: |_, _| Ok(()),
+    },
+    Flag {
+        names: &["-h", "--help"],
+        values: &[],
+        help: "Print this.",
+        apply: |options, _| set(&mut options.question, Some(Question::Help)),
+    },
+    Flag {
+        names: &["-V", "--version"],
+        values: &[],
+        help: "Print the version.",
+        apply: |options, _| set(&mut options.question, Some(Question::Version)),
+    },
+];
+
+pub fn help(name: &str) -> String {
+    let mut help = format!(
+        "Usage: {name} [FLAGS] PROGRAM [ARGUMENTS] [: [FLAGS] PROGRAM [ARGUMENTS]]...\n\n\
+         Flags, each with one dash or two:\n"
+    );
+    for flag in FLAGS {
+        let usage = format!("{} {}", flag.names.join(", "), flag.values.join(" "));
+        let _ = writeln!(help, "  {}\n      {}", usage.trim_end(), flag.help);
+    }
+    help
+}
+
+/// Zero means no limit. Hydra writes that as -1.
+pub fn seconds(word: &OsStr) -> Result<Duration> {
+    let number = text(word)?.trim().parse::<f32>().ok().filter(|number| *number < 1e9);
+    let Some(number) = number else { bail!("{word:?} is not a number of seconds") };
+    Ok(Duration::from_secs_f32(number.max(0.0)))
+}
+
+fn set<T>(option: &mut T, value: T) -> Result<()> {
+    *option = value;
+    Ok(())
+}
+
+fn text(word: &OsStr) -> Result<&str> {
+    word.to_str().with_context(|| format!("{word:?} is not UTF-8 text"))
+}
+
+fn parameter(options: &mut Options, name: &str, value: &OsStr) -> Result<()> {
+    options.mca.push((name.to_ascii_lowercase(), text(value)?.into()));
+    Ok(())
+}
+
+fn variable(variables: &mut Variables, name: &OsStr, value: &OsStr) -> Result<()> {
+    ensure!(!name.is_empty(), "the variable needs a name");
+    variables.push((name.into(), value.into()));
+    Ok(())
+}

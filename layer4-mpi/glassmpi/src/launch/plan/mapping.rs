@@ -1,0 +1,68 @@
+//! The values of `--map-by` and `--bind-to`.
+
+use anyhow::{Result, bail};
+
+use super::{Options, count};
+use crate::os::Unit;
+
+const UNITS: &str = "hwthread, core, l2cache, l3cache, numa or socket";
+
+pub fn map_by(options: &mut Options, value: &str) -> Result<()> {
+    let value = value.to_ascii_lowercase();
+    let words: Vec<_> = value.split([':', ',']).collect();
+    let (ranks_per_unit, name, modifiers) = match &words[..] {
+        ["ppr", number, name, modifiers @ ..] => (Some(count(number)?), *name, modifiers),
+        _ => (None, words[0], &words[1..]),
+    };
+    let unit = match (name, unit(name)) {
+        ("" | "slot" | "node", _) => None,
+        (_, Some(unit)) => Some(unit),
+        _ => bail!("{value:?} must begin with slot, node, ppr:N:UNIT, or a unit: {UNITS}"),
+    };
+    options.by_host = name == "node" && ranks_per_unit.is_none();
+    options.binding.spread_over =
+        unit.filter(|it| ![Unit::HardwareThread, Unit::Core].contains(it));
+    if let Some(ranks) = ranks_per_unit {
+        // The other hosts are taken to be built like this one.
+        let units = unit.map_or(Ok(1), |unit| unit.groups().map(|groups| groups.len()))?;
+        options.ranks_per_host = Some(ranks * units);
+    }
+    for modifier in modifiers {
+        if let Some(width) = modifier.strip_prefix("pe=") {
+            options.binding.width = Some(count(width)?);
+            options.binding.to =
+                options.binding.to.or((!options.never_binds).then_some(Unit::Core));
+        } else if !["oversubscribe", "span", "hwtcpus"].contains(modifier) {
+            bail!("{modifier:?} is not known; after the colon comes PE=N or OVERSUBSCRIBE");
+        }
+    }
+    Ok(())
+}
+
+pub fn bind_to(options: &mut Options, value: &str) -> Result<()> {
+    let value = value.to_ascii_lowercase();
+    let mut words = value.split([':', ',']);
+    let name = words.next().unwrap_or_default();
+    options.never_binds = name == "none";
+    options.binding.to = unit(name);
+    if options.binding.to.is_none() && !options.never_binds {
+        bail!("{value:?} must be none, {UNITS}");
+    }
+    for modifier in words.filter(|word| !["overload-allowed", "if-supported"].contains(word)) {
+        // Hydra writes `core:2` for two cores to a rank.
+        options.binding.width = Some(count(modifier)?);
+    }
+    Ok(())
+}
+
+fn unit(name: &str) -> Option<Unit> {
+    Some(match name {
+        "hwthread" => Unit::HardwareThread,
+        "core" | "l1cache" => Unit::Core,
+        "l2cache" => Unit::L2Cache,
+        "l3cache" => Unit::L3Cache,
+        "numa" => Unit::Numa,
+        "socket" | "package" => Unit::Socket,
+        _ => return None,
+    })
+}

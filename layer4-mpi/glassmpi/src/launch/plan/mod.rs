@@ -1,0 +1,144 @@
+//! Who runs where: from the command line and the hosts to a number and a host for each rank.
+
+mod flags;
+mod hosts;
+mod mapping;
+mod options;
+mod placement;
+mod slurm;
+
+use std::{env, thread};
+
+use anyhow::{Context, Result, ensure};
+use glass_btl::mca::Params;
+
+use self::hosts::Host;
+pub use self::options::Options;
+use self::options::Section;
+use self::placement::Placement;
+use self::slurm::Allocation;
+use super::message::{Program, Rank};
+
+const MAX_RANKS: usize = 1 << 16;
+
+pub struct Plan {
+    pub programs: Vec<Program>,
+    /// The hosts that get ranks.
+    pub sites: Vec<Site>,
+    /// Where each rank runs, in rank order.
+    pub ranks: Vec<Place>,
+    /// How many ranks there would be room for.
+    pub universe_size: usize,
+}
+
+pub struct Site {
+    pub name: String,
+    pub route: Route,
+}
+
+/// How to start processes on a host.
+pub enum Route {
+    Here,
+    Ssh,
+    /// With `srun`, which knows the host by this name.
+    Slurm(String),
+}
+
+/// Indices into a [`Plan`]'s lists.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub site: usize,
+    pub program: usize,
+}
+
+impl Plan {
+    pub fn new(options: &Options) -> Result<Plan> {
+        let allocation = Allocation::from_environment()?;
+        let own_name = glass_btl::os::host_name();
+        let own_node = env::var("SLURMD_NODENAME").unwrap_or_default().to_ascii_lowercase();
+        let is_here = |name: &str| name == own_node || hosts::is_this_host(name, &own_name);
+
+        // ANCHOR: place
+        let mut placement = Placement::default();
+        let mut ranks = Vec::new();
+        for (program, section) in options.sections.iter().enumerate() {
+            let mut hosts = hosts_for(section, options, &allocation);
+            for host in hosts.iter_mut().filter(|host| is_here(&host.name)) {
+                host.name.clone_from(&own_name);
+            }
+            let sites = placement.place(&hosts, section.ranks, options)?;
+            ranks.extend(sites.into_iter().map(|site| Place { site, program }));
+            ensure!(ranks.len() <= MAX_RANKS, "a job has at most {MAX_RANKS} ranks");
+        }
+        // ANCHOR_END: place
+        if let Some(reader) = options.reader {
+            ensure!((reader as usize) < ranks.len(), "--stdin: the job has no rank {reader}");
+        }
+
+        let site = |name: String| {
+            let route = match allocation.node_name(&name) {
+                _ if name == own_name => Route::Here,
+                Some(node) => Route::Slurm(node.clone()),
+                None => Route::Ssh,
+            };
+            Site { name, route }
+        };
+        let plan = Plan {
+            programs: options
+                .sections
+                .iter()
+                .map(|it| program(it, options))
+                .collect::<Result<_>>()?,
+            universe_size: placement.slots.max(ranks.len()),
+            sites: placement.names.into_iter().map(site).collect(),
+            ranks,
+        };
+        if options.displays_map {
+            for (site, ranks) in plan.sites.iter().zip(plan.ranks_by_site()) {
+                let ranks: Vec<_> = ranks.iter().map(|(rank, _)| rank).collect();
+                eprintln!("mpiexec: host {} gets ranks {ranks:?}", site.name);
+            }
+        }
+        Ok(plan)
+    }
+
+    /// For each site, its ranks with the index of each one's program.
+    pub fn ranks_by_site(&self) -> Vec<Vec<(Rank, usize)>> {
+        let mut ranks = vec![Vec::new(); self.sites.len()];
+        for (rank, place) in (0..).zip(&self.ranks) {
+            ranks[place.site].push((rank, place.program));
+        }
+        ranks
+    }
+}
+
+/// The section's own hosts, or else the first section's, Slurm's, or this host.
+fn hosts_for(section: &Section, options: &Options, allocation: &Allocation) -> Vec<Host> {
+    let first = &options.sections[0];
+    let lists = [&section.hosts, &section.host_file, &first.host_file, &first.hosts];
+    let list = lists.into_iter().chain([&allocation.hosts]).find(|list| !list.is_empty());
+    list.cloned().unwrap_or_else(|| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let slots = (cores / options.binding.width.unwrap_or(1)).max(1);
+        vec![Host { name: "localhost".into(), slots: Some(slots), max_slots: None }]
+    })
+}
+
+fn program(section: &Section, options: &Options) -> Result<Program> {
+    let parameters = options.mca.iter().map(|(name, value)| {
+        (format!("{}{name}", Params::COMMAND_LINE_PREFIX).into(), value.into())
+    });
+    let variables = options.variables.iter().chain(&section.variables).cloned();
+    Ok(Program {
+        command: section.command.clone(),
+        variables: variables.chain(parameters).collect(),
+        launch_folder: env::current_dir().context("the current folder is gone")?.into(),
+        folder: section.folder.clone(),
+    })
+}
+
+/// A number of ranks or slots.
+fn count(text: &str) -> Result<usize> {
+    let number = text.trim().parse().ok().filter(|number| (1..=MAX_RANKS).contains(number));
+    number.with_context(|| format!("{text:?} is not a whole number from 1 to {MAX_RANKS}"))
+}

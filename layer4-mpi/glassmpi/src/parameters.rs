@@ -1,0 +1,41 @@
+//! Every component's parameters in one list, and the check of the user's settings against it.
+
+use anyhow::Result;
+use glass_btl::mca::{self, ComponentInfo, Params, Selection, Source};
+
+use crate::launch;
+
+pub fn components() -> Vec<ComponentInfo> {
+    [launch::components(), glass_btl::components(), glass_pml::components()].concat()
+}
+
+/// Loads the settings, with `--mca NAME VALUE` pairs on top. A bad value is refused here, once,
+/// rather than by every rank.
+pub fn load<'a>(command_line: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Params> {
+    let with = |params: Params, (name, value)| params.with(name, value);
+    let params = command_line.into_iter().fold(Params::default(), with).load()?;
+    if params.settings().next().is_none() {
+        return Ok(params);
+    }
+    let components = components();
+    let known = || components.iter().flat_map(|component| &component.params);
+    for param in known().filter(|param| *params.source(param) != Source::Default) {
+        params.int(param)?;
+        // A parameter named after a framework chooses among its components.
+        let members = components.iter().filter(|component| component.framework == param.name);
+        let names: Vec<_> = members.map(|it| it.name).filter(|name| *name != "base").collect();
+        if !names.is_empty() {
+            Selection::read(&params, param, &names)?;
+        }
+    }
+    for (name, _, source) in params.settings() {
+        if *source == Source::CommandLine && known().all(|param| param.name != name) {
+            let nearest = mca::nearest(name, known().map(|param| param.name)).unwrap_or_default();
+            eprintln!(
+                "warning: --mca {name} has no effect, as no built-in component has that parameter. \
+                 The nearest is {nearest}; `glassmpi info --all` lists them all"
+            );
+        }
+    }
+    Ok(params)
+}

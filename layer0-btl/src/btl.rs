@@ -47,7 +47,8 @@ pub trait Btl {
         true
     }
 
-    /// Copies from `address` in a peer's memory without its help, if this transport can.
+    /// Copies from `address` in a peer's memory without its help, if this transport can. One that can
+    /// must deliver in order, and have delivered all that was sent when `progress` finds nothing.
     fn get(&mut self, _from: Peer, _address: u64, _into: &mut [u8]) -> bool {
         false
     }

@@ -33,8 +33,10 @@ impl Modex {
         let pretend_host = self.me.index() * params.size(&SIMULATED_HOSTS)? / self.size;
         // Ours, then Hydra's.
         let ranks = number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS"));
-        // Ranks that share this process, or that nobody counted for us, are taken to be all here.
-        let ranks = ranks.or(self.keeper.get_mut().descriptor().is_none().then_some(self.size));
+        let shares_this_process = self.keeper.get_mut().descriptor().is_none();
+        let all_are_here = shares_this_process || number("SLURM_STEP_NUM_NODES") == Some(1);
+        let ranks = if shares_this_process { None } else { ranks };
+        let ranks = ranks.or(all_are_here.then_some(self.size));
         let cores = number("GLASS_LOCAL_CORES").unwrap_or_else(os::cores);
         let id = digest((os::host_identity(), pretend_host));
         self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores };

@@ -144,6 +144,11 @@ impl Modex {
     /// Blocks until the whole job has called it. It moves no message meanwhile.
     pub fn barrier(&self) -> Result<()> {
         self.enter_barrier()?;
+        self.finish_barrier()
+    }
+
+    /// Blocks until the barrier that this rank has entered is over.
+    pub fn finish_barrier(&self) -> Result<()> {
         while !self.barrier_is_over()? {
             let mut sleep = Sleep::default();
             self.arm(&mut sleep);

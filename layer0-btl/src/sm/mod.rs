@@ -1,0 +1,219 @@
+//! The `sm` BTL joins ranks on one host through shared memory.
+//!
+//! Each sender has its own ring (`ring.rs`) in each receiver's mailbox (`mailbox.rs`), made when it
+//! first sends. A send is a copy into the ring and a receive is a copy out, with no system call
+//! unless the receiver has to be woken.
+
+mod mailbox;
+mod params;
+mod ring;
+
+use std::os::fd::AsRawFd;
+use std::rc::Rc;
+use std::sync::atomic::{Ordering, fence};
+
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use self::mailbox::{Mailbox, Neighbour};
+pub(crate) use self::params::COMPONENT;
+use self::params::Settings;
+use self::ring::{Damaged, Reader, Writer};
+use crate::os::{self, RegionKey};
+use crate::{Btl, Error, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
+
+/// One busy sender must not keep the receiver from the others.
+const FRAGMENTS_PER_TURN: usize = 64;
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+struct Address {
+    mailbox: RegionKey,
+    doorbell: u64,
+    identity: [u64; 3],
+}
+
+/// The way to one peer. It holds no memory until it is used.
+struct Route {
+    address: Address,
+    neighbour: Option<Neighbour>,
+    ring: Option<Writer>,
+    was_full: bool,
+}
+
+/// The shared-memory transport.
+pub struct SmBtl {
+    runtime: Rc<Runtime>,
+    settings: Settings,
+    address: Address,
+    mailbox: Mailbox,
+    routes: Vec<Option<Box<Route>>>,
+    incoming: Vec<(Peer, Reader)>,
+}
+
+impl SmBtl {
+    /// Makes this rank's mailbox.
+    pub fn open(runtime: &Rc<Runtime>) -> Result<SmBtl> {
+        let settings = Settings::read(runtime)?;
+        let identity = os::sharing_identity().map_err(Error::system("share memory"))?;
+        let mailbox = Mailbox::new().map_err(Error::system("make a shared-memory mailbox"))?;
+        let doorbell = mailbox.doorbell.as_raw_fd() as u64;
+        Ok(SmBtl {
+            runtime: runtime.clone(),
+            settings,
+            address: Address { mailbox: mailbox.key, doorbell, identity },
+            mailbox,
+            routes: Vec::new(),
+            incoming: Vec::new(),
+        })
+    }
+
+    fn add_route(&mut self, peer: Peer, address: Address) {
+        self.routes.resize_with(self.routes.len().max(peer.index() + 1), || None);
+        let route = Route { address, neighbour: None, ring: None, was_full: false };
+        self.routes[peer.index()].get_or_insert(Box::new(route));
+    }
+
+    #[inline]
+    fn route(&mut self, peer: Peer) -> &mut Route {
+        self.routes[peer.index()].as_mut().expect("a peer is reached before it is used")
+    }
+
+    #[cold]
+    fn connect(&mut self, to: Peer) -> Result<()> {
+        let me = self.runtime.modex.name_of(self.runtime.modex.me());
+        let (address, arena_len) = (self.address, self.settings.arena_len);
+        let route = self.route(to);
+        let ring = route.neighbour().and_then(|peer| peer.add_ring(me, address, arena_len));
+        route.ring = Some(ring.map_err(|cause| cannot_share(to, cause))?);
+        Ok(())
+    }
+
+    #[cold]
+    fn accept_new_rings(&mut self) -> Result<()> {
+        let rings = self.mailbox.take_new_rings().map_err(Error::system("map a peer's ring"))?;
+        for (introduction, reader) in rings {
+            let peer = self.runtime.modex.peer_named(introduction.writer);
+            self.add_route(peer, introduction.address);
+            self.incoming.push((peer, reader));
+        }
+        Ok(())
+    }
+}
+
+impl Route {
+    #[inline]
+    fn neighbour(&mut self) -> std::io::Result<&Neighbour> {
+        match &mut self.neighbour {
+            Some(neighbour) => Ok(neighbour),
+            unattached => Ok(unattached.insert(Neighbour::attach(self.address)?)),
+        }
+    }
+}
+
+#[cold]
+fn cannot_share(peer: Peer, cause: std::io::Error) -> Error {
+    if cause.kind() == std::io::ErrorKind::NotFound {
+        return Error::Lost { peer, why: "its process has ended".into() };
+    }
+    let cause = Error::system("open its shared memory")(cause);
+    Error::Unreachable { peer, why: format!("{cause}; --mca btl ^sm does without shared memory") }
+}
+
+impl Btl for SmBtl {
+    fn limits(&self) -> Limits {
+        self.settings.limits
+    }
+
+    fn address(&self) -> Vec<u8> {
+        self.address.as_bytes().to_vec()
+    }
+
+    fn reach(&mut self, peer: Peer, address: &[u8]) -> bool {
+        let Ok(address) = Address::read_from_bytes(address) else { return false };
+        let modex = &self.runtime.modex;
+        let reaches =
+            peer != modex.me() && modex.is_local(peer) && address.identity == self.address.identity;
+        if reaches {
+            self.add_route(peer, address);
+        }
+        reaches
+    }
+
+    // ANCHOR: send
+    fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
+        let route = self.route(to);
+        let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
+            self.connect(to)?;
+            return self.send(to, fragment);
+        };
+        route.was_full = !ring.write(fragment);
+        if route.was_full {
+            return Ok(Sent::Full);
+        }
+        neighbour.wake().map_err(|cause| cannot_share(to, cause))?;
+        Ok(Sent::Done)
+    }
+    // ANCHOR_END: send
+
+    fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        if self.mailbox.has_new_rings() {
+            self.accept_new_rings()?;
+        }
+        let mut moved = false;
+        for position in 0..self.incoming.len() {
+            for _ in 0..FRAGMENTS_PER_TURN {
+                let (peer, ref mut ring) = self.incoming[position];
+                match ring.read(|tag, header, payload| inbox.deliver(peer, tag, header, payload)) {
+                    Ok(true) => moved = true,
+                    Ok(false) => break,
+                    Err(Damaged) => {
+                        return Err(Error::Protocol { peer, why: "its ring is damaged" });
+                    }
+                }
+                if ring.release() {
+                    // It may be asleep, waiting for room. If it has finished, so much the better.
+                    match self.wake(peer) {
+                        Ok(()) | Err(Error::Lost { .. }) => {}
+                        Err(failure) => return Err(failure),
+                    }
+                }
+                if inbox.is_satisfied() {
+                    break;
+                }
+            }
+        }
+        Ok(moved)
+    }
+
+    fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
+        self.mailbox.fall_asleep(sleep);
+        let mut has_work =
+            self.mailbox.has_new_rings() || self.incoming.iter().any(|(_, ring)| !ring.is_empty());
+        for route in self.routes.iter_mut().flatten().filter(|route| route.was_full) {
+            has_work |= route.ring.as_mut().is_some_and(Writer::look_for_room);
+        }
+        if has_work {
+            sleep.cancel();
+        }
+        Ok(())
+    }
+
+    fn disarm(&mut self) {
+        self.mailbox.wake_up();
+    }
+
+    fn get(&mut self, from: Peer, address: u64, into: &mut [u8]) -> bool {
+        let pid = self.route(from).address.mailbox.pid();
+        let copied = self.settings.single_copy && os::read_memory_of(pid, address, into).is_ok();
+        // Whatever the peer published before it changed those bytes must be visible after this.
+        fence(Ordering::SeqCst);
+        copied
+    }
+
+    fn wake(&mut self, peer: Peer) -> Result<()> {
+        self.route(peer)
+            .neighbour()
+            .and_then(Neighbour::wake)
+            .map_err(|cause| cannot_share(peer, cause))
+    }
+}

@@ -1,0 +1,72 @@
+//! The `sm` BTL's parameters, and the sizes that follow from them.
+
+use super::SmBtl;
+use super::ring::Ring;
+use crate::component::{Component, MAX_PAYLOAD, eager_limit_param};
+use crate::mca::{Kind, Param};
+use crate::{Limits, Result, Runtime};
+
+const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
+const MAX_SEND_SIZE: Param = Param {
+    name: "btl_sm_max_send_size",
+    default: "16k",
+    kind: Kind::Int(64, MAX_PAYLOAD as i64),
+    level: 4,
+    help: "The size of the pieces in which a large message passes through a ring.",
+};
+const RING_SIZE: Param = Param {
+    name: "btl_sm_ring_size",
+    default: "0",
+    kind: Kind::Int(0, 4 * MAX_PAYLOAD as i64),
+    level: 5,
+    help: "Bytes of payload in each ring; a quarter of it caps the other two sizes. \
+           0 means 4 MiB over the ranks on the host, kept between 16 and 512 KiB.",
+};
+const SINGLE_COPY: Param = Param {
+    name: "btl_sm_single_copy",
+    default: "true",
+    kind: Kind::Bool,
+    level: 5,
+    help: "Let a receiver read a large message from a busy sender's memory, where the kernel allows it.",
+};
+
+pub(crate) const COMPONENT: Component = Component {
+    name: "sm",
+    params: &[EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SINGLE_COPY],
+    open: |runtime| Ok(vec![Box::new(SmBtl::open(runtime)?)]),
+};
+
+pub(super) struct Settings {
+    pub limits: Limits,
+    pub arena_len: usize,
+    pub single_copy: bool,
+}
+
+impl Settings {
+    pub fn read(Runtime { params, modex, .. }: &Runtime) -> Result<Settings> {
+        let (eager_limit, max_send_size) =
+            (params.size(&EAGER_LIMIT)?, params.size(&MAX_SEND_SIZE)?);
+        // All to all, the rings of a host take memory in proportion to the square of its ranks.
+        let share = ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1))
+            .clamp(16 << 10, 512 << 10);
+        let was_raised = |param: &Param| params.text(param) != param.default;
+        let arena_len = match params.size(&RING_SIZE)? {
+            0 if was_raised(&EAGER_LIMIT) || was_raised(&MAX_SEND_SIZE) => {
+                share.max(4 * eager_limit.max(max_send_size))
+            }
+            0 => share,
+            chosen => chosen.max(4096),
+        };
+        let arena_len = arena_len.next_power_of_two();
+        let limits = Limits {
+            name: "sm",
+            exclusivity: 65536,
+            eager_limit: eager_limit.min(Ring::max_payload(arena_len)),
+            max_send_size: max_send_size.min(Ring::max_payload(arena_len)),
+            latency: 1,
+            bandwidth: 100_000,
+            shared_memory: true,
+        };
+        Ok(Settings { limits, arena_len, single_copy: params.flag(&SINGLE_COPY)? })
+    }
+}

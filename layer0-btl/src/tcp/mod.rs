@@ -1,0 +1,245 @@
+//! The `tcp` BTL reaches any rank that the network does.
+//!
+//! This file is the path of a fragment over an open connection; `writer.rs` and `reader.rs` make the
+//! system calls, in the format of `wire.rs`. Connections are made on first use, in `connect.rs`.
+
+mod connect;
+mod dial;
+mod network;
+mod params;
+mod reader;
+mod wire;
+mod writer;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::net::SocketAddr;
+use std::os::fd::AsRawFd;
+use std::rc::Rc;
+use std::time::Duration;
+
+use slab::Slab;
+use socket2::Socket;
+
+use self::connect::Stranger;
+use self::dial::Dial;
+use self::network::Network;
+pub(crate) use self::params::COMPONENT;
+use self::reader::Reader;
+use self::wire::Secret;
+use self::writer::{Writer, is_passing};
+use crate::os::{self, Poller};
+use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
+
+/// What a peer published.
+struct Contact {
+    secret: Secret,
+    addresses: Vec<SocketAddr>,
+}
+
+/// Where fragments for a peer go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Path {
+    Unused,
+    Open(usize),
+    /// The peer has said goodbye.
+    Closed,
+}
+
+struct Connection {
+    peer: Peer,
+    socket: Socket,
+    dial: Option<Dial>,
+    reader: Reader,
+    writer: Writer,
+    /// It closes once its last bytes are written.
+    is_retiring: bool,
+}
+
+impl Connection {
+    fn new(peer: Peer, socket: Socket, dial: Option<Dial>) -> Connection {
+        let (reader, writer) = Default::default();
+        Connection { peer, socket, dial, reader, writer, is_retiring: false }
+    }
+}
+
+/// The TCP transport.
+pub struct TcpBtl {
+    runtime: Rc<Runtime>,
+    limits: Limits,
+    connect_timeout: Duration,
+    network: Network,
+    secret: Secret,
+    contacts: BTreeMap<Peer, Contact>,
+    paths: Vec<Path>,
+    connections: Slab<Connection>,
+    /// The connections whose writers hold bytes.
+    unflushed: BTreeSet<usize>,
+    strangers: VecDeque<Stranger>,
+    poller: Poller,
+    /// The clock tick in which we last looked for callers.
+    answered_at: Option<i64>,
+}
+
+impl TcpBtl {
+    /// Starts listening.
+    pub fn open(runtime: &Rc<Runtime>) -> Result<TcpBtl> {
+        Ok(TcpBtl {
+            runtime: runtime.clone(),
+            limits: params::limits(&runtime.params)?,
+            connect_timeout: Duration::from_secs(
+                runtime.params.size(&params::CONNECT_TIMEOUT)? as u64
+            ),
+            network: Network::listen(runtime)?,
+            secret: os::random(),
+            contacts: BTreeMap::new(),
+            paths: Vec::new(),
+            connections: Slab::new(),
+            unflushed: BTreeSet::new(),
+            strangers: VecDeque::new(),
+            poller: Poller::new().map_err(Error::system("make an epoll set"))?,
+            answered_at: None,
+        })
+    }
+
+    fn path(&self, peer: Peer) -> Path {
+        self.paths.get(peer.index()).copied().unwrap_or(Path::Unused)
+    }
+
+    fn set_path(&mut self, peer: Peer, path: Path) {
+        self.paths.resize(self.paths.len().max(peer.index() + 1), Path::Unused);
+        self.paths[peer.index()] = path;
+    }
+
+    /// Did any bytes come?
+    fn receive(&mut self, key: usize, inbox: &mut dyn Inbox) -> Result<bool> {
+        let Some(Connection { peer, socket, reader, dial: None, .. }) =
+            self.connections.get_mut(key)
+        else {
+            return Ok(false);
+        };
+        let outcome = reader.read(&*socket, *peer, inbox).and_then(|bytes| {
+            self.runtime.events.emit(|| system_call("recv", *peer, bytes));
+            reader.deliver(*peer, inbox)
+        });
+        match outcome {
+            Ok(()) => Ok(true),
+            Err(cause) if is_passing(&cause) => Ok(false),
+            Err(cause) => self.connection_ended(key, &cause).map(|()| true),
+        }
+    }
+
+    /// Pushes on the bytes that the kernel refused earlier. Did it take any?
+    #[cold]
+    fn flush(&mut self) -> Result<bool> {
+        let mut moved = false;
+        for key in self.unflushed.clone() {
+            if !self.finish_dialling(key)? {
+                continue;
+            }
+            let Connection { peer, socket, writer, is_retiring, .. } = &mut self.connections[key];
+            let bytes = writer.flush(socket);
+            if bytes > 0 {
+                self.runtime.events.emit(|| system_call("send", *peer, bytes));
+                moved = true;
+            }
+            match writer.is_empty() {
+                true if *is_retiring => drop(self.close(key)),
+                true => _ = self.unflushed.remove(&key),
+                false => {}
+            }
+        }
+        Ok(moved)
+    }
+}
+
+fn system_call(call: &'static str, peer: Peer, bytes: usize) -> Event<'static> {
+    Event::SystemCall { btl: "tcp", call, peer, bytes }
+}
+
+impl Btl for TcpBtl {
+    fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    fn address(&self) -> Vec<u8> {
+        [&self.secret, self.network.describe().as_bytes()].concat()
+    }
+
+    fn reach(&mut self, peer: Peer, address: &[u8]) -> bool {
+        let modex = &self.runtime.modex;
+        let contact = address.split_first_chunk().and_then(|(&secret, description)| {
+            let description = str::from_utf8(description).ok()?;
+            Some(Contact {
+                secret,
+                addresses: self.network.addresses_of(description, modex.is_local(peer))?,
+            })
+        });
+        let Some(contact) = contact.filter(|_| peer != modex.me()) else { return false };
+        self.contacts.insert(peer, contact);
+        true
+    }
+
+    // ANCHOR: send
+    fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
+        let key = match self.path(to) {
+            Path::Open(key) if self.unflushed.contains(&key) => return Ok(Sent::Full),
+            Path::Open(key) => key,
+            Path::Unused => self.dial(to)?,
+            Path::Closed => return Ok(Sent::Done),
+        };
+        let Connection { socket, writer, dial, .. } = &mut self.connections[key];
+        if dial.is_some() {
+            writer.append_frame(&fragment);
+        } else {
+            let bytes = writer.write_frame(socket, &fragment);
+            self.runtime.events.emit(|| system_call("send", to, bytes));
+        }
+        if writer.is_empty() {
+            return Ok(Sent::Done);
+        }
+        self.unflushed.insert(key);
+        Ok(Sent::Buffered)
+    }
+    // ANCHOR_END: send
+
+    // ANCHOR: progress
+    fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        let mut moved = !self.unflushed.is_empty() && self.flush()?;
+        // Callers are rare, and a job that runs on `sm` must not pay a system call for every look.
+        let tick = Some(os::coarse_tick());
+        if self.answered_at != tick {
+            self.answered_at = tick;
+            moved |= self.answer_callers()?;
+        }
+        if self.connections.len() > 1 {
+            for key in self.poller.readable() {
+                moved |= self.receive(key, inbox)?;
+            }
+        } else if let Some((only, _)) = self.connections.iter().next() {
+            moved |= self.receive(only, inbox)?;
+        }
+        Ok(moved)
+    }
+    // ANCHOR_END: progress
+
+    fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
+        sleep.until_readable(self.poller.as_raw_fd());
+        sleep.until_readable(self.network.listener.as_raw_fd());
+        self.strangers
+            .iter()
+            .for_each(|stranger| sleep.until_readable(stranger.socket.as_raw_fd()));
+        for connection in self.unflushed.iter().map(|&key| &self.connections[key]) {
+            sleep.until_writable(connection.socket.as_raw_fd());
+            connection.dial.as_ref().inspect(|dial| sleep.at_most(dial.time_left()));
+        }
+        Ok(())
+    }
+
+    fn disarm(&mut self) {
+        self.answered_at = None;
+    }
+
+    fn is_flushed(&self, peer: Peer) -> bool {
+        self.unflushed.iter().all(|&key| self.connections[key].peer != peer)
+    }
+}

@@ -1,0 +1,134 @@
+//! Where a rank listens, and which of a peer's addresses it tries.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use if_addrs::{IfAddr, Interface};
+use ipnet::IpNet;
+use socket2::{Domain, Socket, Type};
+
+use super::params::{IF_EXCLUDE, IF_INCLUDE, PORT_MIN, PORT_RANGE};
+use crate::mca::Params;
+use crate::{Error, Result, Runtime};
+
+const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+
+/// A listening socket and the networks on which it can be reached.
+pub(super) struct Network {
+    pub listener: Socket,
+    port: u16,
+    /// This host's addresses that the user allows, each with its subnet.
+    own: Vec<IpNet>,
+}
+
+impl Network {
+    /// A job on one host listens on loopback only. No name is ever resolved.
+    pub fn listen(Runtime { params, modex, .. }: &Runtime) -> Result<Network> {
+        let is_one_host = modex.local_size() == Some(modex.size());
+        let own = if is_one_host { vec![LOOPBACK.into()] } else { allowed_interfaces(params)? };
+        let host = match own.iter().any(|net| net.addr().is_ipv6()) {
+            _ if is_one_host => LOOPBACK,
+            true => Ipv6Addr::UNSPECIFIED.into(),
+            false => Ipv4Addr::UNSPECIFIED.into(),
+        };
+        let first = params.size(&PORT_MIN)?;
+        let last = if first == 0 { 0 } else { (first + params.size(&PORT_RANGE)? - 1).min(65535) };
+        let mut outcome = listen_on(SocketAddr::new(host, first as u16));
+        for port in first + 1..=last {
+            outcome = outcome.or_else(|_| listen_on(SocketAddr::new(host, port as u16)));
+        }
+        match outcome {
+            Ok((listener, port)) => Ok(Network { listener, port, own }),
+            Err(cause) if first == 0 => Err(Error::system("listen for TCP connections")(cause)),
+            Err(cause) => Err(Error::Setting(format!(
+                "no port from {first} to {last} can be used ({cause}); each rank needs its own, so raise {}",
+                PORT_RANGE.name
+            ))),
+        }
+    }
+
+    /// The port, then each address, with commas between.
+    pub fn describe(&self) -> String {
+        self.own.iter().fold(self.port.to_string(), |text, net| format!("{text},{}", net.addr()))
+    }
+
+    /// The addresses worth trying for a peer that published `description`, best first.
+    pub fn addresses_of(&self, description: &str, is_local: bool) -> Option<Vec<SocketAddr>> {
+        let mut fields = description.split(',');
+        let port = fields.next()?.parse().ok()?;
+        let theirs = fields.map(|field| field.parse().ok()).collect::<Option<_>>()?;
+        let hosts = if is_local { vec![LOOPBACK] } else { best_first(theirs, &self.own) };
+        Some(hosts.into_iter().map(|host| SocketAddr::new(host, port)).collect())
+    }
+}
+
+fn best_first(mut theirs: Vec<IpAddr>, own: &[IpNet]) -> Vec<IpAddr> {
+    // An address that both hosts have, such as a Docker bridge's, would lead back to this one.
+    theirs.retain(|host| host.is_loopback() || own.iter().all(|net| net.addr() != *host));
+    theirs.sort_by_key(|host| (!own.iter().any(|net| net.contains(host)), host.is_ipv6()));
+    theirs
+}
+
+fn listen_on(address: SocketAddr) -> io::Result<(Socket, u16)> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_reuse_address(address.port() != 0)?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(libc::SOMAXCONN)?;
+    let port = socket.local_addr()?.as_socket().map_or(0, |bound| bound.port());
+    Ok((socket, port))
+}
+
+fn allowed_interfaces(params: &Params) -> Result<Vec<IpNet>> {
+    let mut interfaces =
+        if_addrs::get_if_addrs().map_err(Error::system("list network interfaces"))?;
+    interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());
+    let known: Vec<_> =
+        interfaces.iter().map(|it| format!("{} ({})", it.name, subnet(it))).collect();
+    let (include, exclude) = (params.text(&IF_INCLUDE), params.text(&IF_EXCLUDE));
+    interfaces.retain(|interface| match include {
+        "" => !interface.is_loopback() && !is_listed(interface, exclude),
+        _ => is_listed(interface, include),
+    });
+    // A link-local IPv6 address means nothing without the dialler's own interface number.
+    interfaces.retain(|interface| !(interface.ip().is_ipv6() && interface.is_link_local()));
+    if interfaces.is_empty() && !include.is_empty() {
+        let valid = format!("names or subnets among this host's: {}", known.join(", "));
+        return Err(params.invalid(&IF_INCLUDE, &valid));
+    }
+    Ok(interfaces.iter().map(subnet).collect())
+}
+
+fn is_listed(interface: &Interface, list: &str) -> bool {
+    list.split(',').map(str::trim).any(|entry| {
+        entry == interface.name
+            || entry.parse() == Ok(interface.ip())
+            || entry.parse::<IpNet>().is_ok_and(|net| net.contains(&interface.ip()))
+    })
+}
+
+fn subnet(interface: &Interface) -> IpNet {
+    let prefix = match &interface.addr {
+        IfAddr::V4(address) => address.prefixlen,
+        IfAddr::V6(address) => address.prefixlen,
+    };
+    IpNet::new(interface.ip(), prefix).unwrap_or(interface.ip().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    #[test]
+    fn a_shared_subnet_comes_first_and_a_shared_address_never() {
+        let own = ["172.17.0.1/16", "192.0.2.1/24"].map(|net| net.parse().unwrap());
+        let theirs = ["172.17.0.1", "2001:db8::2", "198.51.100.2", "192.0.2.2"]
+            .map(|host| host.parse().unwrap());
+        assert_eq!(best_first(theirs.into(), &own), [theirs[3], theirs[2], theirs[1]]);
+    }
+}

@@ -1,0 +1,90 @@
+//! The `tcp` BTL's parameters.
+
+use std::rc::Rc;
+
+use super::TcpBtl;
+use crate::component::{Component, MAX_PAYLOAD, eager_limit_param};
+use crate::mca::{Kind, Param, Params};
+use crate::{Btl, Limits, Result, Runtime};
+
+const EAGER_LIMIT: Param = eager_limit_param("btl_tcp_eager_limit", "128k");
+const MAX_SEND_SIZE: Param = Param {
+    name: "btl_tcp_max_send_size",
+    default: "512k",
+    kind: Kind::Int(64, MAX_PAYLOAD as i64),
+    level: 4,
+    help: "The size of the pieces in which a large message is written.",
+};
+const LINKS: Param = Param {
+    name: "btl_tcp_links",
+    default: "1",
+    kind: Kind::Int(1, 16),
+    level: 4,
+    help: "Connections to each peer. Large messages are striped over them.",
+};
+pub(super) const IF_INCLUDE: Param = Param {
+    name: "btl_tcp_if_include",
+    default: "",
+    kind: Kind::Text,
+    level: 1,
+    help: "Between hosts, use only these interfaces or subnets, such as eth0,192.0.2.0/24.",
+};
+pub(super) const IF_EXCLUDE: Param = Param {
+    name: "btl_tcp_if_exclude",
+    default: "",
+    kind: Kind::Text,
+    level: 1,
+    help: "Between hosts, avoid these interfaces or subnets, unless btl_tcp_if_include is set.",
+};
+pub(super) const PORT_MIN: Param = Param {
+    name: "btl_tcp_port_min_v4",
+    default: "0",
+    kind: Kind::Int(0, 65535),
+    level: 2,
+    help: "The first port to listen on, for IPv4 and IPv6 alike. With 0 the kernel picks one.",
+};
+pub(super) const PORT_RANGE: Param = Param {
+    name: "btl_tcp_port_range_v4",
+    default: "65535",
+    kind: Kind::Int(1, 65535),
+    level: 2,
+    help: "How many ports to try, from the first.",
+};
+pub(super) const CONNECT_TIMEOUT: Param = Param {
+    name: "btl_tcp_connect_timeout",
+    default: "4",
+    kind: Kind::Int(1, 86400),
+    level: 4,
+    help: "Seconds to wait for one of a peer's addresses before trying the next.",
+};
+
+pub(crate) const COMPONENT: Component = Component {
+    name: "tcp",
+    params: &[
+        EAGER_LIMIT,
+        MAX_SEND_SIZE,
+        LINKS,
+        IF_INCLUDE,
+        IF_EXCLUDE,
+        PORT_MIN,
+        PORT_RANGE,
+        CONNECT_TIMEOUT,
+    ],
+    open,
+};
+
+fn open(runtime: &Rc<Runtime>) -> Result<Vec<Box<dyn Btl>>> {
+    (0..runtime.params.size(&LINKS)?).map(|_| Ok(Box::new(TcpBtl::open(runtime)?) as _)).collect()
+}
+
+pub(super) fn limits(params: &Params) -> Result<Limits> {
+    Ok(Limits {
+        name: "tcp",
+        exclusivity: 100,
+        eager_limit: params.size(&EAGER_LIMIT)?,
+        max_send_size: params.size(&MAX_SEND_SIZE)?,
+        latency: 100,
+        bandwidth: 10_000,
+        shared_memory: false,
+    })
+}

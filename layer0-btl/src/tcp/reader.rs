@@ -1,0 +1,175 @@
+//! Cutting a stream of bytes back into fragments.
+
+use std::io::{self, ErrorKind, IoSliceMut, Read};
+
+use zerocopy::FromBytes;
+
+use super::wire::Prefix;
+use crate::{Inbox, MAX_HEADER, Peer};
+
+const PREFIX: usize = size_of::<Prefix>();
+const FIRST_CAPACITY: usize = 16 << 10;
+
+/// A fragment whose payload is being read straight into its receiver's buffer.
+struct Landing {
+    tag: u8,
+    header: Vec<u8>,
+    len: usize,
+    filled: usize,
+}
+
+/// The bytes of a connection that have been read and are not yet a whole frame.
+#[derive(Default)]
+pub(super) struct Reader {
+    buffer: Vec<u8>,
+    filled: usize,
+    landing: Option<Landing>,
+    pub heard_goodbye: bool,
+}
+
+impl Reader {
+    /// Reads once. Returns how many bytes came; follow it with [`Reader::deliver`].
+    // ANCHOR: read
+    pub fn read(
+        &mut self,
+        mut socket: impl Read,
+        from: Peer,
+        inbox: &mut dyn Inbox,
+    ) -> io::Result<usize> {
+        if self.buffer.is_empty() {
+            self.buffer = vec![0; FIRST_CAPACITY];
+        }
+        let count = match self.landing {
+            None => socket
+                .read(&mut self.buffer[self.filled..])
+                .inspect(|count| self.filled += count)?,
+            Some(_) => self.read_in_place(socket, from, inbox)?,
+        };
+        if count == 0 { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(count) }
+    }
+    // ANCHOR_END: read
+
+    /// Takes the next frame's head along, but little of its payload, which may also have a place.
+    fn read_in_place(
+        &mut self,
+        mut socket: impl Read,
+        from: Peer,
+        inbox: &mut dyn Inbox,
+    ) -> io::Result<usize> {
+        let Some(Landing { tag, header, len, filled }) = &mut self.landing else { return Ok(0) };
+        let place = inbox.destination(from, *tag, header, *len).ok_or_else(nonsense)?;
+        let mut parts =
+            [&mut place[*filled..], &mut self.buffer[..PREFIX + MAX_HEADER]].map(IoSliceMut::new);
+        let count = socket.read_vectored(&mut parts)?;
+        self.filled = count.saturating_sub(*len - *filled);
+        *filled += count - self.filled;
+        Ok(count)
+    }
+
+    /// Hands every whole frame to `inbox`, and makes room for the rest of the last one.
+    // ANCHOR: deliver
+    pub fn deliver(&mut self, from: Peer, inbox: &mut dyn Inbox) -> io::Result<()> {
+        if let Some(landed) = self.landing.take_if(|landing| landing.filled == landing.len) {
+            inbox.deliver_in_place(from, landed.tag, &landed.header, landed.len);
+        }
+        let (mut rest, mut room_needed) = (&self.buffer[..self.filled], 0);
+        while let Ok((prefix, frame)) = Prefix::read_from_prefix(rest) {
+            if !prefix.is_valid() {
+                self.heard_goodbye = prefix == Prefix::GOODBYE;
+                return Err(nonsense());
+            }
+            let Some((header, after)) = frame.split_at_checked(prefix.header_len.into()) else {
+                break;
+            };
+            let (tag, len) = (prefix.tag, prefix.payload_len as usize);
+            if let Some((payload, next)) = after.split_at_checked(len) {
+                inbox.deliver(from, tag, header, payload);
+                rest = next;
+                continue;
+            }
+            // ANCHOR_END: deliver
+            match inbox.destination(from, tag, header, len) {
+                Some(place) => {
+                    place[..after.len()].copy_from_slice(after);
+                    self.landing =
+                        Some(Landing { tag, header: header.into(), len, filled: after.len() });
+                    rest = &[];
+                }
+                None => room_needed = PREFIX + MAX_HEADER + len,
+            }
+            break;
+        }
+        let kept = rest.len();
+        if kept < self.filled {
+            self.buffer.copy_within(self.filled - kept..self.filled, 0);
+            self.filled = kept;
+        }
+        self.buffer.resize(self.buffer.len().max(room_needed), 0);
+        Ok(())
+    }
+}
+
+fn nonsense() -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, "it sent a frame that makes no sense")
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+    use zerocopy::IntoBytes;
+
+    use super::*;
+    use crate::Parcel;
+
+    /// Feeds `stream` to a reader in random bites, until it ends or is refused.
+    fn read_all(mut stream: &[u8], random: &mut fastrand::Rng) -> (Vec<Parcel>, ErrorKind) {
+        let (mut reader, mut inbox) = (Reader::default(), Vec::new());
+        loop {
+            let most = 1 << random.u32(..16);
+            let bite = (&mut stream).take(random.u64(1..=most));
+            let read = reader.read(bite, Peer(1), &mut inbox);
+            if let Err(end) = read.and_then(|_| reader.deliver(Peer(1), &mut inbox)) {
+                return (inbox, end.kind());
+            }
+        }
+    }
+
+    fn frames(random: &mut fastrand::Rng) -> (Vec<Parcel>, Vec<u8>) {
+        let (mut parcels, mut stream) = (Vec::new(), Vec::new());
+        for tag in 0..20 {
+            let most = 1 << random.u32(..16);
+            let [header, payload] =
+                [MAX_HEADER, most].map(|most| vec![random.u8(..); random.usize(..=most)]);
+            let parcel = Parcel { from: Peer(1), tag, header, payload };
+            stream.extend(
+                [Prefix::of(&parcel.fragment()).as_bytes(), &parcel.header, &parcel.payload]
+                    .concat(),
+            );
+            parcels.push(parcel);
+        }
+        (parcels, stream)
+    }
+
+    #[test]
+    fn frames_survive_being_cut_anywhere() {
+        for seed in 0..100 {
+            let random = &mut fastrand::Rng::with_seed(seed);
+            let (parcels, stream) = frames(random);
+            assert_eq!(
+                read_all(&stream, random),
+                (parcels, ErrorKind::UnexpectedEof),
+                "seed {seed}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_length_past_the_limit_is_refused_before_anything_is_allocated() {
+        for damaged in [[255, 255, 255, 255, 0, 0, 0, 0], [0, 0, 0, 0, 57, 0, 0, 0]] {
+            let random = &mut fastrand::Rng::with_seed(1);
+            let (parcels, stream) = frames(random);
+            let stream = [&stream, &damaged[..], &stream].concat();
+            assert_eq!(read_all(&stream, random), (parcels, ErrorKind::InvalidData));
+        }
+    }
+}

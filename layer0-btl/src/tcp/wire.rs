@@ -1,0 +1,48 @@
+//! The bytes on a connection. TCP keeps no boundaries, so each frame starts with its lengths.
+//!
+//! ```text
+//!   Hello, from the side that dialled   then   Prefix | header | payload   ...   Prefix::GOODBYE
+//! ```
+
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use crate::component::MAX_PAYLOAD;
+use crate::{Fragment, MAX_HEADER, ProcessName};
+
+pub(super) type Secret = [u8; 16];
+
+/// Who is calling, and the proof that it has read the listener's card.
+#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+pub(super) struct Hello {
+    pub secret: Secret,
+    pub caller: ProcessName,
+}
+
+// ANCHOR: prefix
+#[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+pub(super) struct Prefix {
+    pub payload_len: u32,
+    pub header_len: u16,
+    pub tag: u8,
+    is_goodbye: u8,
+}
+// ANCHOR_END: prefix
+
+impl Prefix {
+    /// The last frame. A connection that ends without it has a dead process behind it.
+    pub const GOODBYE: Prefix = Prefix { payload_len: 0, header_len: 0, tag: 0, is_goodbye: 1 };
+
+    pub fn of(fragment: &Fragment) -> Prefix {
+        let (payload_len, header_len) =
+            (fragment.payload.len() as u32, fragment.header.len() as u16);
+        Prefix { payload_len, header_len, tag: fragment.tag, is_goodbye: 0 }
+    }
+
+    pub fn is_valid(&self) -> bool {
+        self.is_goodbye == 0
+            && usize::from(self.header_len) <= MAX_HEADER
+            && self.payload_len as usize <= MAX_PAYLOAD
+    }
+}

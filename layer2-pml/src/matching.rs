@@ -1,0 +1,209 @@
+//! The queue behind both halves of matching: posted receives, and unexpected messages.
+//!
+//! MPI's rule is the same for both: of the entries that match, take the oldest. The match is nearly
+//! always at the front, so a queue starts as a plain list. If a search has to look further than a
+//! few entries, they are all filed in an index, once, and no search walks past them again.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use crate::{Envelope, Pattern};
+
+/// How many entries a search looks at before it builds the index.
+const SHORT: usize = 8;
+
+/// One side of a match: a receive's [`Pattern`] or a message's [`Envelope`].
+pub(crate) trait Key: Copy {
+    type Other: Key;
+    fn matches(&self, other: &Self::Other) -> bool;
+    /// Two keys match exactly when these lists have a pattern in common.
+    fn patterns(self) -> impl Iterator<Item = Pattern>;
+}
+
+impl Key for Pattern {
+    type Other = Envelope;
+
+    #[inline]
+    fn matches(&self, envelope: &Envelope) -> bool {
+        self.accepts(envelope)
+    }
+
+    fn patterns(self) -> impl Iterator<Item = Pattern> {
+        [self].into_iter()
+    }
+}
+
+impl Key for Envelope {
+    type Other = Pattern;
+
+    #[inline]
+    fn matches(&self, pattern: &Pattern) -> bool {
+        pattern.accepts(self)
+    }
+
+    fn patterns(self) -> impl Iterator<Item = Pattern> {
+        let (context, source, tag) = (self.context, Some(self.source), Some(self.tag));
+        [(source, tag), (source, None), (None, tag), (None, None)]
+            .map(|(source, tag)| Pattern { context, source, tag })
+            .into_iter()
+    }
+}
+
+pub(crate) struct MatchQueue<K, V> {
+    /// Oldest first, and all younger than those in `filed`.
+    recent: VecDeque<(K, V)>,
+    /// By ticket: a lower one is older.
+    filed: BTreeMap<u64, (K, V)>,
+    index: BTreeSet<(Pattern, u64)>,
+    next_ticket: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Recent(usize),
+    Filed(u64),
+}
+
+impl<K: Key, V> MatchQueue<K, V> {
+    pub fn new() -> Self {
+        let (recent, filed, index) = Default::default();
+        MatchQueue { recent, filed, index, next_ticket: 0 }
+    }
+
+    #[inline]
+    pub fn push(&mut self, key: K, value: V) {
+        self.recent.push_back((key, value));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.recent.is_empty() && self.filed.is_empty()
+    }
+
+    /// Removes the oldest entry that matches.
+    // ANCHOR: take
+    #[inline]
+    pub fn take(&mut self, wanted: &K::Other) -> Option<(K, V)> {
+        if self.filed.is_empty() && self.recent.front()?.0.matches(wanted) {
+            return self.recent.pop_front();
+        }
+        let place = self.search(wanted)?;
+        self.remove(place)
+    }
+    // ANCHOR_END: take
+
+    /// The entry that [`MatchQueue::take`] would remove.
+    pub fn peek(&mut self, wanted: &K::Other) -> Option<&(K, V)> {
+        match self.search(wanted)? {
+            Place::Recent(position) => self.recent.get(position),
+            Place::Filed(ticket) => self.filed.get(&ticket),
+        }
+    }
+
+    /// Removes a particular entry, for a cancel. It walks the whole queue.
+    pub fn withdraw(&mut self, is_it: impl Fn(&V) -> bool) -> Option<(K, V)> {
+        let filed = self.filed.iter().map(|(&ticket, entry)| (Place::Filed(ticket), entry));
+        let recent = self.recent.iter().enumerate().map(|(at, entry)| (Place::Recent(at), entry));
+        let (place, _) = filed.chain(recent).find(|(_, (_, value))| is_it(value))?;
+        self.remove(place)
+    }
+
+    fn search(&mut self, wanted: &K::Other) -> Option<Place> {
+        if !self.filed.is_empty()
+            && let Some(place) = self.look_up(wanted)
+        {
+            return Some(place);
+        }
+        match self.recent.iter().take(SHORT).position(|(key, _)| key.matches(wanted)) {
+            Some(position) => Some(Place::Recent(position)),
+            None if self.recent.len() <= SHORT => None,
+            None => {
+                self.file_recent();
+                self.look_up(wanted)
+            }
+        }
+    }
+
+    fn look_up(&self, wanted: &K::Other) -> Option<Place> {
+        let oldest_under = |pattern| {
+            let &(found, ticket) = self.index.range((pattern, 0)..).next()?;
+            (found == pattern).then_some(ticket)
+        };
+        wanted.patterns().filter_map(oldest_under).min().map(Place::Filed)
+    }
+
+    fn file_recent(&mut self) {
+        for (key, value) in self.recent.drain(..) {
+            self.index.extend(key.patterns().map(|pattern| (pattern, self.next_ticket)));
+            self.filed.insert(self.next_ticket, (key, value));
+            self.next_ticket += 1;
+        }
+    }
+
+    fn remove(&mut self, place: Place) -> Option<(K, V)> {
+        let ticket = match place {
+            Place::Recent(position) => return self.recent.remove(position),
+            Place::Filed(ticket) => ticket,
+        };
+        let (key, value) = self.filed.remove(&ticket)?;
+        key.patterns().for_each(|pattern| _ = self.index.remove(&(pattern, ticket)));
+        // A few long-lived entries must not make every later search go through the index.
+        if self.filed.len() <= SHORT / 2 {
+            self.index.clear();
+            while let Some((_, entry)) = self.filed.pop_last() {
+                self.recent.push_front(entry);
+            }
+        }
+        Some((key, value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    fn envelope(random: &mut fastrand::Rng) -> Envelope {
+        Envelope { context: random.u64(..2), source: random.u32(..4), tag: random.i32(0..6) }
+    }
+
+    fn pattern(random: &mut fastrand::Rng) -> Pattern {
+        envelope(random).patterns().nth(random.usize(..8).saturating_sub(4)).unwrap()
+    }
+
+    /// Grows and shrinks a queue beside a list that is scanned from the front.
+    fn agrees_with_a_scan<K: Key>(
+        key: fn(&mut fastrand::Rng) -> K,
+        other: fn(&mut fastrand::Rng) -> K::Other,
+    ) {
+        let mut random = fastrand::Rng::with_seed(3);
+        let (mut queue, mut list) = (MatchQueue::new(), Vec::new());
+        for step in 0..20_000 {
+            let pushes_in_ten = if step / 500 % 2 == 0 { 6 } else { 1 };
+            if random.u8(..10) < pushes_in_ten {
+                list.push((key(&mut random), step));
+                queue.push(list[list.len() - 1].0, step);
+            } else if random.u8(..20) == 0 && !list.is_empty() {
+                let (_, victim) = list.remove(random.usize(..list.len()));
+                assert_eq!(queue.withdraw(|&value| value == victim).unwrap().1, victim);
+            } else {
+                let wanted = other(&mut random);
+                let position = list.iter().position(|(key, _)| key.matches(&wanted));
+                let expected = position.map(|position| list.remove(position).1);
+                assert_eq!(queue.peek(&wanted).map(|entry| entry.1), expected);
+                assert_eq!(queue.take(&wanted).map(|entry| entry.1), expected);
+            }
+            assert_eq!(queue.is_empty(), list.is_empty());
+        }
+    }
+
+    #[test]
+    fn a_message_gets_the_oldest_receive_that_accepts_it() {
+        agrees_with_a_scan(pattern, envelope);
+    }
+
+    #[test]
+    fn a_receive_gets_the_oldest_message_that_it_accepts() {
+        agrees_with_a_scan(envelope, pattern);
+    }
+}

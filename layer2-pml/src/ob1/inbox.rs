@@ -1,0 +1,110 @@
+//! Where fragments come up from the BTLs: sorted by tag, and put back in the order they were sent.
+
+use glass_btl::{Error, Inbox, Peer};
+use zerocopy::FromBytes;
+
+use super::Engine;
+use super::header::*;
+use super::receive::{Arrival, Body};
+
+/// A rule of the protocol that a peer broke.
+pub(super) type Violation = &'static str;
+
+#[inline]
+fn parse<H: FromBytes>(header: &[u8]) -> Result<H, Violation> {
+    H::read_from_bytes(header).map_err(|_| "a header has the wrong length")
+}
+
+impl Inbox for Engine {
+    fn deliver(&mut self, from: Peer, tag: u8, header: &[u8], payload: &[u8]) {
+        let outcome = self.dispatch(from, tag, header, payload);
+        self.count(from, outcome);
+    }
+
+    fn destination(&mut self, from: Peer, tag: u8, header: &[u8], len: usize) -> Option<&mut [u8]> {
+        let data = parse(header).ok().filter(|_| tag == DATA)?;
+        self.place_for_data(from, data, len)
+    }
+
+    fn deliver_in_place(&mut self, from: Peer, _tag: u8, header: &[u8], len: usize) {
+        let outcome = parse(header).and_then(|data| self.data_arrived(from, data, len, None));
+        self.count(from, outcome);
+    }
+
+    fn is_satisfied(&self) -> bool {
+        self.just_received && self.posted.is_empty()
+    }
+}
+
+impl Engine {
+    // ANCHOR: dispatch
+    #[inline]
+    fn dispatch(
+        &mut self,
+        from: Peer,
+        tag: u8,
+        header: &[u8],
+        payload: &[u8],
+    ) -> Result<(), Violation> {
+        self.just_received = false;
+        match tag {
+            EAGER => self.envelope_arrived(from, parse(header)?, Body::Eager(payload)),
+            RENDEZVOUS => {
+                let Rendezvous { head, offer } = parse(header)?;
+                self.envelope_arrived(from, head, Body::Offered(offer));
+            }
+            CLEAR_TO_SEND => self.cleared_to_send(from, parse(header)?)?,
+            DATA => self.data_arrived(from, parse(header)?, payload.len(), Some(payload))?,
+            CREDIT => self.credit_returned(from, parse(header)?),
+            FETCHED => self.fetched(from, parse(header)?),
+            CANCEL => self.recalled.push((from, parse(header)?)),
+            CANCELLED => self.cancelled(from, parse(header)?)?,
+            _ => return Err("a fragment has an unknown tag"),
+        }
+        Ok(())
+    }
+    // ANCHOR_END: dispatch
+
+    #[inline]
+    fn count(&mut self, peer: Peer, outcome: Result<(), Violation>) {
+        self.fragments_received += 1;
+        if let Err(why) = outcome {
+            self.fail(Error::Protocol { peer, why });
+        }
+    }
+
+    /// MPI promises that messages do not overtake each other, but fragments may. So an envelope is
+    /// matched only in its turn.
+    // ANCHOR: in_order
+    #[inline]
+    fn envelope_arrived(&mut self, from: Peer, header: Match, body: Body<&[u8]>) {
+        let link = self.links.to(from);
+        let (envelope, sequence) = (header.envelope(), header.sequence);
+        if sequence != link.next_to_match {
+            link.early.insert(sequence, (envelope, Arrival { from, sequence, body: body.keep() }));
+            return;
+        }
+        link.next_to_match = sequence.wrapping_add(1);
+        let others_are_waiting = !link.early.is_empty();
+        self.match_message(envelope, Arrival { from, sequence, body });
+        if others_are_waiting {
+            self.match_early(from);
+        }
+    }
+    // ANCHOR_END: in_order
+
+    #[cold]
+    fn match_early(&mut self, from: Peer) {
+        loop {
+            let link = self.links.to(from);
+            let Some((envelope, arrival)) = link.early.remove(&link.next_to_match) else { return };
+            link.next_to_match = link.next_to_match.wrapping_add(1);
+            self.match_message(envelope, arrival.borrowed());
+        }
+    }
+
+    fn credit_returned(&mut self, from: Peer, bytes: u64) {
+        let link = self.links.to(from);
+        link.credit = link.credit.saturating_add(bytes as usize);
+    }
+}

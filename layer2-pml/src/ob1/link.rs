@@ -1,0 +1,108 @@
+//! What `ob1` remembers about each peer: sequence numbers, credit, and what is waiting to leave.
+//!
+//! A receiver never stops reading, because the message that it wants may be behind a flood. So the
+//! sender must hold back. It has a *credit* of bytes that it may send eagerly; the receiver gives
+//! them back as its program receives them; and without credit a message goes by rendezvous, which
+//! costs the receiver one envelope.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use glass_btl::mca::{Kind, Param};
+use glass_btl::{Peer, Result, Runtime};
+
+use super::outbox::Outgoing;
+use super::receive::Arrival;
+use crate::{Envelope, Request};
+
+const UNEXPECTED_LIMIT: Param = Param {
+    name: "pml_ob1_unexpected_limit",
+    default: "64m",
+    kind: Kind::Int(0, 1 << 46),
+    level: 4,
+    help: "The bytes of eager messages that a rank may hold unreceived, in equal shares per sender.",
+};
+pub(crate) const PARAMS: [Param; 1] = [UNEXPECTED_LIMIT];
+
+/// What an eager message of `len` bytes costs in credit. Even an empty one needs a queue entry.
+#[inline]
+pub(super) fn cost(len: usize) -> usize {
+    len + 128
+}
+
+#[derive(Default)]
+pub(super) struct Link {
+    /// The sequence number of our next message to the peer.
+    pub next_to_send: u32,
+    /// The sequence number of the peer's message whose turn it is to be matched.
+    pub next_to_match: u32,
+    /// Its messages that overtook that one.
+    pub early: BTreeMap<u32, (Envelope, Arrival)>,
+    /// How many more bytes we may send eagerly.
+    pub credit: usize,
+    /// Credit that we have yet to give back.
+    pub owed: usize,
+    /// Fragments that no BTL has taken yet.
+    pub outbox: VecDeque<Outgoing>,
+    /// Sends that are cleared to stream their data.
+    pub streams: VecDeque<Request>,
+    /// Requests whose last bytes a BTL has buffered.
+    pub unflushed: Vec<Request>,
+    is_listed_busy: bool,
+}
+
+impl Link {
+    fn has_work(&self) -> bool {
+        !(self.outbox.is_empty() && self.streams.is_empty() && self.unflushed.is_empty())
+    }
+}
+
+/// A link for each peer that we have heard from or sent to.
+pub(super) struct Links {
+    links: Vec<Option<Box<Link>>>,
+    /// Each sender's share of the limit.
+    pub window: usize,
+    /// The peers whose links have work.
+    pub busy: Vec<Peer>,
+}
+
+impl Links {
+    pub fn new(runtime: &Runtime) -> Result<Links> {
+        let window = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
+        Ok(Links { links: Vec::new(), window, busy: Vec::new() })
+    }
+
+    #[inline]
+    pub fn to(&mut self, peer: Peer) -> &mut Link {
+        if peer.index() >= self.links.len() {
+            self.links.resize_with(peer.index() + 1, || None);
+        }
+        self.links[peer.index()].get_or_insert_with(|| new_link(self.window))
+    }
+
+    /// The link, for a caller that is about to give it work.
+    pub fn with_work(&mut self, peer: Peer) -> &mut Link {
+        if !std::mem::replace(&mut self.to(peer).is_listed_busy, true) {
+            self.busy.push(peer);
+        }
+        self.to(peer)
+    }
+
+    #[inline]
+    pub fn any_busy(&self) -> bool {
+        !self.busy.is_empty()
+    }
+
+    pub fn forget_idle(&mut self) {
+        self.busy.retain(|peer| {
+            self.links[peer.index()].as_mut().is_some_and(|link| {
+                link.is_listed_busy = link.has_work();
+                link.is_listed_busy
+            })
+        });
+    }
+}
+
+#[cold]
+fn new_link(credit: usize) -> Box<Link> {
+    Box::new(Link { credit, ..Link::default() })
+}

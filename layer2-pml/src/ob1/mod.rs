@@ -1,0 +1,246 @@
+//! `ob1`, the PML for transports that only move bytes. It does the matching itself.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `send.rs` | Eager or rendezvous? |
+//! | `inbox.rs` | What kind of fragment is this, and is it its turn? |
+//! | `receive.rs` | Which receive gets it? |
+//! | `rendezvous.rs` | How does a large message follow its envelope? |
+//! | `outbox.rs` | What if the BTL is full? |
+//! | `link.rs` | What do we remember about a peer, and how much may it send? |
+//! | `fetch.rs`, `cancel.rs` | What if the sender is computing, or changes its mind? |
+//!
+//! The [`Engine`] touches no socket and no clock. While a BTL delivers to it, that BTL cannot also
+//! be sent on, so replies wait in the outbox until the delivery is over.
+
+mod cancel;
+mod fetch;
+mod header;
+mod inbox;
+mod link;
+mod outbox;
+mod receive;
+mod rendezvous;
+mod send;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::task::{Poll, Waker};
+
+use glass_bml::Bml;
+use glass_btl::{Error, Peer, Result, Runtime, Sleep};
+use slab::Slab;
+
+use self::link::Links;
+pub(crate) use self::link::PARAMS;
+use self::receive::Arrival;
+use crate::matching::MatchQueue;
+use crate::requests::Requests;
+use crate::{Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
+
+/// The `ob1` PML.
+pub struct Ob1 {
+    bml: RefCell<Bml>,
+    engine: RefCell<Engine>,
+}
+
+// ANCHOR: engine
+struct Engine {
+    runtime: Rc<Runtime>,
+    requests: Requests<Transfer>,
+    /// Receives that wait for a message.
+    posted: MatchQueue<Pattern, Request>,
+    /// Messages that wait for a receive.
+    unexpected: MatchQueue<Envelope, Arrival>,
+    links: Links,
+    // ANCHOR_END: engine
+    /// Messages that a matched probe has set aside.
+    claimed: Slab<(Envelope, Arrival)>,
+    /// Rendezvous receives whose data could be fetched, with their senders' offers.
+    fetchable: Vec<(Request, header::Offer)>,
+    /// Messages that their senders want back, by sender and sequence number.
+    recalled: Vec<(Peer, u32)>,
+    /// Did the last fragment complete a receive?
+    just_received: bool,
+    fragments_received: u64,
+    failure: Option<Error>,
+}
+
+/// What `ob1` knows about an unfinished request.
+struct Transfer {
+    buffer: Buffer,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Stage {
+    /// A receive in the posted queue.
+    Posted,
+    /// A receive that has matched an offer, and has this many bytes so far.
+    Receiving { from: Peer, status: Status, received: usize },
+    /// A send whose envelope has gone ahead.
+    Offered { to: Peer, sequence: u32 },
+    /// A send whose pieces are on their way.
+    Streaming { to: Peer, receive: u64, sent: usize, len: usize },
+    /// It completes with this status when its last fragment has left this process.
+    Leaving(Status),
+}
+
+impl Ob1 {
+    /// A PML with empty queues.
+    pub fn new(runtime: Rc<Runtime>, bml: Bml) -> Result<Ob1> {
+        let engine = Engine {
+            links: Links::new(&runtime)?,
+            runtime,
+            requests: Requests::new(),
+            posted: MatchQueue::new(),
+            unexpected: MatchQueue::new(),
+            claimed: Slab::new(),
+            fetchable: Vec::new(),
+            recalled: Vec::new(),
+            just_received: false,
+            fragments_received: 0,
+            failure: None,
+        };
+        Ok(Ob1 { bml: RefCell::new(bml), engine: RefCell::new(engine) })
+    }
+
+    /// Sends what the engine has just queued: the caller may be about to go and compute.
+    #[inline]
+    fn flush(&self, engine: &mut Engine) {
+        if engine.links.any_busy()
+            && let Err(failure) = engine.flush(&mut self.bml.borrow_mut())
+        {
+            engine.fail(failure);
+        }
+    }
+}
+
+impl Engine {
+    #[cold]
+    fn fail(&mut self, failure: Error) {
+        self.failure.get_or_insert(failure);
+    }
+}
+
+impl Pml for Ob1 {
+    fn isend(&self, to: Peer, envelope: Envelope, data: &Buffer, mode: Mode) -> Request {
+        let engine = &mut *self.engine.borrow_mut();
+        match engine.send(&mut self.bml.borrow_mut(), to, envelope, data, mode) {
+            Ok(request) => request,
+            Err(failure) => {
+                // The request never completes, so its owner comes to `progress` and hears why.
+                engine.fail(failure);
+                engine.requests.start(Transfer { buffer: Buffer::empty(), stage: Stage::Posted })
+            }
+        }
+    }
+
+    fn irecv(&self, pattern: Pattern, into: &Buffer) -> Request {
+        let engine = &mut *self.engine.borrow_mut();
+        let request = engine.receive(pattern, into);
+        self.flush(engine);
+        request
+    }
+
+    fn test(&self, request: Request) -> Option<Status> {
+        self.engine.borrow_mut().requests.test(request)
+    }
+
+    // ANCHOR: progress
+    fn progress(&self) -> Result<bool> {
+        let (bml, engine) = (&mut *self.bml.borrow_mut(), &mut *self.engine.borrow_mut());
+        let mut moved = bml.progress(engine)?;
+        if !engine.recalled.is_empty() {
+            engine.return_recalled();
+        }
+        if engine.links.any_busy() {
+            moved |= engine.flush(bml)?;
+        }
+        match &engine.failure {
+            None => Ok(moved),
+            Some(failure) => Err(failure.clone()),
+        }
+    }
+    // ANCHOR_END: progress
+
+    fn name(&self) -> &'static str {
+        "ob1"
+    }
+
+    fn peek(&self, request: Request) -> Option<Status> {
+        self.engine.borrow_mut().requests.peek(request)
+    }
+
+    fn poll(&self, request: Request, waker: &Waker) -> Poll<Status> {
+        self.engine.borrow_mut().requests.poll(request, waker)
+    }
+
+    fn detach(&self, request: Request) {
+        self.engine.borrow_mut().requests.detach(request);
+    }
+
+    fn cancel(&self, request: Request) {
+        let engine = &mut *self.engine.borrow_mut();
+        engine.cancel(request);
+        self.flush(engine);
+    }
+
+    fn probe(&self, pattern: Pattern) -> Option<Status> {
+        let engine = &mut *self.engine.borrow_mut();
+        engine.unexpected.peek(&pattern).map(|(envelope, arrival)| arrival.status(*envelope))
+    }
+
+    fn mprobe(&self, pattern: Pattern) -> Option<(Message, Status)> {
+        let engine = &mut *self.engine.borrow_mut();
+        let (envelope, arrival) = engine.unexpected.take(&pattern)?;
+        let status = arrival.status(envelope);
+        Some((Message(engine.claimed.insert((envelope, arrival))), status))
+    }
+
+    fn imrecv(&self, message: Message, into: &Buffer) -> Request {
+        let engine = &mut *self.engine.borrow_mut();
+        let (envelope, arrival) = engine.claimed.remove(message.0);
+        let request = engine.receive_waiting(envelope, arrival, into);
+        self.flush(engine);
+        request
+    }
+
+    fn take_over(&self) -> bool {
+        let engine = &mut *self.engine.borrow_mut();
+        let outcome = engine.fetch_stalled(&mut self.bml.borrow_mut());
+        self.flush(engine);
+        outcome.unwrap_or_else(|failure| {
+            engine.fail(failure);
+            true
+        })
+    }
+
+    fn arm(&self, sleep: &mut Sleep) -> Result<()> {
+        if self.engine.borrow().failure.is_some() {
+            sleep.cancel();
+        }
+        self.bml.borrow_mut().arm(sleep)
+    }
+
+    fn disarm(&self) {
+        self.bml.borrow_mut().disarm();
+    }
+
+    fn shares_memory_with(&self, peer: Peer) -> bool {
+        let mut bml = self.bml.borrow_mut();
+        bml.endpoint(peer).is_ok_and(|endpoint| endpoint.btls().all(|btl| btl.shared_memory))
+    }
+
+    fn wake(&self, peer: Peer) {
+        if let Err(failure) = self.bml.borrow_mut().wake(peer) {
+            self.engine.borrow_mut().fail(failure);
+        }
+    }
+
+    fn traffic(&self) -> Option<Traffic> {
+        let (sent, received) =
+            (self.bml.borrow().fragments_sent(), self.engine.borrow().fragments_received);
+        Some(Traffic { sent, received })
+    }
+}

@@ -63,7 +63,8 @@ pub(crate) unsafe fn copy(from: *const u8, into: *mut u8, len: usize) {
     // SAFETY: each arm touches only the first `len` bytes of both.
     unsafe {
         match len {
-            17.. => ptr::copy(from, into, len),
+            33.. => ptr::copy(from, into, len),
+            16.. => copy_ends::<u128>(from, into, len),
             8.. => copy_ends::<u64>(from, into, len),
             4.. => copy_ends::<u32>(from, into, len),
             2.. => copy_ends::<u16>(from, into, len),

@@ -1,0 +1,171 @@
+//! A communicator's collectives: from a call, to the module that takes it, to running code.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use glass_btl::Event;
+
+use crate::framework::Selected;
+use crate::{Call, Choice, Communicator, Failure, Operation, Style, Team, Work, packing};
+
+/// The collective operations of one communicator.
+pub struct Collectives {
+    communicator: Communicator,
+    /// Highest priority first. Most communicators never run a collective, so they are asked late.
+    modules: OnceCell<Vec<Selected>>,
+    nonblocking_calls: Cell<u32>,
+    persistent_calls: Cell<u32>,
+}
+
+/// Who takes a call, and how.
+#[derive(Clone, Copy)]
+struct Decision {
+    module: usize,
+    choice: Choice,
+}
+
+impl Collectives {
+    /// Sends no message, and takes the same short time for any number of ranks.
+    pub fn new(communicator: Communicator) -> Rc<Collectives> {
+        let collectives = Rc::new(Collectives {
+            communicator,
+            modules: OnceCell::new(),
+            nonblocking_calls: Cell::new(0),
+            persistent_calls: Cell::new(0),
+        });
+        if collectives.communicator.framework.is_watched() {
+            collectives.modules();
+        }
+        collectives
+    }
+
+    /// The communicator that this was made for.
+    pub fn communicator(&self) -> &Communicator {
+        &self.communicator
+    }
+
+    /// A blocking call.
+    // ANCHOR: run
+    pub fn run(&self, call: &Call) -> Result<(), Failure> {
+        let decision = self.decide(call, Style::Blocking)?;
+        let tag = self.next_tag(call.operation(), Style::Blocking);
+        let team = Team::new(&self.communicator, tag, Style::Blocking);
+        self.communicator.progress.block_on(self.start(&team, call, &decision))?;
+        team.outcome()
+    }
+    // ANCHOR_END: run
+
+    /// Prepares a nonblocking or persistent call. Nothing moves until [`Plan::start`].
+    pub fn plan(self: &Rc<Self>, call: Call, style: Style) -> Result<Rc<Plan>, Failure> {
+        let decision = self.decide(&call, style)?;
+        let tag = self.next_tag(call.operation(), style);
+        Ok(Rc::new(Plan { collectives: self.clone(), call, style, tag, decision }))
+    }
+
+    /// For a component that works through [parts](Communicator::part) of its communicator: carries
+    /// out `call` on this part, as one step of the call that `outer` is running.
+    pub async fn step_of(&self, outer: &Team<'_>, call: &Call) {
+        let team = Team::new(&self.communicator, outer.tag(), outer.style());
+        match self.decide(call, outer.style()) {
+            Ok(decision) => self.start(&team, call, &decision).await,
+            Err(failure) => team.fail(failure),
+        }
+        team.outcome().unwrap_or_else(|failure| outer.fail(failure));
+    }
+
+    /// Each component that would take `call`, with its choice. The first is the one that gets it.
+    pub fn offers(&self, call: &Call, style: Style) -> impl Iterator<Item = (&str, Choice)> {
+        let able = self.modules().iter().filter(|selected| selected.serves(call.operation()));
+        able.filter_map(move |Selected { component, module, .. }| {
+            Some((component.name(), module.choose(&self.communicator, call, style)?))
+        })
+    }
+
+    #[inline]
+    fn modules(&self) -> &[Selected] {
+        self.modules.get_or_init(|| self.communicator.framework.select(&self.communicator))
+    }
+
+    /// Offers the call to each module that serves its operation, until one takes it.
+    // ANCHOR: decide
+    #[inline]
+    fn decide(&self, call: &Call, style: Style) -> Result<Decision, Failure> {
+        let operation = call.operation();
+        for (module, selected) in self.modules().iter().enumerate() {
+            if selected.serves(operation)
+                && let Some(choice) = selected.module.choose(&self.communicator, call, style)
+            {
+                return Ok(Decision { module, choice });
+            }
+        }
+        Err(self.unserved(operation, style))
+    }
+    // ANCHOR_END: decide
+
+    #[inline]
+    fn start<'a>(&'a self, team: &'a Team, call: &'a Call, decision: &'a Decision) -> Work<'a> {
+        let Selected { component, module, .. } = &self.modules()[decision.module];
+        if self.communicator.progress.runtime().events.is_on() {
+            self.announce(call.operation(), component.name(), &decision.choice);
+        }
+        if packing::is_needed(call) {
+            return Box::pin(packing::around(&**module, team, call, &decision.choice));
+        }
+        module.start(team, call, &decision.choice)
+    }
+
+    /// Blocking calls follow one another, so the operation's number will do. Others overlap, and
+    /// each needs its own. Every rank makes the calls in the same order, so all count alike.
+    // ANCHOR: tags
+    #[inline]
+    fn next_tag(&self, operation: Operation, style: Style) -> i32 {
+        const RANGE: u32 = 1 << 29;
+        let count = |calls: &Cell<u32>| calls.replace((calls.get() + 1) % RANGE);
+        let tag = match style {
+            Style::Blocking => operation as u32,
+            Style::Nonblocking => RANGE + count(&self.nonblocking_calls),
+            Style::Persistent => 2 * RANGE + count(&self.persistent_calls),
+        };
+        tag as i32
+    }
+    // ANCHOR_END: tags
+
+    #[cold]
+    fn announce(&self, operation: Operation, component: &str, choice: &Choice) {
+        let (operation, algorithm) = (operation.name(), choice.algorithm.name());
+        let rule = &choice.rule.to_string();
+        let events = &self.communicator.progress.runtime().events;
+        events.emit(|| Event::Collective { operation, component, algorithm, rule });
+    }
+
+    #[cold]
+    fn unserved(&self, operation: Operation, style: Style) -> Failure {
+        let remedy = match (&self.communicator.remote, style) {
+            (Some(_), _) => "inter",
+            (None, Style::Blocking) => "basic",
+            (None, Style::Nonblocking | Style::Persistent) => "libnbc",
+        };
+        Failure::Unserved { operation, style, remedy }
+    }
+}
+
+/// A call whose tag, component and algorithm are fixed. It keeps its communicator alive.
+pub struct Plan {
+    collectives: Rc<Collectives>,
+    call: Call,
+    style: Style,
+    tag: i32,
+    decision: Decision,
+}
+
+impl Plan {
+    /// One run of the call, for [`Progress::spawn`](glass_pml::Progress::spawn). Let it finish
+    /// before starting the same plan again.
+    // ANCHOR: start
+    pub async fn start(self: Rc<Self>) -> Result<(), Failure> {
+        let team = Team::new(&self.collectives.communicator, self.tag, self.style);
+        self.collectives.start(&team, &self.call, &self.decision).await;
+        team.outcome()
+    }
+    // ANCHOR_END: start
+}

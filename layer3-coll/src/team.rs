@@ -1,0 +1,208 @@
+//! All that an algorithm sees of the world: a rank, a size, and messages that it can await.
+
+use std::cell::Cell;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use glass_pml::{Buffer, Envelope, Mode, Pml, Request};
+use smallvec::SmallVec;
+
+use crate::{Communicator, Failure, Members, Style};
+
+/// The ranks of one collective call. Its messages carry the call's tag, so they meet no others.
+pub struct Team<'a> {
+    communicator: &'a Communicator,
+    pml: &'a dyn Pml,
+    /// Whom ranks in `send` and `recv` refer to: the remote group, if there is one.
+    partners: &'a Members,
+    tag: i32,
+    style: Style,
+    failure: Cell<Option<Box<Failure>>>,
+}
+
+impl<'a> Team<'a> {
+    #[inline]
+    pub(crate) fn new(communicator: &'a Communicator, tag: i32, style: Style) -> Team<'a> {
+        let partners = communicator.remote.as_ref().unwrap_or(&communicator.members);
+        let pml = communicator.progress.pml();
+        Team { communicator, pml, partners, tag, style, failure: Cell::new(None) }
+    }
+
+    /// This process's rank.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.communicator.rank
+    }
+
+    /// How many ranks there are to talk to.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.partners.size()
+    }
+
+    /// The rank that is `steps` further round the ring of all ranks. `steps` is at most the size.
+    #[inline]
+    pub fn ahead(&self, steps: usize) -> usize {
+        let rank = self.rank() + steps;
+        if rank < self.size() { rank } else { rank - self.size() }
+    }
+
+    /// The rank that is `steps` back round the ring.
+    #[inline]
+    pub fn behind(&self, steps: usize) -> usize {
+        self.ahead(self.size() - steps)
+    }
+
+    /// Every other rank, going round the ring from this one.
+    #[inline]
+    pub fn others(&self) -> impl Iterator<Item = usize> {
+        (1..self.size()).map(|steps| self.ahead(steps))
+    }
+
+    /// Starts a send.
+    // ANCHOR: isend
+    #[inline]
+    pub fn isend(&self, to: usize, data: &Buffer) -> Transfer<'_> {
+        let envelope = self.envelope_from(self.rank());
+        let request = self.pml.isend(self.partners.peer(to), envelope, data, Mode::Standard);
+        Transfer { team: self, request }
+    }
+    // ANCHOR_END: isend
+
+    /// Starts a receive.
+    #[inline]
+    pub fn irecv(&self, from: usize, into: &Buffer) -> Transfer<'_> {
+        Transfer { team: self, request: self.pml.irecv(self.envelope_from(from).into(), into) }
+    }
+
+    /// Sends, and waits until `data` may be changed.
+    pub async fn send(&self, to: usize, data: &Buffer) {
+        self.isend(to, data).await;
+    }
+
+    /// Receives, and waits until the message is in.
+    pub async fn recv(&self, from: usize, into: &Buffer) {
+        self.irecv(from, into).await;
+    }
+
+    /// Sends and receives at once, so that a ring of these cannot deadlock.
+    pub async fn sendrecv(&self, to: usize, data: &Buffer, from: usize, into: &Buffer) {
+        let sending = self.isend(to, data);
+        self.irecv(from, into).await;
+        sending.await;
+    }
+
+    /// Memory for the algorithm's own use.
+    #[inline]
+    pub fn scratch(&self, len: usize) -> Buffer {
+        Buffer::scratch(len)
+    }
+
+    /// Moves data within this rank. Like a message, it may turn out too long for `into`.
+    #[inline]
+    pub fn copy(&self, data: &Buffer, into: &Buffer) {
+        if data.len() == into.len() {
+            return into.copy_from(data);
+        }
+        if data.len() > into.len() {
+            self.fail(Failure::Truncated { from: self.rank(), sent: data.len(), room: into.len() });
+        }
+        let common = 0..data.len().min(into.len());
+        into.slice(common.clone()).copy_from(&data.slice(common));
+    }
+
+    /// Makes the call end in `failure`, unless an earlier one is known. Carry on afterwards: the
+    /// other ranks are counting on this one.
+    #[cold]
+    pub fn fail(&self, failure: Failure) {
+        self.failure.set(self.failure.take().or_else(|| Some(Box::new(failure))));
+    }
+
+    /// The communicator that the call was made on.
+    #[inline]
+    pub fn communicator(&self) -> &'a Communicator {
+        self.communicator
+    }
+
+    /// What tells this call from others in flight on the communicator. It is the same on all ranks.
+    #[inline]
+    pub fn tag(&self) -> i32 {
+        self.tag
+    }
+
+    /// How the call was made.
+    #[inline]
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    #[inline]
+    pub(crate) fn outcome(&self) -> Result<(), Failure> {
+        self.failure.take().map_or(Ok(()), |failure| Err(*failure))
+    }
+
+    #[inline]
+    fn envelope_from(&self, rank: usize) -> Envelope {
+        Envelope { context: self.communicator.context | 1, source: rank as u32, tag: self.tag }
+    }
+}
+
+/// A send or a receive that has started. Await it before the algorithm ends.
+#[must_use]
+pub struct Transfer<'a> {
+    team: &'a Team<'a>,
+    request: Request,
+}
+
+impl Future for Transfer<'_> {
+    type Output = ();
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<()> {
+        if self.request == Request::DONE {
+            return Poll::Ready(());
+        }
+        self.team.pml.poll(self.request, context.waker()).map(|status| {
+            if status.is_truncated() {
+                let (sent, room) = (status.bytes_sent, status.bytes_received);
+                self.team.fail(Failure::Truncated { from: status.source as usize, sent, room });
+            }
+        })
+    }
+}
+
+/// Transfers that are in flight together. A handful need no allocation.
+#[derive(Default)]
+#[must_use]
+pub struct Transfers<'a>(SmallVec<[Transfer<'a>; 8]>);
+
+impl<'a> Transfers<'a> {
+    /// Adds one.
+    #[inline]
+    pub fn push(&mut self, transfer: Transfer<'a>) {
+        if transfer.request != Request::DONE {
+            self.0.push(transfer);
+        }
+    }
+
+    /// Waits for them all, and is then empty.
+    pub async fn finish(&mut self) {
+        while let Some(transfer) = self.0.pop() {
+            transfer.await;
+        }
+    }
+}
+
+impl<'a> Extend<Transfer<'a>> for Transfers<'a> {
+    #[inline]
+    fn extend<I: IntoIterator<Item = Transfer<'a>>>(&mut self, transfers: I) {
+        transfers.into_iter().for_each(|transfer| self.push(transfer));
+    }
+}
+
+/// Starts every one of `transfers`, and then waits for them all.
+pub async fn wait_all<'a>(transfers: impl IntoIterator<Item = Transfer<'a>>) {
+    let mut started = Transfers::default();
+    started.extend(transfers);
+    started.finish().await;
+}

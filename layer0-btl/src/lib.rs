@@ -9,7 +9,8 @@
 //! | [`SmBtl`] | ranks on this host | rings in shared memory |
 //! | [`TcpBtl`] | any rank | sockets |
 //!
-//! [`open_btls`] opens the ones that the user allows. [`Unruly`] wraps any of them to provoke races.
+//! [`open_btls`] opens the ones that the user allows. [`Unruly`] wraps any of them to provoke races,
+//! and [`conformance`] has the checks that all of them pass.
 //!
 //! Beneath the BTLs lies what every layer needs, gathered in a [`Runtime`]: parameters ([`mca`]),
 //! the address exchange ([`Modex`]) and the stream of [`Event`]s. All that is particular to Linux is
@@ -17,6 +18,7 @@
 
 mod btl;
 mod component;
+pub mod conformance;
 mod error;
 mod event;
 mod inproc;

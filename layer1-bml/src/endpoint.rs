@@ -59,6 +59,11 @@ impl Endpoint {
         self.bulk.iter().map(|lane| &lane.limits)
     }
 
+    /// Each BTL's name, and how much of large messages it has carried.
+    pub fn bytes_striped(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.bulk.iter().map(|lane| (lane.limits.name, lane.bytes_carried))
+    }
+
     pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
         self.bulk.iter().map(|lane| lane.btl)
     }

@@ -84,9 +84,8 @@ fn map(file: &File, offset: u64, len: usize) -> io::Result<MmapRaw> {
         return Err(io::Error::other("`ulimit -f` is too low"));
     }
     // SAFETY: the call takes no pointer.
-    while let Err(cause) =
-        check(unsafe { libc::fallocate(file.as_raw_fd(), 0, offset as _, len as _) })
-    {
+    let reserve = || unsafe { libc::fallocate(file.as_raw_fd(), 0, offset as _, len as _) };
+    while let Err(cause) = check(reserve()) {
         if cause.kind() != io::ErrorKind::Interrupted {
             return Err(cause);
         }

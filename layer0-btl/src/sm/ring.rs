@@ -162,7 +162,8 @@ impl Writer {
                 && payload.len() <= Ring::max_payload(self.ring.arena_len as usize)
         );
         let (destination, after) = self.ring.place(self.next, header.len(), payload.len());
-        if !self.has_room(after) && !(self.look_for_room() && self.has_room(after)) {
+        let fits = self.has_room(after) || (self.look_for_room() && self.has_room(after));
+        if !fits {
             return false;
         }
         let slot = self.ring.slot(self.next);

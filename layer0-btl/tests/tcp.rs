@@ -1,0 +1,107 @@
+//! What only `tcp` has to get right: crossed calls, strangers and dead peers. All on loopback.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use glass_btl::mca::Params;
+use glass_btl::*;
+use pretty_assertions::assert_eq;
+
+struct Pair {
+    btls: [TcpBtl; 2],
+    inboxes: [Vec<Parcel>; 2],
+}
+
+impl Pair {
+    fn new() -> Pair {
+        let mut seats = Seat::job_of(2).into_iter();
+        let mut btls = [(); 2].map(|()| {
+            let runtime =
+                Runtime::new(Params::default(), seats.next().unwrap().into_modex()).unwrap();
+            runtime.modex.publish().unwrap();
+            TcpBtl::open(&runtime).unwrap()
+        });
+        for me in 0..2 {
+            let address = btls[1 - me].address();
+            assert!(btls[me].reach(Peer(1 - me as u32), &address));
+        }
+        Pair { btls, inboxes: Default::default() }
+    }
+
+    /// The port and the hosts, which follow the secret.
+    fn description(&self, rank: usize) -> String {
+        String::from_utf8(self.btls[rank].address()[16..].to_vec()).unwrap()
+    }
+
+    fn port(&self, rank: usize) -> u16 {
+        self.description(rank).split(',').next().unwrap().parse().unwrap()
+    }
+
+    fn send(&mut self, from: usize, tag: u8) {
+        let fragment = Fragment { tag, header: b"", payload: Payload::Bytes(b"hello") };
+        assert_ne!(self.btls[from].send(Peer(1 - from as u32), fragment), Ok(Sent::Full));
+    }
+
+    fn progress_until(&mut self, done: impl Fn(&Pair) -> bool) -> Result<()> {
+        let deadline = Instant::now() + Duration::from_secs(10);
+        while !done(self) {
+            assert!(Instant::now() < deadline, "nothing happened");
+            for (btl, inbox) in self.btls.iter_mut().zip(&mut self.inboxes) {
+                btl.progress(inbox)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn call(&self, rank: usize, greeting: &[u8]) -> TcpStream {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port(rank))).unwrap();
+        stream.write_all(greeting).unwrap();
+        stream.set_nonblocking(true).unwrap();
+        stream
+    }
+}
+
+/// Established connections whose local end is `port`.
+fn connections_accepted_on(port: u16) -> usize {
+    let table = std::fs::read_to_string("/proc/net/tcp").unwrap();
+    let rows = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>());
+    rows.filter(|row| row[1].ends_with(&format!(":{port:04X}")) && row[3] == "01").count()
+}
+
+#[test]
+fn a_job_on_one_host_publishes_loopback_only() {
+    let pair = Pair::new();
+    assert_eq!(pair.description(0), format!("{},127.0.0.1", pair.port(0)));
+}
+
+#[test]
+fn crossed_calls_lose_nothing_and_leave_one_connection() {
+    let mut pair = Pair::new();
+    for round in 1..=3 {
+        pair.send(0, round);
+        pair.send(1, round);
+        pair.progress_until(|pair| pair.inboxes.iter().all(|inbox| inbox.len() == round.into()))
+            .unwrap();
+    }
+    pair.progress_until(|pair| connections_accepted_on(pair.port(0)) == 0).unwrap();
+    assert_eq!(connections_accepted_on(pair.port(1)), 1);
+}
+
+#[test]
+fn a_caller_without_the_secret_is_dropped_and_disturbs_nobody() {
+    let mut pair = Pair::new();
+    let (wrong, _silent) = (pair.call(1, &[7; 32]), pair.call(1, b"GET"));
+    pair.send(0, 9);
+    pair.progress_until(|pair| pair.inboxes[1].len() == 1).unwrap();
+    pair.progress_until(|_| (&wrong).read(&mut [0]).is_ok_and(|count| count == 0)).unwrap();
+    assert_eq!(pair.inboxes[1][0].tag, 9);
+}
+
+#[test]
+fn a_connection_that_ends_without_goodbye_is_a_lost_peer() {
+    let mut pair = Pair::new();
+    let hello = [&pair.btls[1].address()[..16], &[0; 16]].concat();
+    drop(pair.call(1, &hello));
+    assert!(matches!(pair.progress_until(|_| false), Err(Error::Lost { .. })));
+}

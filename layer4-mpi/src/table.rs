@@ -84,7 +84,7 @@ impl<H: Handle, T> Table<H, T> {
             Some(Slot { handle: issued, object: Some(object), .. }) if *issued == handle.bits() => {
                 Ok(visit(object))
             }
-            _ => Err(bad_handle(H::KIND, argument, handle.bits())),
+            slot => Err(bad_handle(H::KIND, argument, handle.bits(), slot.map(|slot| slot.handle))),
         }
     }
     // ANCHOR_END: lookup
@@ -172,12 +172,15 @@ pub fn to_int(handle: impl Handle) -> c_int {
     handle.bits() as c_int
 }
 
+/// `latest` is the last handle that the slot it picks has had.
 #[cold]
-fn bad_handle(kind: &Kind, argument: &str, bits: usize) -> Error {
+fn bad_handle(kind: &Kind, argument: &str, bits: usize, latest: Option<usize>) -> Error {
     let Kind { noun, null_name, .. } = kind;
+    let was_issued = (bits as u32 >> KIND_SHIFT) as usize == kind.number
+        && latest.is_some_and(|latest| (1..=latest >> 32).contains(&(bits >> 32)));
     let sentence = if bits == kind.null {
         format!("{argument} is {null_name}; this call needs a real {noun}")
-    } else if (bits as u32 >> KIND_SHIFT) as usize == kind.number && bits >> 32 != 0 {
+    } else if was_issued {
         format!("{argument} is {bits:#x}, and that {noun} has been freed; do not keep its handle")
     } else {
         format!("{argument} is {bits:#x}, which is no {noun}; check that the variable was set")
@@ -221,6 +224,10 @@ mod tests {
         }
         for handle in dead {
             assert_eq!(comms.get("comm", handle).unwrap_err().class(), MPI_ERR_COMM);
+        }
+        for _ in 0..1000 {
+            let garbage = comms.get("comm", MPI_Comm(random.usize(1 << 46..1 << 47))).unwrap_err();
+            assert!(garbage.to_string().contains("is no communicator"), "{garbage}");
         }
         assert!(comms.remove("comm", MPI_COMM_SELF).is_err());
     }

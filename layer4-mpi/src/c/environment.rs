@@ -60,3 +60,9 @@ pub unsafe extern "C" fn MPI_Wtick() -> c_double {
     unsafe { libc::clock_getres(libc::CLOCK_MONOTONIC, &mut tick) };
     tick.tv_sec as c_double + tick.tv_nsec as c_double / 1e9
 }
+
+/// Does nothing. It is there for a profiling library to replace.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Pcontrol(_level: c_int) -> Outcome {
+    Ok(())
+}

@@ -72,11 +72,12 @@ pub unsafe extern "C" fn MPI_Is_thread_main(flag: Out<c_int>) -> Outcome {
 }
 
 fn threads(process: &Process) -> Result<(c_int, ThreadId)> {
-    process.running_rank()?;
-    match process.world.get() {
-        World::Running { thread_level, main_thread } => Ok((thread_level, main_thread)),
-        _ => Err(Error::new(MPI_ERR_OTHER, "this call needs MPI_Init; ask the session's info")),
+    // Any thread may ask, at any level, so success must not touch the rank.
+    if let World::Running { thread_level, main_thread } = process.world.get() {
+        return Ok((thread_level, main_thread));
     }
+    process.running_rank()?;
+    Err(Error::new(MPI_ERR_OTHER, "this call needs MPI_Init; ask the session's info instead"))
 }
 
 /// Ends the whole job, whatever the communicator, with `errorcode` as its exit status.

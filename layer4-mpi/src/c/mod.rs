@@ -10,6 +10,7 @@ mod datatype;
 mod environment;
 mod errors;
 mod exchange;
+mod handles;
 mod init;
 mod op;
 mod partitioned;

@@ -42,16 +42,22 @@ impl Call {
     // ANCHOR: wait
     #[inline]
     pub fn wait(&self, request: &Cell<MPI_Request>, status: Option<&Cell<MPI_Status>>) -> Result {
-        let Some(activity) = self.activity(request.get())? else { return report_empty(status) };
+        let handle = request.get();
+        if handle == MPI_REQUEST_NULL {
+            return report_empty(status);
+        }
+        // The request stays in the table meanwhile, so that another thread can cancel it.
+        let (activity, is_persistent) = self.requests.with("request", handle, |request| {
+            (request.activity.clone(), request.persistent.is_some())
+        })?;
+        let Some(activity) = activity else { return report_empty(status) };
         let completion = activity.wait(&self.progress)?;
         if completion.result.is_err() {
-            self.blame_owner_of(request.get());
+            self.blame_owner_of(handle);
         }
-        let is_persistent = self.requests.with("request", request.get(), |request| {
-            request.activity = None;
-            request.persistent.is_some()
-        })?;
-        if !is_persistent {
+        if is_persistent {
+            self.requests.with("request", handle, |request| request.activity.take())?;
+        } else {
             self.requests.remove("request", request.replace(MPI_REQUEST_NULL))?;
         }
         completion.report(status)

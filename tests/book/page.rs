@@ -1,0 +1,93 @@
+//! The book's pages, and the fenced blocks in them.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use crate::support;
+
+#[derive(Clone)]
+pub struct Page {
+    /// Such as `traces/send`.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+pub struct Block {
+    /// The words after the opening fence, such as `console any-order`.
+    words: Vec<String>,
+    /// Where the lines between the fences are, counted from 0.
+    pub span: Range<usize>,
+    pub lines: Vec<String>,
+}
+
+impl Page {
+    pub fn all() -> Vec<Page> {
+        let source = support::workspace().join("book/src");
+        let page = |path: PathBuf| {
+            let name = path.strip_prefix(&source).unwrap().with_extension("");
+            Page { name: name.display().to_string(), path }
+        };
+        markdown_under(&source).into_iter().map(page).collect()
+    }
+
+    pub fn text(&self) -> String {
+        fs::read_to_string(&self.path).unwrap()
+    }
+
+    pub fn console_blocks(&self) -> Vec<Block> {
+        let text = self.text();
+        let mut lines = text.lines().enumerate();
+        let mut blocks = Vec::new();
+        while let Some((number, line)) = lines.next() {
+            let info = line.trim_start().trim_start_matches('`');
+            let fence = &line[..line.len() - info.len()];
+            if !fence.ends_with("```") {
+                continue;
+            }
+            let inside = lines.by_ref().map(|(_, line)| line).take_while(|line| *line != fence);
+            let lines: Vec<_> = inside.map(String::from).collect();
+            let words: Vec<_> = info.split_whitespace().map(String::from).collect();
+            if words.first().is_some_and(|language| language == "console") {
+                blocks.push(Block { words, span: number + 1..number + 1 + lines.len(), lines });
+            }
+        }
+        blocks
+    }
+
+    /// Replaces the inside of the console block with this index.
+    pub fn rewrite(&self, index: usize, inside: &[String]) {
+        // A page can have several tests, which run at once.
+        static EDITING: Mutex<()> = Mutex::new(());
+        let _alone = EDITING.lock().unwrap();
+        let mut lines: Vec<_> = self.text().lines().map(String::from).collect();
+        lines.splice(self.console_blocks().remove(index).span, inside.iter().cloned());
+        let draft = self.path.with_extension("draft");
+        fs::write(&draft, lines.join("\n") + "\n").unwrap();
+        fs::rename(draft, &self.path).unwrap();
+    }
+}
+
+impl Block {
+    pub fn has(&self, flag: &str) -> bool {
+        self.words.iter().any(|word| word == flag)
+    }
+
+    /// What follows `key=`.
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.words.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+    }
+}
+
+fn markdown_under(path: &Path) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return Vec::from_iter(
+            path.extension().is_some_and(|end| end == "md").then(|| path.into()),
+        );
+    }
+    let entries = fs::read_dir(path).unwrap();
+    let mut pages: Vec<_> = entries.flat_map(|it| markdown_under(&it.unwrap().path())).collect();
+    pages.sort();
+    pages
+}

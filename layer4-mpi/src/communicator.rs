@@ -1,9 +1,10 @@
 //! A group of processes, and a context that keeps their messages apart from all others.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use glass_btl::Peer;
+use glass_coll::{Collectives, Framework};
 use glass_pml::Progress;
 
 use crate::abi::*;
@@ -33,14 +34,17 @@ pub struct Communicator {
     pub error_handler: HandlerSlot,
     /// For its buffered sends.
     pub buffer: Attachment,
+    pub framework: Rc<Framework>,
+    /// Filled in by [`Communicator::collectives`].
+    pub collectives: OnceCell<Rc<Collectives>>,
 }
 // ANCHOR_END: communicator
 
 impl Communicator {
     /// An intracommunicator with no handle and no name.
-    pub fn new(progress: Rc<Progress>, context: u64, group: Group, rank: u32) -> Communicator {
+    pub fn new(owner: &Rank, context: u64, group: Group, rank: u32) -> Communicator {
         Communicator {
-            progress,
+            progress: owner.progress.clone(),
             context,
             group,
             remote_group: None,
@@ -49,6 +53,8 @@ impl Communicator {
             name: RefCell::default(),
             error_handler: HandlerSlot::default(),
             buffer: Attachment::default(),
+            framework: owner.coll.clone(),
+            collectives: OnceCell::new(),
         }
     }
 
@@ -86,7 +92,7 @@ pub fn predefine(rank: &Rank) -> Result {
         (MPI_COMM_WORLD, "MPI_COMM_WORLD", WORLD_CONTEXT, everyone, modex.me().0),
         (MPI_COMM_SELF, "MPI_COMM_SELF", SELF_CONTEXT, only_me, 0),
     ] {
-        let comm = Communicator::new(rank.progress.clone(), context, group, my_rank);
+        let comm = Communicator::new(rank, context, group, my_rank);
         comm.handle.set(handle);
         comm.name.replace(name.into());
         rank.communicators.predefine(handle, Rc::new(comm));

@@ -40,6 +40,7 @@ mod abi;
 mod buffered;
 mod c;
 mod call;
+mod collective;
 mod communicator;
 mod datatype;
 mod error;

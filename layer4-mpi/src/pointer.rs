@@ -72,6 +72,13 @@ impl<T> In<T> {
     }
 }
 
+impl In<c_void> {
+    /// The address so many bytes further on, where a displacement says that a block is.
+    pub fn displaced(self, bytes: isize) -> In<c_void> {
+        In(self.0.wrapping_byte_offset(bytes))
+    }
+}
+
 impl In<c_char> {
     /// A C string's bytes, for the length of this call.
     pub fn c_str<'call>(self, argument: &str) -> Result<&'call CStr> {

@@ -41,6 +41,7 @@ pub enum World {
 /// What exists while MPI is running: the layers below, and a table for each kind of handle.
 pub struct Rank {
     pub progress: Rc<Progress>,
+    pub coll: Rc<glass_coll::Framework>,
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
     pub ops: Table<MPI_Op, Op>,
@@ -55,8 +56,12 @@ impl Rank {
     fn open() -> Result<Rank> {
         let runtime = Runtime::from_environment()?;
         error::name_this_rank(runtime.modex.me());
+        let coll = glass_coll::Framework::open(&runtime)?;
+        let progress = glass_pml::open(runtime)?;
+        coll.check_settings()?;
         Ok(Rank {
-            progress: glass_pml::open(runtime)?,
+            progress,
+            coll,
             communicators: Table::default(),
             datatypes: datatype::predefined(),
             ops: op::predefined(),

@@ -72,9 +72,9 @@ impl Rank {
 #[cold]
 fn check_absolute([argument, ..]: &Names, buf: In<c_void>, layout: &glass_pml::Datatype) -> Result {
     let value = match buf.raw() {
-        MPI_BOTTOM if layout.true_lower_bound().unsigned_abs() >= FIRST_PAGE => return Ok(()),
-        MPI_BOTTOM => "NULL".into(),
         MPI_IN_PLACE => "MPI_IN_PLACE, which is not allowed here".into(),
+        _ if layout.true_lower_bound().unsigned_abs() >= FIRST_PAGE => return Ok(()),
+        MPI_BOTTOM => "NULL".into(),
         address => format!("the bad pointer {address:p}"),
     };
     Err(Error::new(MPI_ERR_BUFFER, format!("{argument} is {value}; pass the address of the data")))

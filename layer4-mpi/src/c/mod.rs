@@ -4,6 +4,7 @@
 #![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
 
 mod buffered;
+mod collective;
 mod communicator;
 mod completion;
 mod datatype;

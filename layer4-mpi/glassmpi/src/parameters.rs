@@ -6,7 +6,13 @@ use glass_btl::mca::{self, ComponentInfo, Params, Selection, Source};
 use crate::launch;
 
 pub fn components() -> Vec<ComponentInfo> {
-    [launch::components(), glass_btl::components(), glass_pml::components()].concat()
+    [
+        launch::components(),
+        glass_btl::components(),
+        glass_pml::components(),
+        glass_coll::components(),
+    ]
+    .concat()
 }
 
 /// Loads the settings, with `--mca NAME VALUE` pairs on top. A bad value is refused here, once,

@@ -10,8 +10,10 @@ use crate::launch::message::{Rank, Stream};
 
 /// How long part of a line waits for its rest.
 const PROMPT_DELAY: Duration = Duration::from_millis(50);
-/// How long the others wait for an open line that does not grow.
+/// How long the others wait for an open line.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// Each piece this large renews that wait: it is a long line on its way, not a progress bar.
+const LARGE_PIECE: usize = 1 << 10;
 /// A longer part of a line is shown without delay.
 const LONG_LINE: usize = 64 << 10;
 /// The most that the others hold back meanwhile.
@@ -98,6 +100,9 @@ impl Lines {
 
     /// Nobody need wait for this rank to finish a line.
     pub fn rank_has_ended(&mut self, rank: Rank, now: Instant) {
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            self.held.entry((Some(rank), stream)).and_modify(|held| held.due = now);
+        }
         self.release(now);
         if let Some(((owner, _), limit)) = &mut self.open
             && *owner == Some(rank)
@@ -124,7 +129,9 @@ impl Lines {
                 self.merged.extend(label.as_bytes());
             }
             self.merged.extend(line);
-            self.open = (!line.ends_with(b"\n")).then(|| (source, now + PATIENCE));
+            let renews = self.held.is_empty() || line.len() >= LARGE_PIECE;
+            let limit = self.open.filter(|_| !renews).map_or(now + PATIENCE, |(_, limit)| limit);
+            self.open = (!line.ends_with(b"\n")).then_some((source, limit));
         }
         if !rest.is_empty() {
             self.held.insert(source, Held { bytes: rest, whole: 0, due: held.due });
@@ -187,6 +194,17 @@ mod tests {
             (70, 1, "two\n", ""),
             (3000, 1, "", "\n[1] two\n"),
             (4000, 0, "Ada\n", "[0] Ada\n"),
+        ]);
+    }
+
+    #[test]
+    fn a_progress_bar_does_not_silence_the_others() {
+        replay(&[
+            (0, 0, "\r1%", ""),
+            (60, 0, "\r2%", "[0] \r1%\r2%"),
+            (70, 1, "one\n", ""),
+            (1500, 0, "\r3%", "\r3%"),
+            (2500, 0, "\r4%", "\r4%\n[1] one\n"),
         ]);
     }
 

@@ -128,7 +128,7 @@ fn loss(plan: &Plan, site: usize, was_reached: bool, why: &str) -> String {
         return format!("lost the connection to host {host}, which ran {ranks}: {why}");
     }
     format!(
-        "could not start {ranks} on host {host}: {why}\nCheck that `ssh {host} true` works, and \
-         that Glass MPI is at the same path there, or else give --prefix"
+        "could not start {ranks} on host {host}: {why}\nCheck that you can run commands there, \
+         and that Glass MPI is at the same path, or else give --prefix"
     )
 }

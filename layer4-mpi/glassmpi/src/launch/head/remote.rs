@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use glass_btl::mca::{ComponentInfo, Kind, Param, Params, Source};
+use glass_btl::mca::{ComponentInfo, Kind, Param, Params, Selection, Source};
 
 use crate::launch::link::Link;
 use crate::launch::message::{Order, Report, Variables};
@@ -14,6 +14,13 @@ use crate::launch::plan::{Route, Site};
 use crate::os::{self, Inheritance, Intake, Watch};
 use crate::shell;
 
+const LAUNCHERS: Param = Param {
+    name: "plm",
+    default: "",
+    kind: Kind::Text,
+    level: 2,
+    help: "How to reach the hosts of a Slurm allocation: slurm, the default, or rsh.",
+};
 const AGENT: Param = Param {
     name: "plm_rsh_agent",
     default: "ssh",
@@ -52,7 +59,7 @@ const MAX_COMPLAINT: usize = 2000;
 pub fn components() -> Vec<ComponentInfo> {
     let component = |name, params| ComponentInfo { framework: "plm", name, params };
     vec![
-        component("base", vec![PREFIX, TIMEOUT]),
+        component("base", vec![LAUNCHERS, PREFIX, TIMEOUT]),
         component("rsh", vec![AGENT, AGENT_ARGUMENTS]),
         component("slurm", Vec::new()),
     ]
@@ -132,6 +139,7 @@ fn agent_command(site: &Site, params: &Params) -> Result<Command> {
     };
     if let Route::Slurm(node) = &site.route
         && *params.source(&AGENT) == Source::Default
+        && Selection::read(params, &LAUNCHERS, &["rsh", "slurm"])?.allows("slurm")
     {
         let mut srun = Command::new("srun");
         // One task, with all of the job's processors on that node, even if a step of ours has them.

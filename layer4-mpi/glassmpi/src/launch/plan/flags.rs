@@ -173,6 +173,12 @@ pub const FLAGS: &[Flag] = &[
         apply: |_, _| Ok(()),
     },
     Flag {
+        names: &["-genvlist", "-envlist"],
+        values: &["NAME,..."],
+        help: "Accepted, since ranks get the whole environment anyway.",
+        apply: |_, _| Ok(()),
+    },
+    Flag {
         names: &["-h", "--help"],
         values: &[],
         help: "Print this.",

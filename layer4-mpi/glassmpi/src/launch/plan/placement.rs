@@ -71,7 +71,7 @@ impl Placement {
                 shares.len() - 1
             });
             let share = &mut shares[index];
-            share.max_slots += max_slots.unwrap_or(MAX_RANKS);
+            share.max_slots = share.max_slots.saturating_add(max_slots.unwrap_or(usize::MAX));
             let slots = ranks_per_host.unwrap_or(share.slots + slots.unwrap_or(1));
             share.slots = slots.min(share.max_slots);
         }

@@ -1,5 +1,10 @@
 //! A group of processes, and a context that keeps their messages apart from all others.
 
+mod context;
+mod derive;
+mod facts;
+mod talk;
+
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -7,7 +12,9 @@ use glass_btl::Peer;
 use glass_coll::{Collectives, Framework};
 use glass_pml::Progress;
 
+pub use self::facts::Facts;
 use crate::abi::*;
+use crate::attribute::Attributes;
 use crate::buffered::Attachment;
 use crate::call::Call;
 use crate::error::{ErrorOwner, HandlerSlot, Result};
@@ -37,14 +44,33 @@ pub struct Communicator {
     pub framework: Rc<Framework>,
     /// Filled in by [`Communicator::collectives`].
     pub collectives: OnceCell<Rc<Collectives>>,
+    /// How many context ids have been derived from this one.
+    children: Cell<u64>,
+    pub attributes: Attributes,
 }
 // ANCHOR_END: communicator
 
 impl Communicator {
     /// An intracommunicator with no handle and no name.
     pub fn new(owner: &Rank, context: u64, group: Group, rank: u32) -> Communicator {
+        Communicator::blank(&owner.progress, &owner.coll, context, group, rank)
+    }
+
+    /// A new communicator that inherits this one's error handler, and nothing else.
+    fn relative(&self, context: u64, group: Group, rank: u32, remote_group: Option<Group>) -> Self {
+        let blank = Communicator::blank(&self.progress, &self.framework, context, group, rank);
+        Communicator { remote_group, error_handler: self.error_handler.clone(), ..blank }
+    }
+
+    fn blank(
+        progress: &Rc<Progress>,
+        framework: &Rc<Framework>,
+        context: u64,
+        group: Group,
+        rank: u32,
+    ) -> Communicator {
         Communicator {
-            progress: owner.progress.clone(),
+            progress: progress.clone(),
             context,
             group,
             remote_group: None,
@@ -53,8 +79,10 @@ impl Communicator {
             name: RefCell::default(),
             error_handler: HandlerSlot::default(),
             buffer: Attachment::default(),
-            framework: owner.coll.clone(),
+            framework: framework.clone(),
             collectives: OnceCell::new(),
+            children: Cell::new(0),
+            attributes: Attributes::default(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! An ordered set of processes.
 
+mod sets;
+
 use std::rc::Rc;
 
 use glass_btl::Peer;
@@ -30,6 +32,19 @@ impl Group {
         match self {
             Group::Range { first, size } => (rank < *size).then(|| Peer(first.0 + rank)),
             Group::List(peers) => peers.get(rank as usize).copied(),
+        }
+    }
+}
+
+impl FromIterator<Peer> for Group {
+    fn from_iter<I: IntoIterator<Item = Peer>>(peers: I) -> Group {
+        let peers = Vec::from_iter(peers);
+        match peers.first() {
+            None => Group::EMPTY,
+            Some(&first) if peers.is_sorted_by(|one, next| one.0 + 1 == next.0) => {
+                Group::Range { first, size: peers.len() as u32 }
+            }
+            _ => Group::List(peers.into()),
         }
     }
 }

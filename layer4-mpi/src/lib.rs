@@ -37,6 +37,7 @@
 //! function's rustdoc. Refresh it with `REFRESH=1 cargo test -p glass-mpi-macros`.
 
 mod abi;
+mod attribute;
 mod buffered;
 mod c;
 mod call;
@@ -45,6 +46,7 @@ mod communicator;
 mod datatype;
 mod error;
 mod group;
+mod info;
 mod message;
 mod op;
 mod p2p;

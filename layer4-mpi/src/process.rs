@@ -8,10 +8,13 @@ use glass_btl::Runtime;
 use glass_pml::Progress;
 
 use crate::abi::*;
+use crate::attribute::Keyvals;
 use crate::buffered::BufferedSends;
-use crate::communicator::Communicator;
+use crate::communicator::{Communicator, Facts};
 use crate::datatype::{self, Datatype};
 use crate::error::{self, Error, ErrorHandlers, Result, require};
+use crate::group::Group;
+use crate::info::Info;
 use crate::message::Message;
 use crate::op::{self, Op};
 use crate::request::{Orphans, Request};
@@ -22,6 +25,7 @@ use crate::{call, communicator};
 #[derive(Default)]
 pub struct Process {
     pub error_handlers: ErrorHandlers,
+    pub infos: Table<MPI_Info, Info>,
     pub world: Cell<World>,
     rank: RefCell<Option<Rc<Rank>>>,
 }
@@ -43,6 +47,9 @@ pub struct Rank {
     pub progress: Rc<Progress>,
     pub coll: Rc<glass_coll::Framework>,
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
+    pub groups: Table<MPI_Group, Group>,
+    pub keyvals: Keyvals,
+    pub facts: Facts,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
     pub ops: Table<MPI_Op, Op>,
     pub requests: Table<MPI_Request, Request>,
@@ -63,6 +70,9 @@ impl Rank {
             progress,
             coll,
             communicators: Table::default(),
+            groups: Group::predefined(),
+            keyvals: Keyvals::default(),
+            facts: Facts::default(),
             datatypes: datatype::predefined(),
             ops: op::predefined(),
             requests: Table::default(),
@@ -103,7 +113,7 @@ impl Process {
 
     /// `MPI_Finalize`.
     pub fn finalize(&self) -> Result {
-        self.running_rank()?;
+        self.running_rank()?.delete_predefined_attributes()?;
         self.close_rank()?;
         self.world.set(World::Finalized);
         Ok(())

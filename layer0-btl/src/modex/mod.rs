@@ -7,6 +7,7 @@ mod board;
 mod card;
 mod host;
 mod pmi;
+mod services;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -72,6 +73,9 @@ trait Keeper {
     fn barrier_is_over(&mut self) -> Result<bool>;
     /// Readable when the barrier may be over.
     fn descriptor(&self) -> Option<RawFd> {
+        None
+    }
+    fn launcher(&mut self) -> Option<&mut pmi::Pmi> {
         None
     }
     fn finalize(&mut self) -> Result<()> {

@@ -75,7 +75,7 @@ impl Pmi {
         Ok(Some(line))
     }
 
-    fn ask(&mut self, request: &str) -> Result<String> {
+    pub fn ask(&mut self, request: &str) -> Result<String> {
         self.tell(request)?;
         loop {
             let Some(reply) = self.listen()? else { continue };
@@ -133,6 +133,10 @@ impl Keeper for Pmi {
         Some(self.socket.get_ref().as_raw_fd())
     }
 
+    fn launcher(&mut self) -> Option<&mut Pmi> {
+        Some(self)
+    }
+
     fn finalize(&mut self) -> Result<()> {
         self.ask("cmd=finalize").map(drop)
     }
@@ -143,7 +147,7 @@ impl Keeper for Pmi {
     }
 }
 
-fn field<'a>(line: &'a str, key: &str) -> Result<&'a str> {
+pub(super) fn field<'a>(line: &'a str, key: &str) -> Result<&'a str> {
     line.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('=')).ok_or_else(
         || Error::Launcher(format!("the launcher's reply has no {key}: {:?}", line.trim_end())),
     )

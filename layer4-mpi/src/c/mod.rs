@@ -3,15 +3,19 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are the standard's")]
 #![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
 
+mod attribute;
 mod buffered;
 mod collective;
 mod communicator;
 mod completion;
+mod constructors;
 mod datatype;
 mod environment;
 mod errors;
 mod exchange;
+mod group;
 mod handles;
+mod info;
 mod init;
 mod op;
 mod partitioned;

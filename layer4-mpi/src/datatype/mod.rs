@@ -13,6 +13,7 @@ use glass_pml::datatype::DatatypeError;
 pub use self::contents::{Argument, Contents};
 pub use self::predefined::{pair_of, predefined};
 use crate::abi::*;
+use crate::attribute::Attributes;
 use crate::error::{Error, Result};
 use crate::process::Rank;
 
@@ -21,11 +22,13 @@ pub struct Datatype {
     pub name: RefCell<String>,
     pub is_committed: Cell<bool>,
     pub contents: Rc<Contents>,
+    pub attributes: Attributes,
 }
 
 impl Datatype {
     fn new(layout: glass_pml::Datatype, contents: Rc<Contents>, is_committed: bool) -> Datatype {
-        Datatype { layout, name: RefCell::default(), is_committed: is_committed.into(), contents }
+        let (name, attributes) = Default::default();
+        Datatype { layout, name, is_committed: is_committed.into(), contents, attributes }
     }
 
     /// The layout, if the datatype may be used to communicate.

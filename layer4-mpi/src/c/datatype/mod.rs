@@ -28,8 +28,13 @@ pub unsafe extern "C" fn MPI_Type_dup(
     let call = enter("MPI_Type_dup")?;
     let old = call.datatypes.get("oldtype", oldtype)?;
     construct::derive(&call, oldtype, newtype, Contents::of(MPI_COMBINER_DUP), |old| old.dup())?;
-    let new = call.datatypes.get("newtype", newtype.cell("newtype")?.get())?;
+    let handle = newtype.cell("newtype")?;
+    let new = call.datatypes.get("newtype", handle.get())?;
     new.is_committed.set(old.is_committed.get());
+    if let Err(error) = old.attributes.copy_to(oldtype, &new.attributes, handle.get()) {
+        call.datatypes.remove("newtype", handle.replace(MPI_DATATYPE_NULL))?;
+        return Err(error.into());
+    }
     Ok(())
 }
 
@@ -41,6 +46,7 @@ pub unsafe extern "C" fn MPI_Type_free(datatype: Out<MPI_Datatype>) -> Outcome {
     let object = call.datatypes.get("datatype", handle.get())?;
     let why = format_args!("datatype is predefined; free only the derived types that you made");
     require(!object.is_predefined(), MPI_ERR_TYPE, why)?;
+    object.attributes.delete_all(handle.get())?;
     call.datatypes.remove("datatype", handle.get())?;
     handle.set(MPI_DATATYPE_NULL);
     Ok(())

@@ -1,0 +1,234 @@
+//! Attributes of communicators and datatypes. The functions at the end serve windows too.
+
+use std::ptr;
+
+use crate::attribute::{DeleteFunction, OnCopy, Value};
+use crate::c::prelude::*;
+
+/// Makes a key for attributes of communicators.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_create_keyval(
+    comm_copy_attr_fn: Callback<MPI_Comm_copy_attr_function>,
+    comm_delete_attr_fn: Callback<MPI_Comm_delete_attr_function>,
+    comm_keyval: Out<c_int>,
+    extra_state: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Comm_create_keyval")?;
+    create_keyval(&call, comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state)
+}
+
+/// Frees a key. The attributes that use it stay.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_free_keyval(comm_keyval: Out<c_int>) -> Outcome {
+    let call = enter("MPI_Comm_free_keyval")?;
+    free_keyval::<MPI_Comm>(&call, comm_keyval)
+}
+
+/// Caches a value on a communicator.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_set_attr(
+    comm: MPI_Comm,
+    comm_keyval: c_int,
+    attribute_val: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Comm_set_attr")?;
+    call.comm(comm)?.attributes.set(
+        comm,
+        call.keyvals.get::<MPI_Comm>(comm_keyval)?,
+        attribute_val.raw(),
+    )?;
+    Ok(())
+}
+
+/// Stores a communicator's attribute in the pointer that `attribute_val` points to.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_get_attr(
+    comm: MPI_Comm,
+    comm_keyval: c_int,
+    attribute_val: Out<c_void>,
+    flag: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Comm_get_attr")?;
+    report(call.comm(comm)?.attribute(&call, comm_keyval)?, attribute_val, flag)
+}
+
+/// Deletes a communicator's attribute.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_delete_attr(comm: MPI_Comm, comm_keyval: c_int) -> Outcome {
+    let call = enter("MPI_Comm_delete_attr")?;
+    call.comm(comm)?.attributes.delete(comm, &*call.keyvals.get::<MPI_Comm>(comm_keyval)?)?;
+    Ok(())
+}
+
+/// Deprecated: use `MPI_Comm_create_keyval`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Keyval_create(
+    copy_fn: Callback<MPI_Copy_function>,
+    delete_fn: Callback<MPI_Delete_function>,
+    keyval: Out<c_int>,
+    extra_state: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Keyval_create")?;
+    create_keyval(&call, copy_fn, delete_fn, keyval, extra_state)
+}
+
+/// Deprecated: use `MPI_Comm_free_keyval`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Keyval_free(keyval: Out<c_int>) -> Outcome {
+    let call = enter("MPI_Keyval_free")?;
+    free_keyval::<MPI_Comm>(&call, keyval)
+}
+
+/// Deprecated: use `MPI_Comm_set_attr`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Attr_put(
+    comm: MPI_Comm,
+    keyval: c_int,
+    attribute_val: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Attr_put")?;
+    call.comm(comm)?.attributes.set(
+        comm,
+        call.keyvals.get::<MPI_Comm>(keyval)?,
+        attribute_val.raw(),
+    )?;
+    Ok(())
+}
+
+/// Deprecated: use `MPI_Comm_get_attr`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Attr_get(
+    comm: MPI_Comm,
+    keyval: c_int,
+    attribute_val: Out<c_void>,
+    flag: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Attr_get")?;
+    report(call.comm(comm)?.attribute(&call, keyval)?, attribute_val, flag)
+}
+
+/// Deprecated: use `MPI_Comm_delete_attr`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Attr_delete(comm: MPI_Comm, keyval: c_int) -> Outcome {
+    let call = enter("MPI_Attr_delete")?;
+    call.comm(comm)?.attributes.delete(comm, &*call.keyvals.get::<MPI_Comm>(keyval)?)?;
+    Ok(())
+}
+
+/// Makes a key for attributes of datatypes.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Type_create_keyval(
+    type_copy_attr_fn: Callback<MPI_Type_copy_attr_function>,
+    type_delete_attr_fn: Callback<MPI_Type_delete_attr_function>,
+    type_keyval: Out<c_int>,
+    extra_state: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Type_create_keyval")?;
+    create_keyval(&call, type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state)
+}
+
+/// Frees a key. The attributes that use it stay.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Type_free_keyval(type_keyval: Out<c_int>) -> Outcome {
+    let call = enter("MPI_Type_free_keyval")?;
+    free_keyval::<MPI_Datatype>(&call, type_keyval)
+}
+
+/// Caches a value on a datatype.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Type_set_attr(
+    datatype: MPI_Datatype,
+    type_keyval: c_int,
+    attribute_val: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Type_set_attr")?;
+    let object = call.datatypes.get("datatype", datatype)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
+    object.attributes.set(datatype, key, attribute_val.raw())?;
+    Ok(())
+}
+
+/// Stores a datatype's attribute in the pointer that `attribute_val` points to.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Type_get_attr(
+    datatype: MPI_Datatype,
+    type_keyval: c_int,
+    attribute_val: Out<c_void>,
+    flag: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Type_get_attr")?;
+    let object = call.datatypes.get("datatype", datatype)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
+    report(object.attributes.get(&key), attribute_val, flag)
+}
+
+/// Deletes a datatype's attribute.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Type_delete_attr(
+    datatype: MPI_Datatype,
+    type_keyval: c_int,
+) -> Outcome {
+    let call = enter("MPI_Type_delete_attr")?;
+    let object = call.datatypes.get("datatype", datatype)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
+    object.attributes.delete(datatype, &key)?;
+    Ok(())
+}
+
+type CopyCallback<H> = unsafe extern "C" fn(H, c_int, Value, Value, Value, *mut c_int) -> c_int;
+type DeleteCallback<H> = unsafe extern "C" fn(H, c_int, Value, Value) -> c_int;
+
+/// `MPI_Comm_create_keyval`, for any kind of object. All kinds have the same markers.
+pub(super) fn create_keyval<H: Handle + 'static>(
+    call: &Call,
+    copy_fn: Callback<CopyCallback<H>>,
+    delete_fn: Callback<DeleteCallback<H>>,
+    keyval: Out<c_int>,
+    extra_state: Out<c_void>,
+) -> Outcome {
+    let (null_fn, dup_fn, state) = (0, 1, extra_state.raw());
+    let on_copy = if copy_fn.is(Callback::at(null_fn)) {
+        OnCopy::Omit
+    } else if copy_fn.is(Callback::at(dup_fn)) {
+        OnCopy::Share
+    } else {
+        let function = copy_fn.function("the copy function")?;
+        OnCopy::Ask(Box::new(move |object, key, value| {
+            let (mut copy, mut is_wanted): (Value, c_int) = (ptr::null_mut(), 0);
+            let (object, place) = (H::from_bits(object), (&raw mut copy).cast());
+            // SAFETY: C promised a function of this type, and both results outlive the call.
+            let code = unsafe { function(object, key, state, value, place, &mut is_wanted) };
+            (code, (is_wanted != 0).then_some(copy))
+        }))
+    };
+    let mut on_delete: Option<Box<DeleteFunction>> = None;
+    if !delete_fn.is(Callback::at(null_fn)) {
+        let function = delete_fn.function("the delete function")?;
+        on_delete = Some(Box::new(move |object, key, value| {
+            // SAFETY: C promised a function of this type, and the pointers are the program's own.
+            unsafe { function(H::from_bits(object), key, value, state) }
+        }));
+    }
+    keyval.cell("keyval")?.set(call.keyvals.create::<H>(on_copy, on_delete)?);
+    Ok(())
+}
+
+/// `MPI_Comm_free_keyval`, for any kind of object.
+pub(super) fn free_keyval<H: Handle>(call: &Call, keyval: Out<c_int>) -> Outcome {
+    let keyval = keyval.cell("keyval")?;
+    call.keyvals.free::<H>(keyval.get())?;
+    keyval.set(MPI_KEYVAL_INVALID);
+    Ok(())
+}
+
+/// The results of `MPI_Comm_get_attr`, for any kind of object.
+pub(super) fn report(
+    found: Option<Value>,
+    attribute_val: Out<c_void>,
+    flag: Out<c_int>,
+) -> Outcome {
+    let attribute_val = attribute_val.cast::<Value>().cell("attribute_val")?;
+    flag.set("flag", found.is_some().into())?;
+    found.inspect(|&value| attribute_val.set(value));
+    Ok(())
+}

@@ -508,6 +508,30 @@ typedef void MPI_T_event_dropped_cb_function(MPI_Count count, MPI_T_event_regist
 #define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
 #define MPI_CONVERSION_FN_NULL_C ((MPI_Datarep_conversion_function_c *)0)
 
+/* The version of the standard ABI that the library implements. */
+int MPI_Abi_get_version(int *abi_major, int *abi_minor);
+int PMPI_Abi_get_version(int *abi_major, int *abi_minor);
+
+/* The sizes of MPI's integer types, in a new info object. */
+int MPI_Abi_get_info(MPI_Info *info);
+int PMPI_Abi_get_info(MPI_Info *info);
+
+/* The sizes of the Fortran datatypes, and which optional ones exist, in a new info object. */
+int MPI_Abi_get_fortran_info(MPI_Info *info);
+int PMPI_Abi_get_fortran_info(MPI_Info *info);
+
+/* Fails with MPI_ERR_ABI, because the Fortran datatypes are set already. */
+int MPI_Abi_set_fortran_info(MPI_Info info);
+int PMPI_Abi_set_fortran_info(MPI_Info info);
+
+/* Fortran's .TRUE. and .FALSE., in logical_size bytes each. */
+int MPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set);
+int PMPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *logical_false, int *is_set);
+
+/* Fails with MPI_ERR_ABI, because .TRUE. and .FALSE. are set already. */
+int MPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
+int PMPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
+
 /* Makes a key for attributes of communicators. */
 int MPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn, MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
 int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn, MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
@@ -1262,6 +1286,10 @@ double PMPI_Wtick(void);
 int MPI_Pcontrol(int level, ...);
 int PMPI_Pcontrol(int level, ...);
 
+/* The hardware that this process is confined to, in a new info object. It is empty, because the library knows nothing smaller than a host. */
+int MPI_Get_hw_resource_info(MPI_Info *hw_info);
+int PMPI_Get_hw_resource_info(MPI_Info *hw_info);
+
 /* The class of an error code. */
 int MPI_Error_class(int errorcode, int *errorclass);
 int PMPI_Error_class(int errorcode, int *errorclass);
@@ -1525,6 +1553,14 @@ int PMPI_Is_thread_main(int *flag);
 /* Ends the whole job, whatever the communicator, with errorcode as its exit status. */
 int MPI_Abort(MPI_Comm comm, int errorcode);
 int PMPI_Abort(MPI_Comm comm, int errorcode);
+
+/* Allocates memory, and stores its address where baseptr points. */
+int MPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr);
+int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr);
+
+/* Frees memory that came from MPI_Alloc_mem. */
+int MPI_Free_mem(void *base);
+int PMPI_Free_mem(void *base);
 
 /* Makes an operator from a function, which must be associative. */
 int MPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op);

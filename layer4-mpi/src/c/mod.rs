@@ -3,6 +3,7 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are the standard's")]
 #![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
 
+mod abi;
 mod attribute;
 mod buffered;
 mod collective;
@@ -17,6 +18,7 @@ mod group;
 mod handles;
 mod info;
 mod init;
+mod memory;
 mod op;
 mod partitioned;
 mod persistent;

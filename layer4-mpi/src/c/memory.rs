@@ -1,0 +1,51 @@
+//! Memory from the library. Every transport is as fast with any other memory.
+
+use std::collections::BTreeSet;
+use std::ptr;
+
+use parking_lot::Mutex;
+
+use crate::c::prelude::*;
+
+const CACHE_LINE: usize = 64;
+const ALIGNMENT_HINT: &str = "mpi_minimum_memory_alignment";
+
+/// The addresses that are out on loan, so that a wrong one is an error and not a crash.
+static LENT: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+
+/// Allocates memory, and stores its address where `baseptr` points.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Alloc_mem(
+    size: MPI_Aint,
+    info: MPI_Info,
+    baseptr: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Alloc_mem")?;
+    let (size, baseptr) = (size.size("size", MPI_ERR_ARG)?, baseptr.cast().cell("baseptr")?);
+    let hint = call.info(info)?.text(ALIGNMENT_HINT).and_then(|text| text.parse::<usize>().ok());
+    let alignment = hint.filter(|bytes| bytes.is_power_of_two()).unwrap_or(0).max(CACHE_LINE);
+    let mut memory = ptr::null_mut();
+    // SAFETY: `memory` is ours to write, and the alignment is a power of two above a pointer's size.
+    let is_allocated = unsafe { libc::posix_memalign(&mut memory, alignment, size.max(1)) } == 0;
+    require(
+        is_allocated,
+        MPI_ERR_NO_MEM,
+        format_args!("size is {size}, and there is not so much"),
+    )?;
+    LENT.lock().insert(memory.addr());
+    baseptr.set(memory);
+    Ok(())
+}
+
+/// Frees memory that came from `MPI_Alloc_mem`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Free_mem(base: Out<c_void>) -> Outcome {
+    let _call = enter("MPI_Free_mem")?;
+    let base = base.raw();
+    let is_ours = base.is_null() || LENT.lock().remove(&base.addr());
+    let why = format_args!("base is {base:p}; pass an address from MPI_Alloc_mem, and only once");
+    require(is_ours, MPI_ERR_BASE, why)?;
+    // SAFETY: it is null, or `posix_memalign` gave it and it has not been freed.
+    unsafe { libc::free(base) };
+    Ok(())
+}

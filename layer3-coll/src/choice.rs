@@ -81,6 +81,13 @@ impl Choice {
     }
 }
 
+impl Rule {
+    /// Did the user name an algorithm for this call, whether or not it fitted?
+    pub(crate) fn answers_an_order(&self) -> bool {
+        self.unfit.is_some() || matches!(self.basis, Basis::Forced(_) | Basis::Line(_))
+    }
+}
+
 impl fmt::Display for Rule {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if let Some(unfit) = self.unfit {

@@ -1,6 +1,7 @@
 //! A communicator's collectives: from a call, to the module that takes it, to running code.
 
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use glass_btl::Event;
@@ -75,10 +76,11 @@ impl Collectives {
 
     /// Each component that would take `call`, with its choice. The first is the one that gets it.
     pub fn offers(&self, call: &Call, style: Style) -> impl Iterator<Item = (&str, Choice)> {
-        let able = self.modules().iter().filter(|selected| selected.serves(call.operation()));
-        able.filter_map(move |Selected { component, module, .. }| {
-            Some((component.name(), module.choose(&self.communicator, call, style)?))
-        })
+        let offers = self.modules().iter().filter_map(move |selected| {
+            Some((selected.component.name(), selected.choose(&self.communicator, call, style)?))
+        });
+        let mut seen = BTreeSet::new();
+        offers.filter(move |&(component, _)| seen.insert(component))
     }
 
     #[inline]
@@ -86,19 +88,16 @@ impl Collectives {
         self.modules.get_or_init(|| self.communicator.framework.select(&self.communicator))
     }
 
-    /// Offers the call to each module that serves its operation, until one takes it.
+    /// Offers the call to each module in turn, until one takes it.
     // ANCHOR: decide
     #[inline]
     fn decide(&self, call: &Call, style: Style) -> Result<Decision, Failure> {
-        let operation = call.operation();
         for (module, selected) in self.modules().iter().enumerate() {
-            if selected.serves(operation)
-                && let Some(choice) = selected.module.choose(&self.communicator, call, style)
-            {
+            if let Some(choice) = selected.choose(&self.communicator, call, style) {
                 return Ok(Decision { module, choice });
             }
         }
-        Err(self.unserved(operation, style))
+        Err(self.unserved(call.operation(), style))
     }
     // ANCHOR_END: decide
 

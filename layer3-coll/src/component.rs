@@ -51,6 +51,12 @@ pub trait Module {
     /// Might it take a call of this operation?
     fn serves(&self, operation: Operation) -> bool;
 
+    /// Has the user named algorithms of its own for this operation? A call for which it picks one of
+    /// those is then its to take, whatever the priorities.
+    fn has_orders_for(&self, _operation: Operation) -> bool {
+        false
+    }
+
     /// How it would carry out this call. With `None`, the next module is asked.
     fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice>;
 

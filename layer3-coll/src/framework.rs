@@ -1,12 +1,14 @@
 //! The `coll` framework: a rank's components, and which of them a communicator gets.
 
 use std::cmp::Reverse;
+use std::io::{self, Write};
 use std::rc::Rc;
 
 use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
-use glass_btl::{Result, Runtime};
+use glass_btl::{Event, Result, Runtime};
 
-use crate::{Communicator, Component, Module, Operation, agreement, components};
+use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style};
+use crate::{agreement, components};
 
 pub(crate) const SELECTION: Param = Param {
     name: "coll",
@@ -20,8 +22,10 @@ const VERBOSE: Param = Param {
     default: "0",
     kind: Kind::Int(-1, 1000),
     level: 8,
-    help: "Above 0, say for each communicator why each coll component was or was not selected.",
+    help: "Above 0, say for each communicator why each coll component was or was not selected. \
+           From 20, also say which algorithm each call runs, and why.",
 };
+const REPORT_CALLS_FROM: i64 = 20;
 
 pub(crate) fn info() -> ComponentInfo {
     ComponentInfo { framework: "coll", name: "base", params: vec![SELECTION, VERBOSE] }
@@ -36,18 +40,36 @@ pub struct Framework {
 }
 
 /// A module that a communicator has taken on.
+#[derive(Clone)]
 pub(crate) struct Selected {
     pub component: Rc<dyn Component>,
     pub module: Rc<dyn Module>,
     /// A bit for each operation that it serves.
     operations: u32,
+    /// It stands here, out of turn, only for calls whose algorithm the user has named.
+    is_promoted: bool,
 }
 
 impl Selected {
+    /// How the module would carry out `call`, if it takes it.
     #[inline]
-    pub fn serves(&self, operation: Operation) -> bool {
-        self.operations & (1 << operation as u32) != 0
+    pub fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+        if self.operations & (1 << call.operation() as u32) == 0 {
+            return None;
+        }
+        let choice = self.module.choose(communicator, call, style)?;
+        (!self.is_promoted || choice.rule.answers_an_order()).then_some(choice)
     }
+
+    /// A second entry for the module, to go before all others, if it has orders from the user.
+    fn promoted(&self) -> Option<Selected> {
+        let operations = bits(|operation| self.module.has_orders_for(operation));
+        (operations != 0).then(|| Selected { operations, is_promoted: true, ..self.clone() })
+    }
+}
+
+fn bits(has: impl Fn(Operation) -> bool) -> u32 {
+    Operation::ALL.iter().map(|&operation| u32::from(has(operation)) << operation as u32).sum()
 }
 
 impl Framework {
@@ -64,9 +86,17 @@ impl Framework {
         components.sort_by_key(|component| Reverse(component.priority()));
         let names: Vec<&str> = components.iter().map(|component| component.name()).collect();
         let allowed = Selection::read(&runtime.params, &SELECTION, &names)?;
-        let verbose = runtime.params.int(&VERBOSE)? > 0;
+        let verbosity = runtime.params.int(&VERBOSE)?;
+        if verbosity >= REPORT_CALLS_FROM {
+            report_calls(runtime);
+        }
         agreement::publish(runtime, &components)?;
-        Ok(Rc::new(Framework { runtime: runtime.clone(), components, allowed, verbose }))
+        Ok(Rc::new(Framework {
+            runtime: runtime.clone(),
+            components,
+            allowed,
+            verbose: verbosity > 0,
+        }))
     }
 
     /// Refuses settings that differ from rank 0's, with which the ranks would choose different
@@ -96,20 +126,23 @@ impl Framework {
                 self.report(communicator, &**component, &offer);
             }
             if let Ok(module) = offer {
-                let operations = served_by(&*module).map(|operation| 1 << operation as u32).sum();
-                selected.push(Selected { component: component.clone(), module, operations });
+                let operations = bits(|operation| module.serves(operation));
+                let component = component.clone();
+                selected.push(Selected { component, module, operations, is_promoted: false });
             }
         }
-        selected
+        let promoted = Vec::from_iter(selected.iter().filter_map(Selected::promoted));
+        [promoted, selected].concat()
     }
     // ANCHOR_END: select
 
     #[cold]
-    fn report(&self, communicator: &Communicator, component: &dyn Component, offer: &crate::Offer) {
+    fn report(&self, communicator: &Communicator, component: &dyn Component, offer: &Offer) {
         let detail = match offer {
             Err(refusal) => refusal.to_string(),
             Ok(module) => {
-                let served: Vec<_> = served_by(&**module).map(Operation::name).collect();
+                let served = Operation::ALL.iter().filter(|&&operation| module.serves(operation));
+                let served = Vec::from_iter(served.map(|operation| operation.name()));
                 let all = served.len() == Operation::ALL.len();
                 let served = if all { "every operation".into() } else { served.join(", ") };
                 format!("priority {}, for {served}", component.priority())
@@ -121,6 +154,14 @@ impl Framework {
     }
 }
 
-fn served_by(module: &dyn Module) -> impl Iterator<Item = Operation> {
-    Operation::ALL.iter().copied().filter(|&operation| module.serves(operation))
+/// Has the rank say on standard error which algorithm each call runs.
+fn report_calls(runtime: &Runtime) {
+    let me = runtime.modex.me();
+    runtime.events.listen(move |event| {
+        if let Event::Collective { operation, component, algorithm, rule } = event {
+            let line = format!("[{me}] coll {component}: {operation} runs {algorithm}: {rule}\n");
+            // A closed standard error is no reason to fail.
+            let _ = io::stderr().write_all(line.as_bytes());
+        }
+    });
 }

@@ -18,6 +18,9 @@
 //! | `basic` | 10 | any blocking call |
 //! | `libnbc` | 10 | any nonblocking or persistent call |
 //!
+//! A call whose algorithm the user has named, by a parameter or a rules file, goes to `tuned` or
+//! `libnbc` whatever the priorities.
+//!
 //! # How layer 4 calls it
 //!
 //! ```no_run

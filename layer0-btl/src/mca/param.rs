@@ -30,7 +30,7 @@ pub enum Kind {
 
 impl Kind {
     /// The number that `text` stands for (0 for free text), or else what would have been valid.
-    pub(super) fn parse(self, text: &str) -> Result<i64, String> {
+    pub fn parse(self, text: &str) -> Result<i64, String> {
         let text = text.trim().to_ascii_lowercase();
         match self {
             Kind::Text => Ok(0),

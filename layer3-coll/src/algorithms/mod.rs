@@ -1,8 +1,8 @@
 //! The algorithms, one a file, in a folder for each operation.
 //!
-//! Costs follow Thakur, Rabenseifner and Gropp (2005). There are `p` ranks and `n` bytes; a message
-//! costs `α + nβ`, combining `n` bytes costs `nγ`, and `lg p` is `log2 p` rounded up. Where each rank
-//! has a block, `n` is all `p` blocks together.
+//! In the cost formulas there are `p` ranks and `n` bytes. A message costs `α + nβ`, combining `n`
+//! bytes costs `nγ`, and `lg p` is `log2 p` rounded up. Where each rank has a block, `n` is all `p`
+//! blocks together. In the examples, `0→1` is a message and `0↔1` is one each way.
 
 mod allgather;
 mod allreduce;

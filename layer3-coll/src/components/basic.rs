@@ -34,7 +34,8 @@ impl Component for Basic {
     }
 
     fn query(self: Rc<Self>, communicator: &Communicator) -> Offer {
-        super::offer_within_one_group(self, communicator)
+        super::within_one_group(communicator)?;
+        Ok(self)
     }
 }
 

@@ -9,7 +9,7 @@ use glass_btl::Result;
 use glass_btl::mca::{Param, Params};
 
 use super::basic;
-use super::tuned::Tuned;
+use super::tuned::{Tuned, TunedModule};
 use crate::algorithms;
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style, Team, Work};
 
@@ -40,21 +40,29 @@ impl Component for Libnbc {
     }
 
     fn query(self: Rc<Self>, communicator: &Communicator) -> Offer {
-        super::offer_within_one_group(self, communicator)
+        Ok(Rc::new(LibnbcModule { tuned: self.tuned.clone().module_for(communicator)? }))
     }
 }
 
+struct LibnbcModule {
+    tuned: TunedModule,
+}
+
 // ANCHOR: module
-impl Module for Libnbc {
+impl Module for LibnbcModule {
     fn serves(&self, _: Operation) -> bool {
         true
     }
 
-    fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+    fn has_orders_for(&self, operation: Operation) -> bool {
+        self.tuned.has_orders_for(operation)
+    }
+
+    fn choose(&self, _: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         if style == Style::Blocking {
             return None;
         }
-        self.tuned.decide(call, communicator.size()).or_else(|| Some(basic::simplest(call)))
+        self.tuned.decide(call).or_else(|| Some(basic::simplest(call)))
     }
 
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use glass_btl::mca::{ComponentInfo, Kind, Param};
 use glass_btl::{Result, Runtime};
 
-use crate::{Communicator, Component, Module, Offer};
+use crate::{Communicator, Component};
 
 /// Opens every component.
 pub(crate) fn open(runtime: &Rc<Runtime>) -> Result<Vec<Rc<dyn Component>>> {
@@ -46,10 +46,10 @@ pub(crate) const fn priority(name: &'static str, default: &'static str) -> Param
     Param { name, default, kind: Kind::Int(i32::MIN as i64, i32::MAX as i64), level: 6, help }
 }
 
-/// The answer of a component that serves any intracommunicator, and keeps nothing for each.
-fn offer_within_one_group(module: Rc<dyn Module>, communicator: &Communicator) -> Offer {
+/// The refusal of a component that serves only intracommunicators.
+fn within_one_group(communicator: &Communicator) -> Result<(), &'static str> {
     match communicator.remote {
-        None => Ok(module),
-        Some(_) => Err("this is an intercommunicator".into()),
+        None => Ok(()),
+        Some(_) => Err("this is an intercommunicator"),
     }
 }

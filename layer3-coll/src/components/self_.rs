@@ -37,7 +37,8 @@ impl Component for SelfColl {
         if communicator.size() > 1 {
             return Err("there is more than one rank".into());
         }
-        super::offer_within_one_group(self, communicator)
+        super::within_one_group(communicator)?;
+        Ok(self)
     }
 }
 

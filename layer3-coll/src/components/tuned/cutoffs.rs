@@ -1,8 +1,7 @@
 //! Every number in the fixed rules, as a parameter.
 //!
-//! None of the defaults is measured. Those marked TRG are the ones that Thakur, Rabenseifner and Gropp
-//! (2005) give for MPICH. The others come from the cost formulas, for a network on which a message's
-//! latency equals the time for about 10 KB.
+//! None of the defaults is measured. Those marked MPICH are the ones that MPICH 5.1 uses. The others
+//! are estimates from the cost formulas, for a network whose latency is the time for about 10 KB.
 
 use glass_btl::Result;
 use glass_btl::mca::{Kind, Param, Params};
@@ -82,17 +81,17 @@ impl Cutoffs {
             )?,
             bcast_short_max_bytes: cutoff(
                 "coll_tuned_bcast_short_max_bytes",
-                "12k", // TRG
+                "12k", // MPICH
                 "Up to this size, a broadcast uses a binomial tree.",
             )?,
             bcast_tree_max_ranks: cutoff(
                 "coll_tuned_bcast_tree_max_ranks",
-                "7", // TRG
+                "7", // MPICH
                 "Up to this many ranks, even a long broadcast uses a binomial tree.",
             )?,
             bcast_medium_max_bytes: cutoff(
                 "coll_tuned_bcast_medium_max_bytes",
-                "512k", // TRG
+                "512k", // MPICH
                 "Above this size, a scattered broadcast is collected round a ring.",
             )?,
             reduce_short_max_bytes: cutoff(
@@ -137,12 +136,12 @@ impl Cutoffs {
             )?,
             allgather_doubling_max_bytes: cutoff(
                 "coll_tuned_allgather_doubling_max_bytes",
-                "512k", // TRG
+                "512k", // MPICH
                 "Up to this total size, an allgather on a power of two ranks uses recursive doubling.",
             )?,
             allgather_bruck_max_bytes: cutoff(
                 "coll_tuned_allgather_bruck_max_bytes",
-                "80k", // TRG
+                "80k", // MPICH
                 "Up to this total size, any other allgather or allgatherv uses Bruck's algorithm.",
             )?,
             alltoall_direct_max_ranks: cutoff(
@@ -152,12 +151,12 @@ impl Cutoffs {
             )?,
             alltoall_short_max_block: cutoff(
                 "coll_tuned_alltoall_short_max_block",
-                "256", // TRG
+                "256", // MPICH
                 "Up to this size of block, an alltoall on many ranks uses Bruck's algorithm.",
             )?,
             alltoall_medium_max_block: cutoff(
                 "coll_tuned_alltoall_medium_max_block",
-                "32k", // TRG
+                "32k", // MPICH
                 "Above this size of block, an alltoall exchanges pairwise.",
             )?,
             alltoall_linear_max_ranks: cutoff(
@@ -167,7 +166,7 @@ impl Cutoffs {
             )?,
             reduce_scatter_short_max_bytes: cutoff(
                 "coll_tuned_reduce_scatter_short_max_bytes",
-                "512k", // TRG
+                "512k", // MPICH
                 "Up to this size, a reduce-scatter uses recursive halving; above, it exchanges pairwise.",
             )?,
             scan_linear_max_ranks: cutoff(

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use glass_btl::Result;
 use glass_btl::mca::{Kind, Param, Params};
 
+use super::rules::{Rules, Spread};
 use crate::algorithms::catalogue;
 use crate::{Algorithm, Basis, Call, Choice, Operation};
 
@@ -14,6 +15,13 @@ const ENABLED: Param = Param {
     kind: Kind::Bool,
     level: 6,
     help: "Obey forced algorithms and the rules file. With false, only the fixed rules decide.",
+};
+pub(super) const RULES_FILE: Param = Param {
+    name: "coll_tuned_dynamic_rules_filename",
+    default: "",
+    kind: Kind::Text,
+    level: 6,
+    help: "A file of rules that choose algorithms, in any of Open MPI's three formats.",
 };
 
 /// The parameters that force one operation's algorithm, under Open MPI's names.
@@ -88,7 +96,7 @@ impl Forcing {
 }
 
 pub(super) fn params() -> Vec<Param> {
-    let mut params = vec![ENABLED];
+    let mut params = vec![ENABLED, RULES_FILE];
     for Forcing { algorithm, segment, fanouts, .. } in FORCING.iter() {
         params.push(*algorithm);
         params.extend(segment);
@@ -101,25 +109,37 @@ pub(super) fn params() -> Vec<Param> {
 pub(super) struct Dynamic {
     /// By the operation's number.
     forced: Vec<Option<Choice>>,
+    pub rules: Option<Rules>,
 }
 
 impl Dynamic {
     /// `None` if the user has asked for nothing.
     pub fn read(params: &Params) -> Result<Option<Dynamic>> {
+        if !params.flag(&ENABLED)? {
+            return Ok(None);
+        }
         let mut forced = vec![None; Operation::ALL.len()];
         for forcing in FORCING.iter() {
             forced[forcing.operation as usize] = forcing.read(params)?;
         }
-        let has_wishes = forced.iter().any(Option::is_some);
-        Ok((params.flag(&ENABLED)? && has_wishes).then_some(Dynamic { forced }))
+        let path = Some(params.text(&RULES_FILE)).filter(|path| !path.is_empty());
+        let rules = path.map(Rules::read).transpose()?;
+        let has_wishes = rules.is_some() || forced.iter().any(Option::is_some);
+        Ok(has_wishes.then_some(Dynamic { forced, rules }))
     }
 
-    pub fn overrule(&self, fixed: Choice, call: &Call, ranks: usize) -> Choice {
-        let wishes = [self.forced[call.operation() as usize]];
-        let mut wishes = wishes.into_iter().flatten().peekable();
-        let first = wishes.peek().map(|wish| wish.algorithm);
-        let mut choice = wishes.find(|wish| wish.algorithm.fits(call, ranks)).unwrap_or(fixed);
-        choice.rule.unfit = first.filter(|algorithm| !algorithm.fits(call, ranks));
+    pub fn mentions(&self, operation: Operation) -> bool {
+        self.forced[operation as usize].is_some()
+            || self.rules.as_ref().is_some_and(|rules| rules.mention(operation))
+    }
+
+    /// The first of the user's wishes that fits the call, or else `fixed`.
+    pub fn overrule(&self, fixed: Choice, call: &Call, ranks: usize, spread: Spread) -> Choice {
+        let from_file = self.rules.as_ref().and_then(|rules| rules.choose(call, ranks, spread));
+        let wishes = || [self.forced[call.operation() as usize], from_file].into_iter().flatten();
+        let fits = |wish: &Choice| wish.algorithm.fits(call, ranks);
+        let mut choice = wishes().find(fits).unwrap_or(fixed);
+        choice.rule.unfit = wishes().next().filter(|wish| !fits(wish)).map(|wish| wish.algorithm);
         choice
     }
 }

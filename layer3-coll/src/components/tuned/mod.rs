@@ -3,7 +3,9 @@
 mod cutoffs;
 mod dynamic;
 mod fixed;
+mod rules;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use glass_btl::Result;
@@ -11,6 +13,7 @@ use glass_btl::mca::{Param, Params};
 
 use self::cutoffs::Cutoffs;
 use self::dynamic::Dynamic;
+use self::rules::{Rules, Spread};
 use crate::algorithms::{self, catalogue};
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style, Team, Work};
 
@@ -33,17 +36,22 @@ impl Tuned {
         Ok(Tuned { priority: params.int(&PRIORITY)?, cutoffs, dynamic })
     }
 
-    /// The user's choice if there is one and it fits, and otherwise that of the fixed rules.
-    // ANCHOR: decide
-    #[inline]
-    pub fn decide(&self, call: &Call, ranks: usize) -> Option<Choice> {
-        let fixed = fixed::decide(&self.cutoffs, call, ranks)?;
-        Some(match &self.dynamic {
-            None => fixed,
-            Some(dynamic) => dynamic.overrule(fixed, call, ranks),
-        })
+    /// The decisions for one communicator, or the reason why there are none.
+    pub fn module_for(
+        self: Rc<Self>,
+        communicator: &Communicator,
+    ) -> Result<TunedModule, Cow<'static, str>> {
+        super::within_one_group(communicator)?;
+        let spread = match self.rules().is_some_and(Rules::mind_hosts) {
+            true => Spread::of(communicator).map_err(|error| error.to_string())?,
+            false => Spread::Mixed,
+        };
+        Ok(TunedModule { tuned: self, ranks: communicator.size(), spread })
     }
-    // ANCHOR_END: decide
+
+    fn rules(&self) -> Option<&Rules> {
+        self.dynamic.as_ref()?.rules.as_ref()
+    }
 }
 
 impl Component for Tuned {
@@ -60,19 +68,48 @@ impl Component for Tuned {
     }
 
     fn query(self: Rc<Self>, communicator: &Communicator) -> Offer {
-        super::offer_within_one_group(self, communicator)
+        Ok(Rc::new(self.module_for(communicator)?))
+    }
+
+    fn digest_of(&self, param: &Param) -> Option<u64> {
+        self.rules().filter(|_| param.name == dynamic::RULES_FILE.name).map(Rules::digest)
     }
 }
 
+pub(crate) struct TunedModule {
+    tuned: Rc<Tuned>,
+    ranks: usize,
+    spread: Spread,
+}
+
+impl TunedModule {
+    /// The user's choice if there is one and it fits, and otherwise that of the fixed rules.
+    // ANCHOR: decide
+    #[inline]
+    pub fn decide(&self, call: &Call) -> Option<Choice> {
+        let fixed = fixed::decide(&self.tuned.cutoffs, call, self.ranks)?;
+        Some(match &self.tuned.dynamic {
+            None => fixed,
+            Some(dynamic) => dynamic.overrule(fixed, call, self.ranks, self.spread),
+        })
+    }
+    // ANCHOR_END: decide
+}
+
 // ANCHOR: module
-impl Module for Tuned {
+impl Module for TunedModule {
     fn serves(&self, operation: Operation) -> bool {
         !catalogue(operation).is_empty()
     }
 
-    fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+    fn has_orders_for(&self, operation: Operation) -> bool {
+        let dynamic = self.tuned.dynamic.as_ref();
+        self.ranks > 1 && dynamic.is_some_and(|dynamic| dynamic.mentions(operation))
+    }
+
+    fn choose(&self, _: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         match style {
-            Style::Blocking => self.decide(call, communicator.size()),
+            Style::Blocking => self.decide(call),
             Style::Nonblocking | Style::Persistent => None,
         }
     }

@@ -1,8 +1,12 @@
 //! A group of processes, and a context that keeps their messages apart from all others.
 
-mod context;
+pub mod context;
 mod derive;
 mod facts;
+mod from_group;
+mod hints;
+mod inter;
+mod locality;
 mod talk;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -13,13 +17,18 @@ use glass_coll::{Collectives, Framework};
 use glass_pml::Progress;
 
 pub use self::facts::Facts;
+pub use self::from_group::Occasion;
+pub use self::locality::{RESOURCE_HINT, hardware_info};
+pub use self::talk::values_in;
 use crate::abi::*;
 use crate::attribute::Attributes;
 use crate::buffered::Attachment;
 use crate::call::Call;
 use crate::error::{ErrorOwner, HandlerSlot, Result};
 use crate::group::Group;
+use crate::info::Info;
 use crate::process::Rank;
+use crate::topology::Topology;
 
 // A context's lowest bit is left for its collectives.
 const WORLD_CONTEXT: u64 = 0;
@@ -47,6 +56,8 @@ pub struct Communicator {
     /// How many context ids have been derived from this one.
     children: Cell<u64>,
     pub attributes: Attributes,
+    hints: RefCell<Info>,
+    pub topology: Option<Rc<Topology>>,
 }
 // ANCHOR_END: communicator
 
@@ -83,6 +94,8 @@ impl Communicator {
             collectives: OnceCell::new(),
             children: Cell::new(0),
             attributes: Attributes::default(),
+            hints: RefCell::default(),
+            topology: None,
         }
     }
 

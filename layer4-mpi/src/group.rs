@@ -1,10 +1,13 @@
 //! An ordered set of processes.
 
+mod psets;
 mod sets;
 
 use std::rc::Rc;
 
 use glass_btl::Peer;
+
+pub use self::psets::process_set;
 
 /// Maps ranks to peers. It is cheap to clone.
 #[derive(Clone, Debug)]

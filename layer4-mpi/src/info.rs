@@ -23,6 +23,11 @@ pub const THREAD_LEVELS: [(c_int, &str); 4] = [
 pub struct Info(Vec<(Vec<u8>, Vec<u8>)>);
 
 impl Info {
+    /// The one hint that communicators, windows, files and sessions all report.
+    pub fn with_memory_kinds() -> Info {
+        Info(vec![("mpi_memory_alloc_kinds".into(), "mpi,system".into())])
+    }
+
     pub fn get(&self, key: impl AsRef<[u8]>) -> Option<&[u8]> {
         Some(&self.0[self.place_of(key.as_ref())?].1)
     }

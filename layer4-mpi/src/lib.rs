@@ -56,4 +56,5 @@ mod process;
 mod request;
 mod status;
 mod table;
+mod topology;
 mod user_buffer;

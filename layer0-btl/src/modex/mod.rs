@@ -4,8 +4,10 @@
 //! can fetch anyone's card, and does so only on first needing that peer.
 
 mod board;
+mod bundle;
 mod card;
 mod host;
+mod mirror;
 mod pmi;
 mod services;
 
@@ -21,6 +23,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 pub use self::board::Seat;
 pub use self::card::Card;
 pub(crate) use self::host::info;
+pub(crate) use self::mirror::Mirror;
 use crate::{Error, Result, Sleep};
 
 /// Another process, as this one numbers it. The job's own processes go by their world rank; those

@@ -1,7 +1,10 @@
-//! Every system call that the standard library does not make for us, and all that only Linux has.
+//! Every system call that the standard library does not make for us, and all that only Linux or
+//! one kind of processor has.
 #![allow(unsafe_code)]
 
+mod copy;
 mod doorbell;
+mod hardware;
 mod poller;
 mod process;
 mod region;
@@ -9,7 +12,9 @@ mod sleep;
 
 use std::io;
 
+pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer};
 pub use doorbell::Doorbell;
+pub use hardware::Hardware;
 pub(crate) use poller::Poller;
 pub use process::host_name;
 pub(crate) use process::*;

@@ -71,3 +71,20 @@ pub unsafe extern "C" fn MPI_Comm_get_name(
     resultlen.cell("resultlen")?.set(comm_name.set_text("comm_name", name, MPI_MAX_OBJECT_NAME)?);
     Ok(())
 }
+
+/// Changes the communicator's hints. Those that `info` does not name stay as they are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_set_info(comm: MPI_Comm, info: MPI_Info) -> Outcome {
+    let call = enter("MPI_Comm_set_info")?;
+    call.comm(comm)?.set_hints(&call.info(info)?);
+    Ok(())
+}
+
+/// The hints in use, as a new info object.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_get_info(comm: MPI_Comm, info_used: Out<MPI_Info>) -> Outcome {
+    let call = enter("MPI_Comm_get_info")?;
+    let hints = call.comm(comm)?.hints();
+    info_used.cell("info_used")?.set(call.new_info(hints)?);
+    Ok(())
+}

@@ -1,16 +1,58 @@
 //! Making and freeing communicators.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
+use crate::c::info::bounded;
 use crate::c::prelude::*;
+use crate::communicator::{Occasion, RESOURCE_HINT, hardware_info};
+use crate::error::{ErrorHandler, ErrorOwner, HandlerSlot};
+use crate::request::Activity;
+use crate::table::is_predefined;
 
 /// Makes a communicator with the same processes, topology and error handler, and with the
 /// attributes that ask to be copied.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_dup(comm: MPI_Comm, newcomm: Out<MPI_Comm>) -> Outcome {
     let call = enter("MPI_Comm_dup")?;
-    let comm = call.comm(comm)?;
-    cleared(newcomm)?.set(call.duplicate(&comm)?.handle.get());
+    duplicate(&call, comm, MPI_INFO_NULL, newcomm)?;
+    Ok(())
+}
+
+/// `MPI_Comm_dup`, with hints for the new communicator.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_dup_with_info(
+    comm: MPI_Comm,
+    info: MPI_Info,
+    newcomm: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Comm_dup_with_info")?;
+    duplicate(&call, comm, info, newcomm)?;
+    Ok(())
+}
+
+/// The nonblocking `MPI_Comm_dup`. That sends no message, so the request is already complete.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_idup(
+    comm: MPI_Comm,
+    newcomm: Out<MPI_Comm>,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Comm_idup")?;
+    start_duplicate(&call, comm, MPI_INFO_NULL, newcomm, request)?;
+    Ok(())
+}
+
+/// `MPI_Comm_idup`, with hints for the new communicator.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_idup_with_info(
+    comm: MPI_Comm,
+    info: MPI_Info,
+    newcomm: Out<MPI_Comm>,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Comm_idup_with_info")?;
+    start_duplicate(&call, comm, info, newcomm, request)?;
     Ok(())
 }
 
@@ -30,6 +72,35 @@ pub unsafe extern "C" fn MPI_Comm_split(
     Ok(())
 }
 
+/// Makes a communicator for each host, or for each instance of the resource that `info` names.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_split_type(
+    comm: MPI_Comm,
+    split_type: c_int,
+    key: c_int,
+    info: MPI_Info,
+    newcomm: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Comm_split_type")?;
+    let (comm, newcomm, hints) = (call.comm(comm)?, cleared(newcomm)?, call.info(info)?);
+    let (part, chosen) = comm.split_by_type(split_type, key, &hints)?;
+    if let Some(resource) = chosen
+        && !is_predefined(info)
+    {
+        call.process().infos.with("info", info, |info| info.set(RESOURCE_HINT, resource))?;
+    }
+    newcomm.set(call.new_comm(part.map(|part| part.with_hints(&hints)))?);
+    Ok(())
+}
+
+/// The resources that `MPI_Comm_split_type` knows, and whether this process is confined to one.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get_hw_resource_info(hw_info: Out<MPI_Info>) -> Outcome {
+    let call = enter_anytime("MPI_Get_hw_resource_info");
+    hw_info.cell("hw_info")?.set(call.new_info(hardware_info())?);
+    Ok(())
+}
+
 /// Makes a communicator for a subset of `comm`'s group. Every rank of `comm` calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_create(
@@ -43,6 +114,44 @@ pub unsafe extern "C" fn MPI_Comm_create(
     Ok(())
 }
 
+/// `MPI_Comm_create`, but only the members of `group` call it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_create_group(
+    comm: MPI_Comm,
+    group: MPI_Group,
+    tag: c_int,
+    newcomm: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Comm_create_group")?;
+    let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
+    let group = call.groups.get("group", group)?;
+    comm.require_intra()?;
+    comm.require_members(&group)?;
+    let made = call.comm_from_group(group, Occasion::tagged(&comm, tag)?)?;
+    newcomm
+        .set(call.new_comm(made.inspect(|made| made.error_handler.set(comm.error_handler.get())))?);
+    Ok(())
+}
+
+/// Makes a communicator for a group, with none to start from. All its members call it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Comm_create_from_group(
+    group: MPI_Group,
+    stringtag: In<c_char>,
+    info: MPI_Info,
+    errhandler: MPI_Errhandler,
+    newcomm: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Comm_create_from_group")?;
+    let (handler, newcomm) = (own_handler::<MPI_Comm, _>(&call, errhandler)?, cleared(newcomm)?);
+    let (group, info) = (call.groups.get("group", group)?, call.info(info)?);
+    if let Some(made) = call.comm_from_group(group, occasion_named(stringtag)?)? {
+        made.error_handler.set(handler);
+        newcomm.set(call.new_comm(made.with_hints(&info))?);
+    }
+    Ok(())
+}
+
 /// Frees a communicator. Operations that have started on it still finish.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
@@ -51,6 +160,63 @@ pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
     call.free_comm(&*call.comm(handle.get())?)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
+}
+
+fn duplicate(call: &Call, comm: MPI_Comm, info: MPI_Info, newcomm: Out<MPI_Comm>) -> Result {
+    let (comm, newcomm, info) = (call.comm(comm)?, cleared(newcomm)?, call.info(info)?);
+    let copy = call.duplicate(&comm)?;
+    copy.set_hints(&info);
+    newcomm.set(copy.handle.get());
+    Ok(())
+}
+
+fn start_duplicate(
+    call: &Call,
+    comm: MPI_Comm,
+    info: MPI_Info,
+    newcomm: Out<MPI_Comm>,
+    request: Out<MPI_Request>,
+) -> Result {
+    let (owner, request) = (call.comm(comm)?, request.cell("request")?);
+    duplicate(call, comm, info, newcomm)?;
+    request.set(call.new_request(owner, Activity::Done)?);
+    Ok(())
+}
+
+pub(super) fn occasion_named(stringtag: In<c_char>) -> Result<Occasion> {
+    bounded("stringtag", stringtag, MPI_MAX_STRINGTAG_LEN as usize, MPI_ERR_ARG)
+        .map(Occasion::named)
+}
+
+/// The argument `errhandler` of a call that makes an object from nothing. It also hears of that
+/// call's own errors, and is then given the null handle.
+pub(super) fn own_handler<H: Handle, State>(
+    call: &Call<State>,
+    errhandler: MPI_Errhandler,
+) -> Result<ErrorHandler> {
+    let handler = match errhandler {
+        MPI_ERRHANDLER_NULL => ErrorHandler::Fatal,
+        _ => call.process().error_handlers.get::<H>(errhandler)?,
+    };
+    let unmade = Unmade { handler: HandlerSlot::default(), null: H::KIND.null };
+    unmade.handler.set(handler.clone());
+    call.blame(Rc::new(unmade));
+    Ok(handler)
+}
+
+struct Unmade {
+    handler: HandlerSlot,
+    null: usize,
+}
+
+impl ErrorOwner for Unmade {
+    fn error_handler(&self) -> &HandlerSlot {
+        &self.handler
+    }
+
+    fn handle_bits(&self) -> usize {
+        self.null
+    }
 }
 
 /// The place for a constructor's result. If the call fails, it holds `MPI_COMM_NULL`.

@@ -193,6 +193,6 @@ fn hand_out(call: &Call, group: Group, newgroup: Out<MPI_Group>) -> Outcome {
     Ok(())
 }
 
-fn or_undefined(rank: Option<u32>) -> c_int {
+pub(super) fn or_undefined(rank: Option<u32>) -> c_int {
     rank.map_or(MPI_UNDEFINED, |rank| rank as c_int)
 }

@@ -18,6 +18,7 @@ mod group;
 mod handles;
 mod info;
 mod init;
+mod intercommunicator;
 mod memory;
 mod op;
 mod partitioned;
@@ -27,6 +28,7 @@ mod receive;
 mod request;
 mod send;
 mod status;
+mod topology;
 
 /// What every file of entry points needs.
 mod prelude {

@@ -8,6 +8,13 @@
 //! bits: a process that holds 100,000 communicators has a chance of 1 in 2 billion of a clash.
 
 use super::Communicator;
+use crate::process::Rank;
+
+// Words that keep other ids apart from children's, whose counts never get so high.
+pub(super) const LOCAL_SIDE: u64 = u64::MAX;
+pub(super) const TAGGED: u64 = u64::MAX - 1;
+pub(super) const NAMED: u64 = u64::MAX - 2;
+const MADE_UP: u64 = u64::MAX - 3;
 
 /// The id that stands for these words. Its lowest bit is clear, and left for collectives.
 // ANCHOR: derive
@@ -23,6 +30,16 @@ impl Communicator {
     }
 }
 // ANCHOR_END: derive
+
+impl Rank {
+    /// An id for a leader to propose. No other process, and no later call, makes up the same one.
+    pub(super) fn fresh_context(&self) -> u64 {
+        let modex = &self.progress.runtime().modex;
+        let me = modex.name_of(modex.me());
+        let earlier = self.contexts_made_up.replace(self.contexts_made_up.get() + 1);
+        derive([MADE_UP, me.job, me.rank, earlier])
+    }
+}
 
 /// One step of SplitMix64. No two inputs give one output, and each bit affects all the others.
 fn scramble(bits: u64) -> u64 {

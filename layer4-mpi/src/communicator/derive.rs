@@ -22,7 +22,8 @@ impl Communicator {
     // ANCHOR: dup
     pub fn dup(&self) -> Communicator {
         let (group, remote_group) = (self.group.clone(), self.remote_group.clone());
-        self.relative(self.next_context(), group, self.rank, remote_group)
+        let copy = self.relative(self.next_context(), group, self.rank, remote_group);
+        Communicator { topology: self.topology.clone(), ..copy }
     }
     // ANCHOR_END: dup
 
@@ -72,7 +73,7 @@ impl Communicator {
         self.group.compare(&other.group).max(remote).max(MPI_CONGRUENT)
     }
 
-    pub(super) fn require_members(&self, group: &Group) -> Result {
+    pub fn require_members(&self, group: &Group) -> Result {
         let strangers = group.difference(&self.group).size();
         let why = format_args!(
             "{strangers} of the processes in group are not in the communicator; pass a subset of \

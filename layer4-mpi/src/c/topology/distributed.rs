@@ -1,0 +1,138 @@
+//! Distributed graph topologies, of which each rank knows only its own edges.
+
+use std::iter;
+
+use super::fill;
+use crate::c::constructors::cleared;
+use crate::c::prelude::*;
+use crate::communicator::Communicator;
+use crate::info::Info;
+use crate::topology::{Edge, Neighborhood, Topology};
+
+/// Makes a communicator for a graph, from each rank's own incoming and outgoing edges.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Dist_graph_create_adjacent(
+    comm_old: MPI_Comm,
+    indegree: c_int,
+    sources: In<c_int>,
+    sourceweights: In<c_int>,
+    outdegree: c_int,
+    destinations: In<c_int>,
+    destweights: In<c_int>,
+    info: MPI_Info,
+    _reorder: c_int,
+    comm_dist_graph: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Dist_graph_create_adjacent")?;
+    let (comm, newcomm) = (call.comm(comm_old)?, cleared(comm_dist_graph)?);
+    let (indegree, outdegree) =
+        (indegree.size("indegree", MPI_ERR_ARG)?, outdegree.size("outdegree", MPI_ERR_ARG)?);
+    let neighborhood = Neighborhood {
+        sources: edges_to(&comm, "sources", sources, sourceweights, indegree)?,
+        destinations: edges_to(&comm, "destinations", destinations, destweights, outdegree)?,
+        is_weighted: !sourceweights.is(MPI_UNWEIGHTED) && !destweights.is(MPI_UNWEIGHTED),
+    };
+    newcomm.set(make(&call, &comm, neighborhood, &call.info(info)?)?);
+    Ok(())
+}
+
+/// Makes a communicator for a graph, of which any rank may name any edges.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Dist_graph_create(
+    comm_old: MPI_Comm,
+    n: c_int,
+    sources: In<c_int>,
+    degrees: In<c_int>,
+    destinations: In<c_int>,
+    weights: In<c_int>,
+    info: MPI_Info,
+    _reorder: c_int,
+    comm_dist_graph: Out<MPI_Comm>,
+) -> Outcome {
+    let call = enter("MPI_Dist_graph_create")?;
+    let (comm, newcomm) = (call.comm(comm_old)?, cleared(comm_dist_graph)?);
+    comm.require_intra()?;
+    let (n, info) = (n.size("n", MPI_ERR_ARG)?, call.info(info)?);
+    let (mut starts, mut total) = (Vec::new(), 0);
+    for (&source, degree) in sources.slice("sources", n)?.iter().zip(degrees.slice("degrees", n)?) {
+        comm.partner("an entry of sources", source, MPI_ERR_RANK)?;
+        let degree = degree.size("an entry of degrees", MPI_ERR_ARG)?;
+        starts.push(iter::repeat_n(source, degree));
+        total += degree;
+    }
+    let edges = starts.into_iter().flatten().zip(edges_to(
+        &comm,
+        "destinations",
+        destinations,
+        weights,
+        total,
+    )?);
+    let neighborhood = comm.deliver_edges(edges, !weights.is(MPI_UNWEIGHTED))?;
+    newcomm.set(make(&call, &comm, neighborhood, &info)?);
+    Ok(())
+}
+
+/// How many edges come to and leave this process, and whether they have weights.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Dist_graph_neighbors_count(
+    comm: MPI_Comm,
+    indegree: Out<c_int>,
+    outdegree: Out<c_int>,
+    weighted: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Dist_graph_neighbors_count")?;
+    let comm = call.comm(comm)?;
+    let ours = comm.neighborhood()?;
+    indegree.set("indegree", ours.sources.len() as c_int)?;
+    outdegree.set("outdegree", ours.destinations.len() as c_int)?;
+    weighted.set("weighted", ours.is_weighted.into())?;
+    Ok(())
+}
+
+/// This process's neighbours, and the weights of the edges.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Dist_graph_neighbors(
+    comm: MPI_Comm,
+    maxindegree: c_int,
+    sources: Out<c_int>,
+    sourceweights: Out<c_int>,
+    maxoutdegree: c_int,
+    destinations: Out<c_int>,
+    destweights: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Dist_graph_neighbors")?;
+    let comm = call.comm(comm)?;
+    let ours = comm.neighborhood()?;
+    for (argument, edges, room, ranks, weights) in [
+        ("sources", &ours.sources, maxindegree, sources, sourceweights),
+        ("destinations", &ours.destinations, maxoutdegree, destinations, destweights),
+    ] {
+        fill(argument, ranks, room, edges.iter().map(|edge| edge.rank))?;
+        if ours.is_weighted && !weights.is(MPI_UNWEIGHTED) {
+            fill("the weights", weights, room, edges.iter().map(|edge| edge.weight))?;
+        }
+    }
+    Ok(())
+}
+
+fn edges_to(
+    comm: &Communicator,
+    argument: &str,
+    ranks: In<c_int>,
+    weights: In<c_int>,
+    len: usize,
+) -> Result<Vec<Edge>> {
+    let weighted = if weights.is(MPI_UNWEIGHTED) { 0 } else { len };
+    let weights = weights.slice("the weights", weighted)?.iter().chain(iter::repeat(&1));
+    let entry = format!("an entry of {argument}");
+    let edge = |(&rank, &weight): (&c_int, &c_int)| {
+        comm.partner(&entry, rank, MPI_ERR_RANK)?;
+        weight.size("a weight", MPI_ERR_ARG).map(|_| Edge { rank, weight })
+    };
+    ranks.slice(argument, len)?.iter().zip(weights).map(edge).collect()
+}
+
+fn make(call: &Call, comm: &Communicator, ours: Neighborhood, info: &Info) -> Result<MPI_Comm> {
+    let made = comm.arrange(comm.group.size() as usize, Topology::Distributed(ours))?;
+    call.new_comm(made.map(|made| made.with_hints(info)))
+}

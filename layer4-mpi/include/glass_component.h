@@ -246,7 +246,7 @@ typedef struct glass_communicator {
     const uint32_t *peers;        /* by rank */
     uint32_t remote_size;         /* 0 unless it is an intercommunicator */
     const uint32_t *remote_peers;
-    const glass_pml *pml;
+    const glass_pml *pml;         /* the same for all communicators, and good until `close` */
 } glass_communicator;
 
 /* Contiguous bytes: the library packs and unpacks datatypes with gaps. */

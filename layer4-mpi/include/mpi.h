@@ -1931,6 +1931,16 @@ typedef int MPI_Fint;
 #define MPI_Info_c2f MPI_Info_toint
 #define MPI_Info_f2c MPI_Info_fromint
 
+/* Names that MPI 3.0 removed and older programs still use. They too leave no trace in a binary. */
+#define MPI_Address MPI_Get_address
+#define MPI_Type_hvector MPI_Type_create_hvector
+#define MPI_Type_hindexed MPI_Type_create_hindexed
+#define MPI_Type_struct MPI_Type_create_struct
+#define MPI_Handler_function MPI_Comm_errhandler_function
+#define MPI_Errhandler_create MPI_Comm_create_errhandler
+#define MPI_Errhandler_get MPI_Comm_get_errhandler
+#define MPI_Errhandler_set MPI_Comm_set_errhandler
+
 #ifdef __cplusplus
 }
 #endif

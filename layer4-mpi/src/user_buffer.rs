@@ -53,6 +53,10 @@ impl Rank {
         count: i64,
         datatype: MPI_Datatype,
     ) -> Result<Buffer> {
+        // Programs written for MPICH may give an empty message no datatype.
+        if count == 0 && datatype == MPI_DATATYPE_NULL {
+            return Ok(Buffer::empty());
+        }
         self.datatypes.with(names[2], datatype, |datatype| {
             let layout = datatype.committed(names[2])?;
             let count = count.size(names[1], MPI_ERR_COUNT)?;

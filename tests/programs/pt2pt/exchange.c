@@ -41,5 +41,9 @@ int main(void) {
     MPI_Sendrecv_replace(&value, 1, MPI_INT, above, 0, below, 0, WORLD, &status);
     CHECK_EQ(value, rank ? left : 0);
     CHECK(rank ? describes(&status, left, 0, 1) : describes(&status, below, MPI_ANY_TAG, 0));
+
+    MPI_Sendrecv(NULL, 0, MPI_DATATYPE_NULL, right, 1, NULL, 0, MPI_DATATYPE_NULL, left, 1, WORLD,
+                 &status);
+    CHECK(describes(&status, left, 1, 0));
     MPI_Finalize();
 }

@@ -9,6 +9,7 @@ mod parameters;
 mod run;
 mod shell;
 mod tree;
+mod walk;
 
 use std::env;
 use std::ffi::OsString;
@@ -42,6 +43,8 @@ enum Action {
     },
     /// List the components and their parameters
     Info(info::Request),
+    /// Open the debugger on a chapter's stops, as in `walk send`
+    Walk(walk::Request),
     /// The launcher's deputy on another host
     #[command(hide = true)]
     Proxy,
@@ -76,6 +79,7 @@ fn act(action: Action) -> Result<u8> {
             Ok(0)
         }
         Action::Info(request) => info::print(&request).map(|()| 0),
+        Action::Walk(request) => walk::walk(&request),
         Action::Proxy => launch::proxy(),
     }
 }

@@ -1,0 +1,271 @@
+"""Runs inside gdb, and adds the commands next-stop, stops, rank and layers.
+
+Each rank that the walk visits is an inferior. They halt together, and run together unless a stop is
+to be reached alone. Only the next stop has a breakpoint, which `next` and `finish` hit as well.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gdb
+import gdb_lookup
+
+ORDERS = json.loads(os.environ["GLASS_WALK"])
+WALK = ORDERS["walk"]
+STOPS: list[dict[str, Any]] = WALK["stops"]
+RANKS = [int(rank) for rank in ORDERS["pids"]]
+MOST_IMPL_BLOCKS = 16
+SETTINGS = [
+    "set confirm off",
+    "set pagination off",
+    "set width 0",
+    "set debuginfod enabled off",
+    "set print inferior-events off",
+    "set print thread-events off",
+    "set print frame-arguments presence",
+    "skip -rfunction ^(core|alloc|std)::",
+]
+
+
+def quietly(command: str) -> str:
+    with gdb.with_parameter("suppress-cli-notifications", True):
+        return str(gdb.execute(command, to_string=True))
+
+
+def current_rank() -> int:
+    return RANKS[int(gdb.selected_inferior().num) - 1]
+
+
+def switch_to(rank: int) -> None:
+    quietly(f"inferior {RANKS.index(rank) + 1}")
+
+
+def source_lines(symtab: gdb.Symtab) -> list[str]:
+    return Path(symtab.fullname()).read_text(encoding="utf-8").splitlines()
+
+
+def file_name(symtab: gdb.Symtab) -> str:
+    return str(symtab.fullname()).removeprefix(ORDERS["top"] + "/")
+
+
+def function_name(frame: gdb.Frame) -> str:
+    """The name without its modules: `TcpBtl::send` for `glass_btl::tcp::{impl#2}::send`."""
+    name, nested = (frame.name() or "?").removesuffix("::{async_fn#0}"), 1
+    while nested:
+        name, nested = re.subn(r"<[^<>]*>", "", name.replace("->", ""))
+    *path, function = name.split("::")
+    if path and path[-1].startswith("{impl"):
+        try:
+            owner = re.sub(r"<.*", "", str(frame.read_var("self").type))
+            path[-1] = owner.split("::")[-1]
+        except ValueError:
+            pass
+    return f"{path[-1]}::{function}" if path and path[-1][0].isupper() else function
+
+
+def find_function(name: str) -> tuple[str, gdb.Symtab_and_line]:
+    """What `break` calls it, and where it starts."""
+    # gdb numbers a module's impl blocks, so `{impl}` tries each.
+    numbered = (name.replace("{impl}", f"{{impl#{n}}}") for n in range(MOST_IMPL_BLOCKS))
+    for function in dict.fromkeys(numbered):
+        try:
+            return function, gdb.decode_line(function)[1][0]
+        except gdb.error:
+            continue
+    # A generic function has many names, but one place in the source.
+    found = re.search(r"File (.*):\n(\d+):", quietly(f"info functions -q -n ^{name}<"))
+    if found is None:
+        raise gdb.GdbError(f"the program has no function {name}")
+    place = f"{found[1]}:{found[2]}"
+    return place, gdb.decode_line(place)[1][0]
+
+
+def way_into(function: gdb.Symtab_and_line, line: int) -> int:
+    """The address at which a line with an await begins. gdb would pick where the await resumes."""
+    body = gdb.block_for_pc(function.pc)
+    while body.function is None:
+        body = body.superblock
+    rows = [row for row in function.symtab.linetable() if body.start <= row.pc < body.end]
+    for before, row in zip(rows, rows[1:]):
+        names = [symbol.name for symbol in gdb.block_for_pc(row.pc)]
+        if row.line == line != before.line and "__awaitee" not in names:
+            return int(row.pc)
+    raise gdb.GdbError(f"line {line} of {function.symtab.filename} has no code")
+
+
+def locate(stop: dict[str, Any]) -> str:
+    function, start = find_function(stop["at"])
+    if stop["line"] is None:
+        return function
+    for number, text in enumerate(source_lines(start.symtab), 1):
+        if number >= start.line and stop["line"] in text:
+            if ".await" in text:
+                return f"*{way_into(start, number)}"
+            return f"-source '{start.symtab.fullname()}' -line {number}"
+    raise gdb.GdbError(f"no line of {stop['at']} has `{stop['line']}`")
+
+
+class Trap(gdb.Breakpoint):
+    """The breakpoint of one stop."""
+
+    def __init__(self, stop: dict[str, Any]) -> None:
+        # Each process has the library at an address of its own.
+        here = current_rank()
+        switch_to(stop["rank"])
+        super().__init__(locate(stop), internal=True)
+        switch_to(here)
+        self.silent = True
+        self.wanted = stop
+        self.calls = 0
+        quietly("set schedule-multiple " + ("off" if stop["alone"] else "on"))
+
+    def is_sprung(self) -> bool:
+        return bool(self.calls > self.wanted["skip"])
+
+    def stop(self) -> bool:
+        condition = self.wanted["when"]
+        if current_rank() == self.wanted["rank"] and (not condition or gdb.parse_and_eval(condition)):
+            self.calls += 1
+        return self.is_sprung()
+
+
+class Guide:
+    def __init__(self) -> None:
+        self.reached = 0
+        self.trap: Trap | None = Trap(STOPS[0])
+
+    def next_stop(self, argument: str) -> None:
+        """Run to the next stop. With a number, run to that stop."""
+        if self.reached == len(STOPS):
+            raise gdb.GdbError("There are no more stops. `quit` lets the program finish.")
+        ahead = [str(number) for number in range(self.reached + 1, len(STOPS) + 1)]
+        if argument and argument not in ahead:
+            raise gdb.GdbError(f"The stops ahead are {', '.join(ahead)}. A walk cannot go back.")
+        goal = int(argument or ahead[0])
+        while self.reached < goal:
+            switch_to(STOPS[self.reached]["rank"])
+            report = gdb.execute("continue", to_string=True)
+            if not self.take_note():
+                print(report, end="")
+                if all(inferior.pid for inferior in gdb.inferiors()) and not ORDERS["batch"]:
+                    return
+                missed = STOPS[self.reached]["at"]
+                raise gdb.GdbError(f"The program never reached stop {self.reached + 1}, {missed}.")
+        self.describe()
+
+    def take_note(self) -> bool:
+        """If the next stop has been reached, arms the one after it."""
+        if self.trap is None or not self.trap.is_sprung():
+            return False
+        self.trap.delete()
+        self.reached += 1
+        self.trap = None
+        quietly("set schedule-multiple on")
+        if self.reached < len(STOPS):
+            self.trap = Trap(STOPS[self.reached])
+        return True
+
+    def before_prompt(self) -> None:
+        if self.take_note():
+            self.describe()
+
+    def describe(self) -> None:
+        stop, frame = STOPS[self.reached - 1], gdb.selected_frame()
+        place = frame.find_sal()
+        print(f"\nStop {self.reached} of {len(STOPS)}, rank {stop['rank']}: ", end="")
+        print(f"{function_name(frame)}, in {file_name(place.symtab)}")
+        print("=> " + source_lines(place.symtab)[place.line - 1].strip())
+        print(textwrap.fill(" ".join(stop["say"].split()), 80))
+        for command in stop["show"]:
+            print("(gdb) " + command)
+            gdb.execute(command)
+        if self.reached == len(STOPS):
+            print("\nThat was the last stop." + ("" if ORDERS["batch"] else " `quit` ends the walk."))
+
+    def stops(self, _argument: str) -> None:
+        """List the stops of this walk."""
+        for number, stop in enumerate(STOPS, 1):
+            mark = "=>" if number == self.reached else "  "
+            print(f"{mark} {number:2}  rank {stop['rank']}  {stop['at']}")
+
+
+def rank(argument: str) -> None:
+    """Look at another rank, as in `rank 1`."""
+    names = [str(rank) for rank in RANKS]
+    if argument not in names:
+        raise gdb.GdbError(f"This is rank {current_rank()}. The walk holds {', '.join(names)}.")
+    switch_to(int(argument))
+    layers("")
+
+
+def layers(_argument: str) -> None:
+    """Print a backtrace of the program and the library, without closures and Rust's own frames."""
+    frame = gdb.newest_frame()
+    while frame is not None:
+        symtab, name = frame.find_sal().symtab, function_name(frame)
+        file = file_name(symtab) if symtab else ""
+        if file.startswith(("layer", "book/")) and "{" not in name:
+            print(f"{name:32} {file}")
+        frame = frame.older()
+
+
+def add_command(name: str, action: Callable[[str], None]) -> None:
+    class Command(gdb.Command):
+        __doc__ = action.__doc__
+
+        def invoke(self, argument: str, _from_tty: bool) -> None:
+            action(argument.strip())
+
+    Command(name, gdb.COMMAND_USER)
+
+
+def attach() -> None:
+    for number, pid in enumerate(ORDERS["pids"].values(), 1):
+        if number > 1:
+            quietly("add-inferior")
+            quietly(f"inferior {number}")
+        try:
+            quietly(f"attach {pid}")
+        except gdb.error as cause:
+            raise gdb.GdbError(
+                f"gdb cannot attach to a rank: {cause}\nIt needs kernel.yama.ptrace_scope below 2, "
+                "and in a container perhaps --cap-add=SYS_PTRACE."
+            ) from cause
+    Path(ORDERS["gate"]).touch()
+
+
+def main() -> None:
+    for setting in SETTINGS:
+        try:
+            quietly(setting)
+        except gdb.error:
+            pass  # This gdb was built without the feature.
+    print(f"{WALK['title']}\nThe chapter is book/src/{WALK['chapter']}.")
+    if not ORDERS["batch"]:
+        print("\n  next-stop   go on; Enter repeats it      stops    list the stops")
+        print("  layers      a short backtrace            rank N   look at another rank")
+        print("  list, print, next, step, finish, backtrace and quit work as usual.")
+    # Only executables ask for Rust's pretty-printers, and this one is written in C.
+    gdb_lookup.register_printers(gdb)
+    attach()
+    guide = Guide()
+    actions = {"next-stop": guide.next_stop, "stops": guide.stops, "rank": rank, "layers": layers}
+    for name, action in actions.items():
+        add_command(name, action)
+    gdb.events.before_prompt.connect(guide.before_prompt)
+    for _ in STOPS if ORDERS["batch"] else STOPS[:1]:
+        guide.next_stop("")
+
+
+try:
+    main()
+except (gdb.error, gdb.GdbError) as failure:
+    gdb.write(f"glassmpi walk: {failure}\n", gdb.STDERR)
+    gdb.execute("quit 1")

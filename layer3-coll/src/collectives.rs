@@ -48,13 +48,22 @@ impl Collectives {
     /// A blocking call.
     // ANCHOR: run
     pub fn run(&self, call: &Call) -> Result<(), Failure> {
-        let decision = self.decide(call, Style::Blocking)?;
         let tag = self.next_tag(call.operation(), Style::Blocking);
         let team = Team::new(&self.communicator, tag, Style::Blocking);
+        self.let_modules_set_up(&team, call)?;
+        let decision = self.decide(call, Style::Blocking)?;
         self.communicator.progress.block_on(self.start(&team, call, &decision))?;
         team.outcome()
     }
     // ANCHOR_END: run
+
+    /// [`Collectives::run`] as a future, for ranks that share a thread.
+    pub async fn run_async(&self, call: &Call) -> Result<(), Failure> {
+        let tag = self.next_tag(call.operation(), Style::Blocking);
+        let team = Team::new(&self.communicator, tag, Style::Blocking);
+        self.step_of(&team, call).await;
+        team.outcome()
+    }
 
     /// Prepares a nonblocking or persistent call. Nothing moves until [`Plan::start`].
     pub fn plan(self: &Rc<Self>, call: Call, style: Style) -> Result<Rc<Plan>, Failure> {
@@ -67,7 +76,12 @@ impl Collectives {
     /// out `call` on this part, as one step of the call that `outer` is running.
     pub async fn step_of(&self, outer: &Team<'_>, call: &Call) {
         let team = Team::new(&self.communicator, outer.tag(), outer.style());
-        match self.decide(call, outer.style()) {
+        if outer.style() == Style::Blocking {
+            for setup in self.setups(&team, call) {
+                setup.await;
+            }
+        }
+        match team.outcome().and_then(|()| self.decide(call, outer.style())) {
             Ok(decision) => self.start(&team, call, &decision).await,
             Err(failure) => team.fail(failure),
         }
@@ -86,6 +100,26 @@ impl Collectives {
     #[inline]
     fn modules(&self) -> &[Selected] {
         self.modules.get_or_init(|| self.communicator.framework.select(&self.communicator))
+    }
+
+    #[inline]
+    fn let_modules_set_up(&self, team: &Team, call: &Call) -> Result<(), Failure> {
+        for setup in self.setups(team, call) {
+            self.communicator.progress.block_on(setup)?;
+            team.outcome()?;
+        }
+        Ok(())
+    }
+
+    /// What modules must do before a blocking call, unless one ahead of them will take it anyway.
+    #[inline]
+    fn setups<'a>(&'a self, team: &'a Team, call: &'a Call) -> impl Iterator<Item = Work<'a>> {
+        let modules = self.modules();
+        let declines =
+            |ahead: &Selected| ahead.choose(&self.communicator, call, Style::Blocking).is_none();
+        modules.iter().enumerate().filter_map(move |(place, selected)| {
+            selected.set_up(team, call).filter(|_| modules[..place].iter().all(declines))
+        })
     }
 
     /// Offers the call to each module in turn, until one takes it.

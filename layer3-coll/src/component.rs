@@ -8,8 +8,8 @@
 //! | at each start | [`Module::start`] | Give me the work, as a future. |
 //!
 //! One rule binds them all: **every rank of the communicator must give the same answers**, without
-//! sending a message. Only the future may wait, so whatever needs the other ranks' help, such as a
-//! shared region, is set up in there, on first use.
+//! sending a message. Only a future may wait, so whatever needs the other ranks' help, such as a
+//! shared region, is done in one: the call's own, or one from [`Module::set_up`].
 
 use std::borrow::Cow;
 use std::pin::Pin;
@@ -55,6 +55,12 @@ pub trait Module {
     /// those is then its to take, whatever the priorities.
     fn has_orders_for(&self, _operation: Operation) -> bool {
         false
+    }
+
+    /// Asked before each blocking call: is there work to do with the other ranks first, such as
+    /// mapping shared memory? It runs before [`Module::choose`], and may change that answer.
+    fn set_up<'a>(&'a self, _team: &'a Team, _call: &'a Call) -> Option<Work<'a>> {
+        None
     }
 
     /// How it would carry out this call. With `None`, the next module is asked.

@@ -8,7 +8,7 @@ use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
 use glass_btl::{Event, Result, Runtime};
 
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style};
-use crate::{agreement, components};
+use crate::{Team, Work, agreement, components};
 
 pub(crate) const SELECTION: Param = Param {
     name: "coll",
@@ -61,6 +61,13 @@ impl Selected {
         (!self.is_promoted || choice.rule.answers_an_order()).then_some(choice)
     }
 
+    /// What the module has to do before it can choose.
+    #[inline]
+    pub fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
+        let is_asked = self.operations & (1 << call.operation() as u32) != 0 && !self.is_promoted;
+        is_asked.then(|| self.module.set_up(team, call))?
+    }
+
     /// A second entry for the module, to go before all others, if it has orders from the user.
     fn promoted(&self) -> Option<Selected> {
         let operations = bits(|operation| self.module.has_orders_for(operation));
@@ -70,6 +77,15 @@ impl Selected {
 
 fn bits(has: impl Fn(Operation) -> bool) -> u32 {
     Operation::ALL.iter().map(|&operation| u32::from(has(operation)) << operation as u32).sum()
+}
+
+impl Communicator {
+    /// For a component that was selected, and has since found that it cannot do all it offered.
+    #[cold]
+    pub(crate) fn report_standing_down(&self, component: &str, why: &str) {
+        let why = format!("{why} (communicator {:#x}, size {})", self.context, self.size());
+        self.progress.runtime().report_selection(&VERBOSE, component, false, &why);
+    }
 }
 
 impl Framework {

@@ -13,7 +13,9 @@
 //! | Component | Priority | Takes |
 //! |---|---|---|
 //! | `self` | 75 | calls on a communicator of one rank |
+//! | `sm` | 45 | six common blocking calls, if all ranks share memory |
 //! | `inter` | 40 | calls on an intercommunicator |
+//! | `han` | 35 | five common blocking calls, if ranks share several hosts |
 //! | `tuned` | 30 | blocking calls for which there is a choice of algorithm |
 //! | `basic` | 10 | any blocking call |
 //! | `libnbc` | 10 | any nonblocking or persistent call |

@@ -26,6 +26,13 @@ pub(super) struct Host {
     id: u64,
     ranks: Option<usize>,
     crowded: bool,
+    has_whole_job: bool,
+}
+
+impl Host {
+    pub fn new(id: u64, ranks: Option<usize>, crowded: bool) -> Host {
+        Host { id, ranks, crowded, has_whole_job: false }
+    }
 }
 
 impl Modex {
@@ -39,7 +46,8 @@ impl Modex {
         let ranks = ranks.or(all_are_here.then_some(self.size));
         let cores = number("GLASS_LOCAL_CORES").unwrap_or_else(os::cores);
         let id = digest((os::host_identity(), pretend_host));
-        self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores };
+        let has_whole_job = ranks == Some(self.size) && params.size(&SIMULATED_HOSTS)? == 1;
+        self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores, has_whole_job };
         self.put("host", &id.to_le_bytes());
         self.put("name", os::host_name().as_bytes());
         self.put("kind", kind().as_bytes());
@@ -69,6 +77,11 @@ impl Modex {
     /// How many of the job's ranks run on this machine, if the launcher said.
     pub fn local_size(&self) -> Option<usize> {
         self.host.ranks
+    }
+
+    /// Has the launcher said that the whole job is on this host? Asking fetches no card.
+    pub fn is_one_host(&self) -> bool {
+        self.host.has_whole_job
     }
 
     /// Do ranks outnumber cores on this machine? Ranks on different hosts may answer differently.

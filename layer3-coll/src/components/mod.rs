@@ -1,9 +1,11 @@
 //! The components that are built in.
 
 mod basic;
+mod han;
 mod inter;
 mod libnbc;
 mod self_;
+mod sm;
 pub(crate) mod tuned;
 
 use std::rc::Rc;
@@ -19,7 +21,9 @@ pub(crate) fn open(runtime: &Rc<Runtime>) -> Result<Vec<Rc<dyn Component>>> {
     let tuned = Rc::new(tuned::Tuned::open(params)?);
     Ok(vec![
         Rc::new(self_::SelfColl::open(params)?),
+        Rc::new(sm::Sm::open(params)?),
         Rc::new(inter::Inter::open(params)?),
+        Rc::new(han::Han::open(params)?),
         tuned.clone(),
         Rc::new(basic::Basic::open(params)?),
         Rc::new(libnbc::Libnbc::open(params, tuned)?),
@@ -32,9 +36,11 @@ pub fn components() -> Vec<ComponentInfo> {
     vec![
         crate::framework::info(),
         info("basic", vec![basic::PRIORITY]),
+        info("han", vec![han::PRIORITY]),
         info("inter", vec![inter::PRIORITY]),
         info("libnbc", vec![libnbc::PRIORITY]),
         info("self", vec![self_::PRIORITY]),
+        info("sm", sm::PARAMS.into()),
         info("tuned", tuned::params()),
     ]
 }

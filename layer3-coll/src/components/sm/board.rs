@@ -1,0 +1,242 @@
+//! The board on which a communicator's ranks meet, one round after another.
+//!
+//! All ranks count rounds alike. In a round, a rank may write its own note and post it; others
+//! wait for the note and read it. Data too long for a note goes on the round's *stage*, in a
+//! larger region. Notes and stages are each used in rotation, and one rule makes that safe: **a
+//! rank writes to a place only when all have finished the round that last used it.**
+//!
+//! That seldom takes a wait of its own. Whoever posts in round `r` has finished round `r - 1`, so a
+//! round in which a rank hears from all tells it enough. Only a round in which some hear less, as
+//! in a broadcast, has to end with [`Round::leave`].
+
+use std::cell::{Cell, OnceCell};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use glass_pml::Buffer;
+
+use super::memory::{Mapping, NOTE_CAPACITY, NOTES, Note};
+use super::setup::Reserved;
+use crate::{Failure, Operation, Team};
+
+/// How many rounds a rank may run ahead of the slowest, with data on a stage.
+pub const STAGES: usize = 4;
+
+/// One rank's view of the board.
+pub struct Board {
+    desks: Reserved,
+    /// Reserved when a call first needs them. `None` means that this failed.
+    pub stages: OnceCell<Option<Reserved>>,
+    /// Each rank's share of a stage, in bytes.
+    pub share: usize,
+    /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
+    pub is_crowded: bool,
+    latest_round: Cell<u64>,
+    /// As far as this rank knows, without looking.
+    all_have_finished: Cell<u64>,
+}
+
+/// What a rank is doing. It is on every note, so a rank that is doing something else is noticed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Label(u64);
+
+impl Label {
+    const LEN_BITS: u32 = 56;
+    const SETTING_UP: u64 = 1 << 63;
+
+    #[inline]
+    pub fn new(operation: Operation, len: usize) -> Label {
+        Label((operation as u64) << Label::LEN_BITS | len as u64)
+    }
+
+    /// For the rounds that reserve the stages before such a call.
+    pub fn setting_up(operation: Operation, len: usize) -> Label {
+        Label(Label::new(operation, len).0 | Label::SETTING_UP)
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        (self.0 % (1 << Label::LEN_BITS)) as usize
+    }
+
+    fn operation(self) -> &'static str {
+        let known = Operation::ALL.get(((self.0 & !Label::SETTING_UP) >> Label::LEN_BITS) as usize);
+        known.map_or("another call", |operation| operation.name())
+    }
+}
+
+impl Board {
+    pub fn new(desks: Reserved, share: usize, is_crowded: bool) -> Board {
+        let (latest_round, all_have_finished) = Default::default();
+        Board { desks, stages: OnceCell::new(), share, is_crowded, latest_round, all_have_finished }
+    }
+
+    /// Is there anywhere to post so many bytes, in one round or several?
+    #[inline]
+    pub fn can_hold(&self, len: usize) -> bool {
+        len <= NOTE_CAPACITY || matches!(self.stages.get(), Some(Some(_)))
+    }
+
+    /// Begins the next round, in which no rank has more than `longest` bytes to post.
+    #[inline]
+    pub fn round<'a>(&'a self, team: &'a Team<'a>, label: Label, longest: usize) -> Round<'a> {
+        let number = self.latest_round.get() + 1;
+        self.latest_round.set(number);
+        Round { board: self, team, number, label, is_on_stage: longest > NOTE_CAPACITY }
+    }
+}
+
+/// One round, as one rank takes part in it.
+#[derive(Clone, Copy)]
+pub struct Round<'a> {
+    board: &'a Board,
+    team: &'a Team<'a>,
+    number: u64,
+    label: Label,
+    is_on_stage: bool,
+}
+
+impl Round<'_> {
+    /// Waits until this rank may write its note and its data.
+    // ANCHOR: room
+    #[inline]
+    pub fn room(&self) -> impl Future<Output = ()> {
+        let rotation = if self.is_on_stage { STAGES } else { NOTES };
+        let last_use = self.number.saturating_sub(rotation as u64);
+        let known = &self.board.all_have_finished;
+        self.until(move || {
+            if known.get() < last_use {
+                known.set(known.get().max(self.slowest()));
+            }
+            known.get() >= last_use
+        })
+    }
+    // ANCHOR_END: room
+
+    /// Where `rank` puts its data.
+    #[inline]
+    pub fn data_of(&self, rank: usize) -> Buffer {
+        let share = self.board.share;
+        match self.is_on_stage {
+            true => self.stage().slice(rank * share..(rank + 1) * share),
+            false => self.note_of(rank).data(),
+        }
+    }
+
+    /// Where `rank` puts its data if it is the only one with any: it has the stage to itself.
+    #[inline]
+    pub fn data_of_only(&self, rank: usize) -> Buffer {
+        if self.is_on_stage { self.stage() } else { self.note_of(rank).data() }
+    }
+
+    /// Lets the others read this rank's data.
+    // ANCHOR: post
+    #[inline]
+    pub fn post(&self) {
+        let note = self.note_of(self.team.rank());
+        note.label.store(self.label.0, Relaxed);
+        note.round.store(self.number, Release);
+    }
+
+    /// Posts, and waits until all have. It is false if they are not all making the same call.
+    #[inline]
+    pub fn meet(&self) -> impl Future<Output = bool> {
+        self.post();
+        self.wake_others();
+        self.hear_from_all()
+    }
+    // ANCHOR_END: post
+
+    /// Waits until all others have posted. It is false if they are not all making this call.
+    pub async fn hear_from_all(&self) -> bool {
+        let mut heard = 1;
+        self.until(|| {
+            while heard < self.team.size() && self.has_posted(self.team.ahead(heard)) {
+                heard += 1;
+            }
+            heard == self.team.size()
+        })
+        .await;
+        self.board.all_have_finished.set(self.number - 1);
+        let stranger = self.team.others().find(|&rank| self.label_of(rank) != self.label);
+        stranger.inspect(|&rank| self.disagree_with(rank)).is_none()
+    }
+
+    /// Waits until `rank` has posted, and says what it is doing.
+    pub async fn hear_from(&self, rank: usize) -> Label {
+        self.until(|| self.has_posted(rank)).await;
+        self.label_of(rank)
+    }
+
+    /// The same round, for a rank that has learnt the data's length from the writer's label.
+    #[inline]
+    pub fn with_longest(self, longest: usize) -> Self {
+        Round { is_on_stage: longest > NOTE_CAPACITY, ..self }
+    }
+
+    /// Ends a round in which not all hear from all.
+    #[inline]
+    pub fn leave(&self) {
+        self.board.desks.desks()[self.team.rank()].finished.store(self.number, Release);
+        self.wake_others();
+    }
+
+    /// Fails the call, because `rank`'s label is not this rank's.
+    #[cold]
+    pub fn disagree_with(&self, rank: usize) {
+        let (theirs, ours) = (self.label_of(rank), self.label);
+        let (their_call, our_call) = (theirs.operation(), ours.operation());
+        self.team.fail(if their_call == our_call && theirs.len() > ours.len() {
+            Failure::Truncated { from: rank, sent: theirs.len(), room: ours.len() }
+        } else {
+            Failure::Component(format!(
+                "rank {rank} is in {their_call} with {} bytes, but this rank is in {our_call} with \
+                 {}; all ranks must make the same collective calls, in the same order and on the \
+                 same amount of data",
+                theirs.len(),
+                ours.len(),
+            ))
+        });
+    }
+
+    #[inline]
+    fn until(&self, seen: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        self.team.communicator().progress.until_shared(seen)
+    }
+
+    #[inline]
+    fn wake_others(&self) {
+        let communicator = self.team.communicator();
+        for rank in self.team.others() {
+            communicator.progress.pml().wake(communicator.members.peer(rank));
+        }
+    }
+
+    /// The latest round that all others have left.
+    fn slowest(&self) -> u64 {
+        let desks = self.board.desks.desks();
+        self.team.others().map(|rank| desks[rank].finished.load(Acquire)).min().unwrap_or(0)
+    }
+
+    #[inline]
+    fn note_of(&self, rank: usize) -> &Note {
+        &self.board.desks.desks()[rank].notes[self.number as usize % NOTES]
+    }
+
+    #[inline]
+    fn has_posted(&self, rank: usize) -> bool {
+        self.note_of(rank).round.load(Acquire) >= self.number
+    }
+
+    #[inline]
+    fn label_of(&self, rank: usize) -> Label {
+        Label(self.note_of(rank).label.load(Relaxed))
+    }
+
+    #[inline]
+    fn stage(&self) -> Buffer {
+        let stages = self.board.stages.get().and_then(Option::as_ref);
+        let stages: &Mapping = stages.expect("a long call is taken only if there are stages");
+        let (len, stage) = (self.board.share * self.team.size(), self.number as usize % STAGES);
+        stages.bytes(stage * len..(stage + 1) * len)
+    }
+}

@@ -1,0 +1,82 @@
+//! The bytes that a communicator's ranks share, and all of this component's `unsafe`.
+#![allow(unsafe_code)]
+
+use std::cell::UnsafeCell;
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+
+use glass_btl::os::{RegionKey, SharedRegion};
+use glass_pml::Buffer;
+
+/// How many rounds a rank may run ahead of the slowest, with data that fits in a note.
+pub const NOTES: usize = 16;
+/// The most data that a note holds.
+pub const NOTE_CAPACITY: usize = 624;
+
+/// What one rank says in one round. The first 48 bytes of data share the flag's cache line, so a
+/// small call moves one line between cores. Some processors fetch lines in pairs, hence 128.
+// ANCHOR: note
+#[repr(C, align(128))]
+pub struct Note {
+    /// Written last: once it shows a round's number, the rest is ready.
+    pub round: AtomicU64,
+    /// Which operation the writer is in, and on how many bytes.
+    pub label: AtomicU64,
+    data: UnsafeCell<[u8; NOTE_CAPACITY]>,
+}
+
+/// One rank's part of the board. Only that rank writes to it.
+#[repr(C)]
+pub struct Desk {
+    /// It has read all that it will of this round, and of earlier ones.
+    pub finished: AtomicU64,
+    pub notes: [Note; NOTES],
+}
+// ANCHOR_END: note
+
+impl Note {
+    /// Do not keep it beyond the round.
+    #[inline]
+    pub fn data(&self) -> Buffer {
+        // SAFETY: the bytes are in a cell, and the module keeps the mapping until its calls end.
+        // The rounds' rules give them one writer, and readers only after it has posted.
+        unsafe { Buffer::from_raw_bytes(self.data.get().cast(), NOTE_CAPACITY) }
+    }
+}
+
+/// A region and its length. It holds either desks or plain bytes.
+pub struct Mapping {
+    region: SharedRegion,
+    len: usize,
+}
+
+impl Mapping {
+    pub fn create(len: usize) -> io::Result<(Mapping, RegionKey)> {
+        SharedRegion::create(len).map(|(region, key)| (Mapping { region, len }, key))
+    }
+
+    pub fn attach(key: &RegionKey, len: usize) -> io::Result<Mapping> {
+        Ok(Mapping { region: SharedRegion::attach(key, 0, len)?, len })
+    }
+
+    /// From here on the mapping costs no file descriptor.
+    pub fn close_to_newcomers(&mut self) {
+        self.region.close_to_newcomers();
+    }
+
+    #[inline]
+    pub fn desks(&self) -> &[Desk] {
+        let (first, count) = (self.region.as_ptr().cast(), self.len / size_of::<Desk>());
+        // SAFETY: the region is page-aligned and holds that many desks. A desk is only atomics and
+        // cells, so any bytes are a valid one and other processes may write to it.
+        unsafe { std::slice::from_raw_parts(first, count) }
+    }
+
+    /// Do not keep it beyond the round.
+    #[inline]
+    pub fn bytes(&self, range: Range<usize>) -> Buffer {
+        // SAFETY: as for `Note::data`; the region has `len` bytes.
+        unsafe { Buffer::from_raw_bytes(self.region.as_ptr(), self.len) }.slice(range)
+    }
+}

@@ -1,0 +1,227 @@
+//! `sm`: ranks on one host meet on a [board](board) in shared memory, and send no messages.
+//!
+//! A board costs as much to set up as hundreds of small calls, and many communicators are hardly
+//! used. So the first few calls are left to other components, and the stages for long data are
+//! reserved only when a call needs them. Whatever cannot be had on one rank, no rank uses.
+
+mod board;
+mod memory;
+mod movement;
+mod params;
+mod reduction;
+mod setup;
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use glass_btl::Result;
+use glass_btl::mca::{Param, Params};
+
+use self::board::{Board, Label};
+use self::memory::NOTE_CAPACITY;
+pub(super) use self::params::ALL as PARAMS;
+use self::params::{SPLIT_ABOVE, Settings};
+use self::setup::Allowance;
+use crate::{Algorithm, Call, Choice, Communicator, Comparison, Component, Module, Offer};
+use crate::{Operands, Operation, Style, Team, Work};
+
+const FLAGS: Algorithm = Algorithm::Own("flags");
+const COPY: Algorithm = Algorithm::Own("copy_in_copy_out");
+const WHOLE: Algorithm = Algorithm::Own("combine_whole");
+const SPLIT: Algorithm = Algorithm::Own("combine_split");
+
+const NOT_SHARED: &str = "not every rank is reached through shared memory";
+
+pub(super) struct Sm {
+    settings: Settings,
+    allowance: Allowance,
+}
+
+impl Sm {
+    pub fn open(params: &Params) -> Result<Sm> {
+        let settings = Settings::read(params)?;
+        Ok(Sm { allowance: Rc::new(settings.max_memory.into()), settings })
+    }
+}
+
+impl Component for Sm {
+    fn name(&self) -> &str {
+        "sm"
+    }
+
+    fn priority(&self) -> i64 {
+        self.settings.priority
+    }
+
+    fn params(&self) -> Vec<Param> {
+        PARAMS.into()
+    }
+
+    /// Asking about a rank fetches its card, so only the farthest is asked about now. If some
+    /// ranks decline here, the others come to the same end in [`SmModule::set_up_board`].
+    fn query(self: Rc<Self>, communicator: &Communicator) -> Offer {
+        super::within_one_group(communicator)?;
+        let (rank, size) = (communicator.rank, communicator.size());
+        if size == 1 {
+            return Err("there is only one rank".into());
+        }
+        if !shares_memory_with(communicator, (rank + size / 2) % size) {
+            return Err(NOT_SHARED.into());
+        }
+        let calls_to_skip = self.settings.setup_after.into();
+        Ok(Rc::new(SmModule { component: self, calls_to_skip, board: OnceCell::new() }))
+    }
+}
+
+fn shares_memory_with(communicator: &Communicator, rank: usize) -> bool {
+    communicator.progress.pml().shares_memory_with(communicator.members.peer(rank))
+}
+
+struct SmModule {
+    component: Rc<Sm>,
+    calls_to_skip: Cell<usize>,
+    /// `None` means that the ranks have agreed to do without.
+    board: OnceCell<Option<Board>>,
+}
+
+impl SmModule {
+    #[inline]
+    fn board(&self) -> Option<&Board> {
+        self.board.get()?.as_ref()
+    }
+
+    /// Sharing memory divides processes into classes, so all ranks find the same without a message.
+    async fn set_up_board(&self, team: &Team<'_>) -> Option<Board> {
+        if !team.others().all(|rank| shares_memory_with(team.communicator(), rank)) {
+            team.communicator().report_standing_down("sm", NOT_SHARED);
+            return None;
+        }
+        setup::board(team, self.component.settings.stage_size, &self.component.allowance).await
+    }
+
+    async fn set_up_for(&self, team: &Team<'_>, call: &Call) {
+        if self.board.get().is_none() {
+            let board = self.set_up_board(team).await;
+            self.board.get_or_init(|| board);
+        }
+        let Some(board) = self.board().filter(|board| wants_stages(board, call, team)) else {
+            return;
+        };
+        let label = Label::setting_up(call.operation(), call.bytes(team.size()));
+        if let Some(stages) = setup::stages(team, board, label, &self.component.allowance).await {
+            board.stages.get_or_init(|| stages);
+        }
+    }
+
+    /// With a core each, short steps keep all ranks copying, in cache. When ranks must take turns,
+    /// each wait is a context switch, so steps are as long as they can be.
+    #[inline]
+    fn step(&self, board: &Board) -> usize {
+        let segment = self.component.settings.segment_size;
+        if board.is_crowded { board.share } else { segment.min(board.share) }
+    }
+
+    // ANCHOR: choose
+    #[inline]
+    fn choose_reduction(&self, board: &Board, call: &Call, ranks: usize) -> Option<Choice> {
+        let operands = call.operands()?;
+        let step = whole_elements(self.step(board), operands)?;
+        let (len, limit) = (operands.input().len(), self.component.settings.split_above);
+        let reading = Comparison { value: len * (ranks - 1), param: SPLIT_ABOVE.name, limit };
+        let choice = if ranks == 2 && matches!(call, Call::Reduce { .. }) {
+            WHOLE.because("one rank copies while the other combines")
+        } else if reading.holds() && len <= step {
+            WHOLE.because("a second wait would cost more than the arithmetic").given(reading)
+        } else {
+            SPLIT.because("the arithmetic is worth sharing out").given(reading)
+        };
+        Some(Choice { segment: step, ..choice })
+    }
+    // ANCHOR_END: choose
+}
+
+/// The most of `step` that is whole elements, unless not even one fits.
+#[inline]
+fn whole_elements(step: usize, operands: &Operands) -> Option<usize> {
+    let element = operands.op.element_size();
+    (element <= step).then(|| step - step % element)
+}
+
+/// The most that a rank would post, if the call were one round.
+#[inline]
+fn longest(call: &Call, ranks: usize) -> usize {
+    let blocks = if matches!(call, Call::Alltoall { .. }) { ranks - 1 } else { 1 };
+    call.bytes(ranks) * blocks
+}
+
+#[inline]
+fn wants_stages(board: &Board, call: &Call, team: &Team<'_>) -> bool {
+    board.stages.get().is_none() && longest(call, team.size()) > NOTE_CAPACITY
+}
+
+impl Module for SmModule {
+    fn serves(&self, operation: Operation) -> bool {
+        use Operation::*;
+        matches!(operation, Barrier | Bcast | Reduce | Allreduce | Allgather | Alltoall)
+    }
+
+    fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
+        let is_due = match self.board.get() {
+            Some(board) => board.as_ref().is_some_and(|board| wants_stages(board, call, team)),
+            None => self.calls_to_skip.replace(self.calls_to_skip.get().saturating_sub(1)) == 0,
+        };
+        is_due.then(|| Box::pin(self.set_up_for(team, call)) as Work)
+    }
+
+    /// Rounds come one after another, so calls that may overlap are left to `libnbc`.
+    fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+        let (board, ranks) = (self.board()?, communicator.size());
+        if style != Style::Blocking || !board.can_hold(longest(call, ranks)) {
+            return None;
+        }
+        let segment = match call {
+            Call::Barrier => return Some(FLAGS.because("all ranks share memory")),
+            Call::Reduce { .. } | Call::Allreduce(_) => {
+                return self.choose_reduction(board, call, ranks);
+            }
+            // A round has to carry at least a byte of each block.
+            Call::Alltoall { .. } if ranks > board.share => return None,
+            Call::Bcast { .. } if board.is_crowded => board.share * (ranks / 2),
+            _ => self.step(board),
+        };
+        Some(Choice { segment, ..COPY.because("all ranks share memory") })
+    }
+
+    fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {
+        let (board, step) = (self.board().expect("it chose, so it has a board"), choice.segment);
+        let is_split = choice.algorithm == SPLIT;
+        match call {
+            Call::Barrier => Box::pin(movement::barrier(team, board)),
+            Call::Bcast { data, root } if root.rank() == team.rank() => {
+                Box::pin(movement::bcast_from_here(team, board, data, step))
+            }
+            Call::Bcast { data, root } => {
+                Box::pin(movement::bcast_from(team, board, data, root.rank(), step))
+            }
+            Call::Allgather { send, recv } => {
+                Box::pin(movement::allgather(team, board, send.as_ref(), recv, step))
+            }
+            Call::Alltoall { send, recv } => {
+                Box::pin(movement::alltoall(team, board, send.as_ref(), recv, step))
+            }
+            Call::Reduce { operands, root } if is_split => {
+                Box::pin(reduction::split(team, board, operands, Some(root.rank()), step))
+            }
+            Call::Reduce { operands, root } => {
+                Box::pin(reduction::reduce_whole(team, board, operands, root.rank(), step))
+            }
+            Call::Allreduce(operands) if is_split => {
+                Box::pin(reduction::split(team, board, operands, None, step))
+            }
+            Call::Allreduce(operands) => {
+                Box::pin(reduction::allreduce_whole(team, board, operands))
+            }
+            _ => unreachable!("sm serves no other operation"),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The operations that only move bytes: each is a copy onto the board and a copy off it.
+//!
+//! Long data goes `step` bytes at a time, so the two copies overlap and stay in cache.
+
+use std::ops::Range;
+
+use glass_pml::Buffer;
+
+use super::board::{Board, Label};
+use crate::{Failure, Operation, Team};
+
+/// `0..len` in pieces of at most `step`. There is always one, so even an empty call is a round.
+#[inline]
+pub fn pieces(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
+    let piece = move |start: usize| start..len.min(start + step);
+    std::iter::successors(Some(piece(0)), move |last| (last.end < len).then(|| piece(last.end)))
+}
+
+// ANCHOR: barrier
+pub async fn barrier(team: &Team<'_>, board: &Board) {
+    let round = board.round(team, Label::new(Operation::Barrier, 0), 0);
+    round.room().await;
+    round.meet().await;
+}
+// ANCHOR_END: barrier
+
+/// The root's side of a broadcast. It waits for nobody unless it gets a whole rotation ahead.
+pub async fn bcast_from_here(team: &Team<'_>, board: &Board, data: &Buffer, step: usize) {
+    for piece in pieces(data.len(), step) {
+        let round = board.round(team, Label::new(Operation::Bcast, data.len()), piece.len());
+        round.room().await;
+        round.data_of_only(team.rank()).copy_from(&data.slice(piece));
+        round.post();
+        round.leave();
+    }
+}
+
+/// The other side. It goes by the root's length, so a wrong count here leaves nobody out of step.
+pub async fn bcast_from(team: &Team<'_>, board: &Board, data: &Buffer, root: usize, step: usize) {
+    let mut start = 0;
+    loop {
+        let round = board.round(team, Label::new(Operation::Bcast, data.len()), 0);
+        let label = round.hear_from(root).await;
+        let end = label.len().min(start + step);
+        let is_bcast = label == Label::new(Operation::Bcast, label.len());
+        let is_there = is_bcast && board.can_hold(end - start);
+        if !is_there || label.len() > data.len() {
+            round.disagree_with(root);
+        }
+        if is_there {
+            let room = data.slice(start.min(data.len())..end.min(data.len()));
+            room.copy_from(
+                &round.with_longest(end - start).data_of_only(root).slice(0..room.len()),
+            );
+        }
+        round.leave();
+        if !is_there || end == label.len() {
+            return;
+        }
+        start = end;
+    }
+}
+
+pub async fn allgather(
+    team: &Team<'_>,
+    board: &Board,
+    send: Option<&Buffer>,
+    recv: &Buffer,
+    step: usize,
+) {
+    let len = recv.len() / team.size();
+    let own = part(recv, team.rank(), len, &(0..len));
+    if let Some(send) = send {
+        team.copy(send, &own);
+    }
+    for piece in pieces(len, step) {
+        let round = board.round(team, Label::new(Operation::Allgather, len), piece.len());
+        round.room().await;
+        round.data_of(team.rank()).copy_from(&own.slice(piece.clone()));
+        if !round.meet().await {
+            return;
+        }
+        for rank in team.others() {
+            part(recv, rank, len, &piece).copy_from(&round.data_of(rank).slice(0..piece.len()));
+        }
+    }
+}
+
+/// Each round moves the same piece of every block. All of it is on the board before any is
+/// overwritten, so `MPI_IN_PLACE` needs nothing extra.
+pub async fn alltoall(
+    team: &Team<'_>,
+    board: &Board,
+    send: Option<&Buffer>,
+    recv: &Buffer,
+    step: usize,
+) {
+    let (me, len) = (team.rank(), recv.len() / team.size());
+    let sent = send.map_or(len, |send| send.len() / team.size());
+    if sent > len {
+        team.fail(Failure::Truncated { from: me, sent, room: len });
+    }
+    for piece in pieces(len, (step / (team.size() - 1)).max(1)) {
+        let (width, given) = (piece.len(), piece.start.min(sent)..piece.end.min(sent));
+        let for_rank = |rank| part(send.unwrap_or(recv), rank, sent, &given);
+        let label = Label::new(Operation::Alltoall, len);
+        let round = board.round(team, label, width * (team.size() - 1));
+        // What a rank has for the one that is `steps` ahead of it.
+        let place = |rank, steps: usize| part(&round.data_of(rank), steps - 1, width, &(0..width));
+        round.room().await;
+        for steps in 1..team.size() {
+            place(me, steps).copy_from(&for_rank(team.ahead(steps)));
+        }
+        let meeting = round.meet();
+        if send.is_some() {
+            part(recv, me, len, &piece).copy_from(&for_rank(me));
+        }
+        if !meeting.await {
+            return;
+        }
+        for steps in 1..team.size() {
+            let rank = team.behind(steps);
+            part(recv, rank, len, &piece).copy_from(&place(rank, steps));
+        }
+    }
+}
+
+/// A piece of one of the blocks of `len` bytes that make up `all`.
+#[inline]
+fn part(all: &Buffer, block: usize, len: usize, piece: &Range<usize>) -> Buffer {
+    all.slice(block * len + piece.start..block * len + piece.end)
+}

@@ -2,7 +2,6 @@
 //!
 //! On an intercommunicator they mean what the standard's calls mean there: each group hears from
 //! the other. For a nonblocking one, use [`Communicator::collectives`].
-#![allow(dead_code)]
 
 use glass_coll::{Call, Operands, Operator, Reduction, Root};
 use glass_pml::{Buffer, Primitive};

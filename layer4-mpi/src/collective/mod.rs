@@ -9,6 +9,7 @@
 mod blocks;
 mod everyone;
 mod internal;
+mod neighbors;
 mod reductions;
 mod rooted;
 
@@ -59,7 +60,8 @@ impl Collective<'_> {
     }
 
     /// The persistent form. No hint in `info` changes what it does.
-    pub fn prepare(&self, checked: Checked, _info: MPI_Info, request: Out<MPI_Request>) -> Result {
+    pub fn prepare(&self, checked: Checked, info: MPI_Info, request: Out<MPI_Request>) -> Result {
+        self.call.info(info)?;
         let request = request.cell("request")?;
         let plan = self.comm.collectives().plan(checked, Style::Persistent)?;
         let comm = self.comm.clone();

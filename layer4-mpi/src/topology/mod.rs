@@ -47,6 +47,10 @@ impl Communicator {
         self
     }
 
+    pub fn is_cartesian(&self) -> bool {
+        matches!(self.topology.as_deref(), Some(Topology::Cartesian(_)))
+    }
+
     pub fn grid(&self) -> Result<&Grid> {
         match self.topology.as_deref() {
             Some(Topology::Cartesian(grid)) => Ok(grid),

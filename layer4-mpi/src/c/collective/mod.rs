@@ -5,6 +5,8 @@ mod alltoall;
 mod barrier;
 mod bcast;
 mod gather;
+mod neighbor_allgather;
+mod neighbor_alltoall;
 mod reduce;
 mod reduce_scatter;
 mod scan;

@@ -99,6 +99,8 @@ impl Framework {
     pub fn open_with(runtime: &Rc<Runtime>, own: Vec<Rc<dyn Component>>) -> Result<Rc<Framework>> {
         let mut components = components::open(runtime)?;
         components.extend(own);
+        let built_in: Vec<&str> = components.iter().map(|component| component.name()).collect();
+        components.extend(crate::loadable::open_all(runtime, &built_in)?);
         components.sort_by_key(|component| Reverse(component.priority()));
         let names: Vec<&str> = components.iter().map(|component| component.name()).collect();
         let allowed = Selection::read(&runtime.params, &SELECTION, &names)?;

@@ -81,6 +81,8 @@ fn every_format_gives_the_same_choices_however_it_was_saved() {
             format!("\u{feff}\n\n{}", clean.replace('\n', " \r\n\r\n")),
             clean.replace("0 0", "0\t0").replace(": ", ":\t"),
             clean.to_uppercase(),
+            clean.replace('\n', "\r"),
+            clean.replace("1023", "1023.0").replace("\"knomial\"", "\" knomial \""),
         ] {
             let framework = load(&text).unwrap();
             for (ranks, call, expected) in [

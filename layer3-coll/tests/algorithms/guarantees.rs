@@ -148,3 +148,17 @@ fn calls_in_flight_together_do_not_mix_whatever_order_they_start_in() {
         assert!(memory.is_as_expected());
     }
 }
+
+#[test]
+fn the_reference_notices_a_call_that_never_ran_or_ran_out_of_order() {
+    for &operation in Operation::ALL.iter().filter(|&&operation| operation != Operation::Barrier) {
+        let mut memory = Memory::new(7);
+        case(operation, 3, 7).calls(&mut memory);
+        assert!(!memory.is_as_expected(), "{operation}");
+    }
+    let (job, mut memory) = (Job::new(3, &Params::default()), Memory::new(7));
+    let mut calls = Case { commutes: false, ..case(Operation::Allreduce, 3, 7) }.calls(&mut memory);
+    calls.swap(0, 1);
+    support::run(&job, &support::communicator(&job, &support::framework(&[])), &calls);
+    assert!(!memory.is_as_expected());
+}

@@ -121,8 +121,9 @@ impl<'a> Node<'a> {
 
     fn word(self) -> Result<&'a str, Flaw> {
         match self.value {
-            Value::StringLit(text) => Ok(&text.value),
-            Value::NumberLit(number) => Ok(number.value),
+            Value::StringLit(text) => Ok(text.value.trim()),
+            // Scripts that compute their sizes write 1024.0.
+            Value::NumberLit(number) => Ok(number.value.strip_suffix(".0").unwrap_or(number.value)),
             _ => Err(self.flaw("must be a number or a string")),
         }
     }

@@ -72,7 +72,7 @@ impl Rules {
         if text.contains('\0') {
             return Err(Flaw(1, "this is not UTF-8 text; save the file as UTF-8".into()));
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut rules = Rules { groups: Operation::ALL.iter().map(|_| Vec::new()).collect() };
         match text.trim_start().starts_with(['{', '[', '/']) {
             true => json::parse(text, &mut rules)?,
@@ -156,7 +156,7 @@ fn algorithm(operation: Operation, word: &str, line: usize) -> Result<Option<Alg
     let name = |algorithm: Option<Algorithm>| algorithm.map_or("ignore", Algorithm::name);
     let found = match word.parse() {
         Ok(number) => known().nth(number),
-        Err(_) => known().find(|&known| name(known).eq_ignore_ascii_case(word.trim())),
+        Err(_) => known().find(|&known| name(known).eq_ignore_ascii_case(word)),
     };
     found.ok_or_else(|| {
         let valid =

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::mca::{ComponentInfo, Kind, Param, Selection};
-use crate::{Btl, Error, Result, Runtime, self_btl, sm, tcp};
+use crate::{Btl, Error, Result, Runtime, loadable, self_btl, sm, tcp};
 
 const BTL: Param = Param {
     name: "btl",
@@ -31,20 +31,27 @@ pub(crate) struct Component {
 
 type Btls = Vec<Box<dyn Btl>>;
 
-/// Opens every BTL that the `btl` parameter allows and that can run here.
-// ANCHOR: open_btls
+/// Opens every BTL, built in or loaded, that the `btl` parameter allows and that can run here.
 pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
     runtime.params.int(&VERBOSE)?;
-    let names: Vec<_> = BUILT_IN.iter().map(|component| component.name).collect();
+    let mut names: Vec<_> = BUILT_IN.iter().map(|component| component.name).collect();
+    let loaded = loadable::find(&runtime.params, "btl", &names)?;
+    names.extend(loaded.iter().map(|component| component.info().name));
+    let open = |position: usize| match BUILT_IN.get(position) {
+        Some(component) => (component.open)(runtime),
+        None => Ok(vec![loaded[position - BUILT_IN.len()].open_btl(runtime)?]),
+    };
+
+    // ANCHOR: open_btls
     let selection = Selection::read(&runtime.params, &BTL, &names)?;
     let mut btls = Vec::new();
-    for component in BUILT_IN {
-        let report = |selected, why: &str| report_btl(runtime, component.name, selected, why);
-        if !selection.allows(component.name) {
+    for (position, name) in names.into_iter().enumerate() {
+        let report = |selected, why: &str| report_btl(runtime, name, selected, why);
+        if !selection.allows(name) {
             report(false, "the btl parameter leaves it out");
             continue;
         }
-        match (component.open)(runtime) {
+        match open(position) {
             Ok(opened) => {
                 report(true, "it opened, and will be asked about each peer");
                 btls.extend(opened);
@@ -54,9 +61,9 @@ pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
             Err(mistake) => return Err(mistake),
         }
     }
+    // ANCHOR_END: open_btls
     Ok(btls)
 }
-// ANCHOR_END: open_btls
 
 /// Says why a BTL was or was not selected, to listeners and under `btl_base_verbose`.
 pub fn report_btl(runtime: &Runtime, name: &str, selected: bool, why: &str) {
@@ -76,5 +83,5 @@ pub(crate) const fn eager_limit_param(name: &'static str, default: &'static str)
     Param { name, default, kind: Kind::Int(0, MAX_PAYLOAD as i64), level: 4, help }
 }
 
-/// No built-in BTL can be told to carry more in one fragment.
+/// No BTL can be told to carry more in one fragment.
 pub(crate) const MAX_PAYLOAD: usize = 16 << 20;

@@ -41,6 +41,9 @@ pub enum Error {
         /// The rule that it broke.
         why: &'static str,
     },
+    /// A component from outside failed, or broke a rule.
+    #[error("{0}")]
+    Component(String),
     /// The kernel refused something.
     #[error("{0}")]
     System(String),

@@ -10,7 +10,7 @@
 //! | [`TcpBtl`] | any rank | sockets |
 //!
 //! [`open_btls`] opens the ones that the user allows. [`Unruly`] wraps any of them to provoke races,
-//! and [`conformance`] has the checks that all of them pass.
+//! and [`conformance`] has the checks that all of them pass. Yours can be [`loadable`].
 //!
 //! Beneath the BTLs lies what every layer needs, gathered in a [`Runtime`]: parameters ([`mca`]),
 //! the address exchange ([`Modex`]) and the stream of [`Event`]s. All that is particular to Linux is
@@ -22,6 +22,7 @@ pub mod conformance;
 mod error;
 mod event;
 mod inproc;
+pub mod loadable;
 pub mod mca;
 mod modex;
 pub mod os;

@@ -288,9 +288,11 @@ typedef struct glass_coll_table {
     /* Declines, or sets `*module` and a bit (1u << GLASS_BCAST) for each operation it serves. */
     int (*query)(void *self, const glass_communicator *, void **module, uint32_t *operations);
     void (*release)(void *module);
-    /* Returns 1 to take the call, or 0 to leave it to the next component. Read no data yet. */
+    /* Returns 1 to take the call, or 0 to leave it to the next component. Its data and its
+     * tag are not there yet. */
     int (*choose)(void *module, const glass_call *, glass_choice *);
-    /* Begins one run and sets `*work`. The call is good until `free` returns. */
+    /* Begins one run and sets `*work`, or leaves it NULL if the run is over already. The call is
+     * good until `free` returns. */
     int (*start)(void *module, const glass_call *, const glass_choice *, void **work);
     /* Does what it can: GLASS_OK if the run is over, else GLASS_PENDING. */
     int (*poll)(void *work);
@@ -298,8 +300,11 @@ typedef struct glass_coll_table {
     /* Optional: has the sleep end when `poll` may get further. Messages through `pml` end it anyway.
      * Without this function, a rank with a run pending sleeps for a millisecond at most. */
     int (*arm)(void *work, const glass_sleep *);
+    // ANCHOR_END: coll
+    /* Optional: before `choose` is asked about a blocking call, may set `*work` to something that the
+     * ranks must first do together, such as mapping shared memory. It is polled and freed as usual. */
+    int (*set_up)(void *module, const glass_call *, void **work);
 } glass_coll_table;
-// ANCHOR_END: coll
 
 #ifdef __cplusplus
 }

@@ -29,5 +29,9 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
 }
 
 pub(crate) fn info() -> ComponentInfo {
-    ComponentInfo { framework: "mca", name: "base", params: vec![params::FILES] }
+    ComponentInfo {
+        framework: "mca",
+        name: "base",
+        params: vec![params::FILES, crate::loadable::PATH],
+    }
 }

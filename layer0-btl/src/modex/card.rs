@@ -18,6 +18,10 @@ impl Card {
         self.lines.get(key.as_bytes()).map(Vec::as_slice)
     }
 
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (&Vec<u8>, &Vec<u8>)> {
+        self.lines.iter()
+    }
+
     /// Keys and values in turn, each after its length.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();

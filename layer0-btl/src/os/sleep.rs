@@ -49,6 +49,10 @@ impl Sleep {
         unsafe { libc::ppoll(self.descriptors.as_mut_ptr(), count, limit, ptr::null()) > 0 }
     }
 
+    pub(crate) fn into_reasons(self) -> (Vec<libc::pollfd>, Option<Duration>) {
+        (self.descriptors, self.limit)
+    }
+
     pub(crate) fn is_readable(descriptor: RawFd) -> bool {
         let mut glance = Sleep::default();
         glance.until_readable(descriptor);

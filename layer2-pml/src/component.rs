@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use glass_bml::Bml;
 use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
-use glass_btl::{Result, Runtime, open_btls};
+use glass_btl::{Error, Peer, Result, Runtime, open_btls};
 
-use crate::{Ob1, Pml, Progress, ob1, progress};
+use crate::{Cm, Ob1, Pml, Progress, cm, ob1, progress};
 
 const PML: Param = Param {
     name: "pml",
     default: "",
     kind: Kind::Text,
     level: 2,
-    help: "The PML to use. Empty means ob1.",
+    help: "The PML to use: ob1, which matches messages itself, or cm, whose MTL does. Empty means ob1.",
 };
 const VERBOSE: Param = Param {
     name: "pml_base_verbose",
@@ -26,24 +26,49 @@ const VERBOSE: Param = Param {
 /// Starts a rank: chooses its PML, opens the transports, and exchanges addresses with the job.
 // ANCHOR: open
 pub fn open(runtime: Rc<Runtime>) -> Result<Rc<Progress>> {
-    let pml = select(&runtime)?;
+    let (pml, choice) = select(&runtime)?;
+    runtime.modex.put(PML.name, choice.as_bytes());
     runtime.modex.publish()?;
     runtime.modex.barrier()?;
+    check_agreement(&runtime, &choice)?;
     Progress::new(runtime, pml)
 }
 
-fn select(runtime: &Rc<Runtime>) -> Result<Box<dyn Pml>> {
-    if !Selection::read(&runtime.params, &PML, &["ob1"])?.allows("ob1") {
-        return Err(runtime.params.invalid(&PML, "a list that allows ob1"));
+fn select(runtime: &Rc<Runtime>) -> Result<(Box<dyn Pml>, String)> {
+    let selection = Selection::read(&runtime.params, &PML, &["ob1", "cm"])?;
+    let report = |name, selected, why| runtime.report_selection(&VERBOSE, name, selected, why);
+    if selection.allows("ob1") {
+        report("ob1", true, "it works over any BTL");
+        let bml = Bml::new(runtime.clone(), open_btls(runtime)?);
+        Ok((Box::new(Ob1::new(runtime.clone(), bml)?), "ob1".into()))
+    } else if selection.allows("cm") {
+        report("cm", true, "the pml parameter leaves ob1 out");
+        let (name, mtl) = cm::open_mtl(runtime)?;
+        Ok((Box::new(Cm::new(mtl)), format!("cm with the MTL {name}")))
+    } else {
+        Err(runtime.params.invalid(&PML, "a list that allows ob1 or cm"))
     }
-    runtime.report_selection(&VERBOSE, "ob1", true, "it works over any BTL");
-    let bml = Bml::new(runtime.clone(), open_btls(runtime)?);
-    Ok(Box::new(Ob1::new(runtime.clone(), bml)?))
 }
 // ANCHOR_END: open
+
+/// Ranks with different PMLs would each wait for messages in a form that the other never sends.
+fn check_agreement(runtime: &Runtime, ours: &str) -> Result<()> {
+    let card = runtime.modex.card(Peer(0))?;
+    let theirs = String::from_utf8_lossy(card.get(PML.name).unwrap_or_default());
+    if theirs == ours {
+        return Ok(());
+    }
+    Err(Error::Setting(format!(
+        "the ranks chose different PMLs: {} has {ours} and rank 0 has {theirs}; give every rank \
+         the same pml and mtl parameters, for instance with `mpiexec --mca`",
+        runtime.modex.me()
+    )))
+}
 
 /// This layer's components and their parameters.
 pub fn components() -> Vec<ComponentInfo> {
     let info = |name, params| ComponentInfo { framework: "pml", name, params };
-    vec![info("base", [[PML, VERBOSE], progress::PARAMS].concat()), info("ob1", ob1::PARAMS.into())]
+    let base = info("base", [[PML, VERBOSE], progress::PARAMS].concat());
+    let pmls = [base, info("ob1", ob1::PARAMS.into()), info("cm", Vec::new())];
+    pmls.into_iter().chain(cm::info()).collect()
 }

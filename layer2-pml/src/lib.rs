@@ -2,13 +2,16 @@
 //!
 //! - The [`Pml`] trait is what the layers above send and receive through. [`open`] chooses one.
 //! - [`Ob1`] implements it over any BTL: matching, ordering, eager and rendezvous, flow control.
+//! - [`Cm`] implements it over an [`Mtl`], a network that does the matching. Yours can be [`loadable`].
 //! - [`Progress`] is the loop in which a rank waits, and which drives `async` code.
 //! - A [`Buffer`] names the memory to move, and its [`Datatype`] which bytes of it count.
 //! - [`testing`] runs a whole job on one thread.
 
 mod buffer;
+mod cm;
 mod component;
 pub mod datatype;
+pub mod loadable;
 mod matching;
 mod ob1;
 mod payload;
@@ -18,8 +21,10 @@ mod requests;
 pub mod testing;
 
 pub use buffer::Buffer;
+pub use cm::{Cm, Mtl, SoftMtl, Ticket};
 pub use component::{components, open};
 pub use datatype::{Datatype, Primitive};
+pub use matching::MatchQueue;
 pub use ob1::Ob1;
 pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
 pub use progress::{Progress, RankGuard, RankLock};

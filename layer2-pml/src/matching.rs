@@ -12,8 +12,10 @@ use crate::{Envelope, Pattern};
 const SHORT: usize = 8;
 
 /// One side of a match: a receive's [`Pattern`] or a message's [`Envelope`].
-pub(crate) trait Key: Copy {
+pub trait Key: Copy {
+    /// The other side.
     type Other: Key;
+    /// Would the receive take the message?
     fn matches(&self, other: &Self::Other) -> bool;
     /// Two keys match exactly when these lists have a pattern in common.
     fn patterns(self) -> impl Iterator<Item = Pattern>;
@@ -48,7 +50,8 @@ impl Key for Envelope {
     }
 }
 
-pub(crate) struct MatchQueue<K, V> {
+/// Posted receives by [`Pattern`], or unexpected messages by [`Envelope`], each with a value.
+pub struct MatchQueue<K, V> {
     /// Oldest first, and all younger than those in `filed`.
     recent: VecDeque<(K, V)>,
     /// By ticket: a lower one is older.
@@ -63,17 +66,26 @@ enum Place {
     Filed(u64),
 }
 
+impl<K: Key, V> Default for MatchQueue<K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<K: Key, V> MatchQueue<K, V> {
+    /// An empty queue.
     pub fn new() -> Self {
         let (recent, filed, index) = Default::default();
         MatchQueue { recent, filed, index, next_ticket: 0 }
     }
 
+    /// Adds the youngest entry.
     #[inline]
     pub fn push(&mut self, key: K, value: V) {
         self.recent.push_back((key, value));
     }
 
+    /// Is nothing waiting?
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.recent.is_empty() && self.filed.is_empty()

@@ -1,6 +1,7 @@
 //! The loop in which a rank waits. There is no background thread: messages move only in here.
 
 mod lock;
+mod outside;
 mod patience;
 mod tasks;
 
@@ -32,6 +33,7 @@ pub struct Progress {
     watchers: RefCell<Vec<Waker>>,
     /// Set when one of them sees its store.
     watcher_moved: Cell<bool>,
+    alarms: outside::Alarms,
     idle_tests: Cell<u32>,
     lock: Cell<Option<&'static RankLock>>,
 }
@@ -46,6 +48,7 @@ impl Progress {
             tasks: Tasks::default(),
             watchers: RefCell::default(),
             watcher_moved: Cell::new(false),
+            alarms: RefCell::default(),
             idle_tests: Cell::new(0),
             lock: Cell::new(None),
         }))
@@ -219,6 +222,7 @@ impl Progress {
             // The look may have sent something, or let another thread disarm.
             self.pml.arm(&mut sleep)?;
             arm(&mut sleep);
+            self.arm_outside(&mut sleep);
             self.runtime.events.emit(|| Event::Sleep);
             match self.lock.get() {
                 None => _ = sleep.until_woken(),

@@ -1,0 +1,117 @@
+//! `soft`: a matching network card, played in software.
+//!
+//! A real one has a link that keeps packets in order, and a matching unit behind it. Here `link.rs`
+//! makes that link out of whichever BTLs are open, and `matcher.rs` is the unit.
+
+mod link;
+mod matcher;
+
+use std::rc::Rc;
+
+use glass_bml::Bml;
+use glass_btl::mca::{Kind, Param};
+use glass_btl::{Peer, Result, Runtime, Sleep, open_btls};
+
+use self::matcher::Matcher;
+use super::{Mtl, Ticket};
+use crate::{Buffer, Envelope, Mode, Pattern, Status, Traffic};
+
+pub(super) const UNEXPECTED_LIMIT: Param = Param {
+    name: "mtl_soft_unexpected_limit",
+    default: "64m",
+    kind: Kind::Int(0, 1 << 46),
+    level: 4,
+    help: "The bytes of short messages that a rank may hold unreceived, in equal shares per sender.",
+};
+
+/// The `soft` MTL.
+pub struct SoftMtl {
+    wires: Bml,
+    matcher: Matcher,
+}
+
+impl SoftMtl {
+    /// Opens it over the BTLs that the `btl` parameter allows.
+    pub fn open(runtime: &Rc<Runtime>) -> Result<SoftMtl> {
+        SoftMtl::over(runtime, Bml::new(runtime.clone(), open_btls(runtime)?))
+    }
+
+    /// Opens it over these wires.
+    pub fn over(runtime: &Runtime, wires: Bml) -> Result<SoftMtl> {
+        let share = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
+        Ok(SoftMtl { wires, matcher: Matcher::new(share) })
+    }
+
+    /// Sends what has just been queued: the caller may be about to go and compute.
+    fn flush(&mut self) -> Result<bool> {
+        self.matcher.links.flush(&mut self.wires, &mut self.matcher.completed)
+    }
+}
+
+impl Mtl for SoftMtl {
+    fn isend(
+        &mut self,
+        ticket: Ticket,
+        to: Peer,
+        envelope: Envelope,
+        data: &Buffer,
+        mode: Mode,
+    ) -> Result<()> {
+        let is_short = data.len() <= self.wires.endpoint(to)?.eager_limit();
+        self.matcher.send(ticket, to, envelope, data, is_short && mode == Mode::Standard);
+        self.flush().map(drop)
+    }
+
+    fn irecv(&mut self, ticket: Ticket, pattern: Pattern, into: &Buffer) -> Result<()> {
+        self.matcher.post(ticket, pattern, into);
+        self.flush().map(drop)
+    }
+
+    fn progress(&mut self, complete: &mut dyn FnMut(Ticket, Status)) -> Result<bool> {
+        let moved = self.wires.progress(&mut self.matcher)? | self.flush()?;
+        let any_completed = !self.matcher.completed.is_empty();
+        self.matcher.completed.drain(..).for_each(|(ticket, status)| complete(ticket, status));
+        self.matcher.violation.take().map_or(Ok(moved || any_completed), Err)
+    }
+
+    fn probe(&mut self, pattern: Pattern) -> Result<Option<Status>> {
+        Ok(self.matcher.probe(pattern))
+    }
+
+    fn mprobe(&mut self, pattern: Pattern) -> Result<Option<(u64, Status)>> {
+        Ok(self.matcher.claim(pattern))
+    }
+
+    fn imrecv(&mut self, ticket: Ticket, claim: u64, into: &Buffer) -> Result<()> {
+        self.matcher.receive_claimed(ticket, claim, into);
+        self.flush().map(drop)
+    }
+
+    fn cancel(&mut self, ticket: Ticket) -> Result<()> {
+        self.matcher.cancel(ticket);
+        self.flush().map(drop)
+    }
+
+    fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
+        if !self.matcher.completed.is_empty() {
+            sleep.cancel();
+        }
+        self.wires.arm(sleep)
+    }
+
+    fn disarm(&mut self) {
+        self.wires.disarm();
+    }
+
+    fn shares_memory_with(&mut self, peer: Peer) -> bool {
+        self.wires.endpoint(peer).is_ok_and(|endpoint| endpoint.btls().all(|btl| btl.shared_memory))
+    }
+
+    fn wake(&mut self, peer: Peer) -> Result<()> {
+        self.wires.wake(peer)
+    }
+
+    fn traffic(&self) -> Option<Traffic> {
+        Some(Traffic { sent: self.wires.fragments_sent(), received: self.matcher.packets_received })
+    }
+}

@@ -66,6 +66,7 @@ mod component;
 mod components;
 mod failure;
 mod framework;
+pub mod loadable;
 mod op;
 mod operation;
 mod packing;

@@ -17,6 +17,7 @@ static void predefined(void) {
     } types[] = {
         NAMED(MPI_CHAR, char), NAMED(MPI_WCHAR, wchar_t), NAMED(MPI_SHORT, short),
         NAMED(MPI_INT, int), NAMED(MPI_LONG, long), NAMED(MPI_UNSIGNED_LONG_LONG, long long),
+        NAMED(MPI_LONG_LONG_INT, long long), NAMED(MPI_C_COMPLEX, float _Complex),
         NAMED(MPI_FLOAT, float), NAMED(MPI_DOUBLE, double), NAMED(MPI_LONG_DOUBLE, long double),
         NAMED(MPI_C_BOOL, _Bool), NAMED(MPI_C_DOUBLE_COMPLEX, double _Complex),
         NAMED(MPI_C_LONG_DOUBLE_COMPLEX, long double _Complex), NAMED(MPI_UINT16_T, uint16_t),

@@ -7,7 +7,8 @@
  *
  * Rules for every function in a table:
  *  - It never blocks and never calls MPI. It is called by one thread at a time.
- *  - It returns GLASS_OK unless its comment says otherwise. To fail, `return host->fail(host, why)`.
+ *  - It fails with `return host->fail(host, why)`. Unless its comment says more, any result that
+ *    is not negative means success.
  *  - What its arguments point to is good only during the call, unless its comment says otherwise.
  *  - It may be NULL only if its comment says "optional".
  */

@@ -115,7 +115,8 @@ impl BufferedSends {
     ) -> Result {
         let Some(Address { peer, envelope }) = address else { return Ok(()) };
         let (progress, len) = (comm.progress.clone(), data.len());
-        let budget = comm.buffer.budget().or_else(|| self.process_buffer.budget());
+        let budget = comm.buffer.budget().or_else(|| comm.session.as_ref()?.buffer.budget());
+        let budget = budget.or_else(|| self.process_buffer.budget());
         let why = "no buffer is attached; call MPI_Buffer_attach first";
         let budget = budget.ok_or_else(|| Error::new(MPI_ERR_BUFFER, why))?;
         while !budget.has_room_for(len) && progress.step()? {}

@@ -30,7 +30,7 @@ static PROCESS: LazyLock<OneThreadAtATime> = LazyLock::new(|| {
     OneThreadAtATime(Process::default())
 });
 static LOCK: RankLock = RankLock::new();
-/// The rank, while calls may go straight in. Null sends them to [`enter_slowly`].
+/// The rank, while calls may go straight in. Null sends them to [`enter_locked`].
 static SHORTCUT: AtomicPtr<Rank> = AtomicPtr::new(ptr::null_mut());
 
 thread_local! {
@@ -54,7 +54,7 @@ pub struct Call<State = Rc<Rank>> {
 pub fn enter(name: &'static str) -> Outcome<Call> {
     let rank = SHORTCUT.load(Acquire);
     if rank.is_null() {
-        return enter_slowly(name);
+        return enter_locked(name);
     }
     // SAFETY: the pointer came from the `Rc` that `Process` keeps for as long as the shortcut is open.
     let rank = unsafe {
@@ -65,9 +65,10 @@ pub fn enter(name: &'static str) -> Outcome<Call> {
 }
 // ANCHOR_END: enter
 
-/// The way in when threads must take turns, or MPI is not running.
+/// The way in when threads must take turns, or MPI is not running. `MPI_Comm_rank` and
+/// `MPI_Comm_size` always come this way: programs call them from OpenMP threads, whatever they promised.
 #[cold]
-fn enter_slowly(name: &'static str) -> Outcome<Call> {
+pub fn enter_locked(name: &'static str) -> Outcome<Call> {
     let mut call = enter_anytime(name);
     let rank = call.running_rank().map_err(Code::from)?;
     Ok(Call { name, owner: RefCell::new(None), state: rank, _turn: call._turn.take() })

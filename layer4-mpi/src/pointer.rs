@@ -45,6 +45,8 @@ impl<T> Clone for Out<T> {
 impl<T> Copy for Out<T> {}
 
 impl<T> In<T> {
+    pub const NULL: In<T> = In(ptr::null());
+
     pub fn raw(self) -> *mut T {
         self.0.cast_mut()
     }

@@ -14,7 +14,7 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use crate::abi::{Handle, Kind, MPI_ERR_NO_MEM, c_int};
+use crate::abi::{Handle, Kind, MPI_COMM_SELF, MPI_COMM_WORLD, MPI_ERR_COMM, MPI_ERR_NO_MEM, c_int};
 use crate::error::{Error, Result};
 
 const SLOT_BITS: usize = 24;
@@ -58,6 +58,11 @@ impl<H: Handle, T> Table<H, T> {
         let (all, index) = (&mut self.slots.borrow_mut().all, Self::index(handle));
         all.resize_with(all.len().max(index + 1), || Slot::UNUSED);
         all[index] = Slot { handle: handle.bits(), extra_references: 0, object: Some(object) };
+    }
+
+    /// Takes a predefined handle's object away again.
+    pub fn withdraw(&self, handle: H) -> Option<T> {
+        self.slots.borrow_mut().all.get_mut(Self::index(handle))?.object.take()
     }
 
     /// Makes a new handle.

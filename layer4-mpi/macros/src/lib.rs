@@ -44,7 +44,9 @@ fn exported(name: &str, function: TokenStream) -> TokenStream {
 /// The string in the body's first `enter("…")`. A wrong one would mislead every error message.
 fn entered_name(body: TokenTree) -> Option<String> {
     let TokenTree::Group(body) = body else { return None };
-    let is_entry = |token: &TokenTree| is_word(token, "enter") || is_word(token, "enter_anytime");
+    let is_entry = |token: &TokenTree| {
+        ["enter", "enter_anytime", "enter_locked"].iter().any(|word| is_word(token, word))
+    };
     match body.stream().into_iter().skip_while(|token| !is_entry(token)).nth(1)? {
         TokenTree::Group(call) if call.delimiter() == Delimiter::Parenthesis => {
             call.stream().into_iter().next().map(|name| name.to_string())

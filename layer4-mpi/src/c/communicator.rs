@@ -1,11 +1,12 @@
 //! Asking about a communicator.
 
 use crate::c::prelude::*;
+use crate::call::enter_locked;
 
 /// This process's rank in the communicator.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_rank(comm: MPI_Comm, rank: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Comm_rank")?;
+    let call = enter_locked("MPI_Comm_rank")?;
     rank.set("rank", call.comm(comm)?.rank as c_int)?;
     Ok(())
 }
@@ -13,7 +14,7 @@ pub unsafe extern "C" fn MPI_Comm_rank(comm: MPI_Comm, rank: Out<c_int>) -> Outc
 /// How many processes the communicator has; for an intercommunicator, on this side.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_size(comm: MPI_Comm, size: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Comm_size")?;
+    let call = enter_locked("MPI_Comm_size")?;
     size.set("size", call.comm(comm)?.group.size() as c_int)?;
     Ok(())
 }
@@ -23,7 +24,7 @@ pub unsafe extern "C" fn MPI_Comm_size(comm: MPI_Comm, size: Out<c_int>) -> Outc
 pub unsafe extern "C" fn MPI_Comm_group(comm: MPI_Comm, group: Out<MPI_Group>) -> Outcome {
     let call = enter("MPI_Comm_group")?;
     let comm = call.comm(comm)?;
-    group.cell("group")?.set(call.new_group(comm.group.clone())?);
+    group.cell("group")?.set(call.new_group_in(comm.session.clone(), comm.group.clone())?);
     Ok(())
 }
 

@@ -66,12 +66,3 @@ pub unsafe extern "C" fn MPI_Wtick() -> c_double {
 pub unsafe extern "C" fn MPI_Pcontrol(_level: c_int) -> Outcome {
     Ok(())
 }
-
-/// The hardware that this process is confined to, in a new info object. It is empty, because the
-/// library knows nothing smaller than a host.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Get_hw_resource_info(hw_info: Out<MPI_Info>) -> Outcome {
-    let call = enter("MPI_Get_hw_resource_info")?;
-    hw_info.cell("hw_info")?.set(call.new_info(Default::default())?);
-    Ok(())
-}

@@ -44,15 +44,19 @@ pub trait ErrorOwner {
 
 /// Where an object keeps its error handler. A clone is how a new object inherits it.
 #[derive(Clone, Default)]
-pub struct HandlerSlot(RefCell<ErrorHandler>);
+pub struct HandlerSlot(RefCell<Option<ErrorHandler>>);
 
 impl HandlerSlot {
     pub fn get(&self) -> ErrorHandler {
-        self.0.borrow().clone()
+        self.0.borrow().clone().unwrap_or_default()
     }
 
     pub fn set(&self, handler: ErrorHandler) {
-        self.0.replace(handler);
+        self.0.replace(Some(handler));
+    }
+
+    pub fn was_ever_set(&self) -> bool {
+        self.0.borrow().is_some()
     }
 }
 

@@ -209,8 +209,15 @@ pub fn any_is_being_returned() -> bool {
 #[cold]
 pub fn raise(process: &Process, call: &str, owner: Option<Rc<dyn ErrorOwner>>) {
     let Some((error, code)) = replace_returned(None) else { return };
-    let owner = owner.or_else(|| Some(process.rank()?.communicators.get("", MPI_COMM_SELF).ok()?));
-    error.handle(process, call, owner.as_deref(), code);
+    error.handle(process, call, owner.or_else(|| stand_in(process)).as_deref(), code);
+}
+
+/// Who hears of an error on no object: `MPI_COMM_SELF`. Before MPI 4.0 it was `MPI_COMM_WORLD`, so
+/// a program that has set only that one's handler still gets what it was written for.
+fn stand_in(process: &Process) -> Option<Rc<dyn ErrorOwner>> {
+    let rank = process.rank()?;
+    let comms = [MPI_COMM_SELF, MPI_COMM_WORLD].map(|comm| rank.communicators.get("", comm).ok());
+    Some(comms.into_iter().flatten().find(|comm| comm.error_handler.was_ever_set())?)
 }
 
 /// Keeps the error that this thread is returning from the calls that a user's callback makes.

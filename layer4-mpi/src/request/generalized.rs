@@ -9,9 +9,11 @@ use crate::call::{Call, call_user};
 use crate::error::{Error, Result, require};
 use crate::status::{Completion, Status};
 
+type Query = dyn Fn(&Cell<MPI_Status>) -> c_int;
+
 /// The program's three functions. Each returns an error code.
 pub struct Callbacks {
-    pub query: Box<dyn Fn(&Cell<MPI_Status>) -> c_int>,
+    pub query: Box<Query>,
     pub free: Box<dyn Fn() -> c_int>,
     pub cancel: Box<dyn Fn(bool) -> c_int>,
 }

@@ -69,10 +69,5 @@ int main(void) {
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     fortran();
     integers();
-    int keys = -1;
-    MPI_Get_hw_resource_info(&info);
-    MPI_Info_get_nkeys(info, &keys);
-    CHECK_EQ(keys, 0);
-    MPI_Info_free(&info);
     MPI_Finalize();
 }

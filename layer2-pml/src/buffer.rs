@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::ptr;
 use std::rc::Rc;
 
+use glass_btl::os;
+
 use crate::datatype::convertor;
 use crate::datatype::{Datatype, Scratch};
 
@@ -144,6 +146,13 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn unpack(&self, offset: usize, from: &[u8]) {
+        if let (Some(start), os::STREAM_FROM..) = (self.contiguous(), from.len()) {
+            self.check_range(offset, from.len());
+            // SAFETY: the range is within the buffer, and is behind no other reference.
+            let into = unsafe { std::slice::from_raw_parts_mut(start.add(offset), from.len()) };
+            // Long runs come from a transport, so another core has just written them.
+            return os::copy_from_peer(into, from);
+        }
         // SAFETY: a slice is readable for its length.
         unsafe { self.write(offset, from.as_ptr(), from.len()) }
     }

@@ -4,6 +4,7 @@
 
 mod copy;
 mod doorbell;
+mod fence;
 mod hardware;
 mod poller;
 mod process;
@@ -12,8 +13,10 @@ mod sleep;
 
 use std::io;
 
+pub(crate) use copy::prepare_to_write;
 pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer};
 pub use doorbell::Doorbell;
+pub(crate) use fence::SplitFence;
 pub use hardware::Hardware;
 pub(crate) use poller::Poller;
 pub use process::host_name;

@@ -4,8 +4,9 @@ use std::ffi::CStr;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{BorrowedFd, RawFd};
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::PathBuf;
 
 use socket2::Socket;
 
@@ -66,9 +67,34 @@ pub(crate) fn coarse_tick() -> i64 {
 pub(crate) fn inherit_socket(descriptor: RawFd) -> io::Result<Socket> {
     // SAFETY: the call takes no pointer, and fails on a descriptor that is not open.
     check(unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) })?;
-    // SAFETY: the descriptor has just been shown to be open, and is only borrowed to copy it.
-    let socket = Socket::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+    copy_socket(descriptor)
+}
+
+/// A descriptor of our own for someone else's connected socket.
+pub(crate) fn copy_socket(descriptor: RawFd) -> io::Result<Socket> {
+    // SAFETY: the call takes no pointer, and fails on a descriptor that is not open.
+    let copy = check(unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 3) })?;
+    // SAFETY: the copy is open, and nobody else has it.
+    let socket = unsafe { Socket::from_raw_fd(copy) };
     socket.peer_addr().map(|_| socket)
+}
+
+/// Reads what has come, without waiting even if the socket is a blocking one.
+pub(crate) fn receive_now(socket: &Socket, into: &mut [u8]) -> io::Result<usize> {
+    let (start, room) = (into.as_mut_ptr().cast(), into.len());
+    // SAFETY: the kernel writes only to `into`.
+    let len = unsafe { libc::recv(socket.as_raw_fd(), start, room, libc::MSG_DONTWAIT) };
+    usize::try_from(len).map_err(|_| io::Error::last_os_error())
+}
+
+/// The file that this code was loaded from.
+pub(crate) fn library_file() -> Option<PathBuf> {
+    let here = library_file as *const () as usize;
+    fs::read_to_string("/proc/self/maps").ok()?.lines().find_map(|line| {
+        let (start, end) = line.split(' ').next()?.split_once('-')?;
+        let [start, end] = [start, end].map(|address| usize::from_str_radix(address, 16).ok());
+        (start?..end?).contains(&here).then_some(line[line.find('/')?..].into())
+    })
 }
 
 /// Opens anew what another process holds open. The kernel allows it to the same user only.

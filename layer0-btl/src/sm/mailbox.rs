@@ -6,12 +6,12 @@
 
 use std::io;
 use std::os::fd::AsRawFd;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, fence};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::Address;
 use super::ring::{Introduction, Reader, Ring, Writer};
-use crate::os::{Doorbell, RegionKey, SharedRegion};
+use crate::os::{Doorbell, RegionKey, SharedRegion, SplitFence};
 use crate::{ProcessName, Sleep};
 
 /// Rings start at multiples of this, which no page size exceeds.
@@ -43,12 +43,13 @@ pub(super) struct Mailbox {
     region: SharedRegion,
     pub key: RegionKey,
     pub doorbell: Doorbell,
+    pub fence: SplitFence,
 }
 
 impl Mailbox {
     pub fn new() -> io::Result<Mailbox> {
         let (region, key) = SharedRegion::create(size_of::<Header>())?;
-        Ok(Mailbox { region, key, doorbell: Doorbell::new()? })
+        Ok(Mailbox { region, key, doorbell: Doorbell::new()?, fence: SplitFence::register() })
     }
 
     #[inline]
@@ -71,8 +72,10 @@ impl Mailbox {
     // ANCHOR: fall_asleep
     pub fn fall_asleep(&self, sleep: &mut Sleep) {
         sleep.until_readable(self.doorbell.as_raw_fd());
-        header(&self.region).asleep.store(true, Relaxed);
-        fence(SeqCst);
+        let asleep = &header(&self.region).asleep;
+        if !asleep.swap(true, Relaxed) && !self.fence.heavy() {
+            sleep.cancel();
+        }
     }
     // ANCHOR_END: fall_asleep
 
@@ -86,14 +89,14 @@ impl Mailbox {
 pub(super) struct Neighbour {
     address: Address,
     region: SharedRegion,
+    fence: SplitFence,
 }
 
 impl Neighbour {
-    pub fn attach(address: Address) -> io::Result<Neighbour> {
-        Ok(Neighbour {
-            address,
-            region: SharedRegion::attach(&address.mailbox, 0, size_of::<Header>())?,
-        })
+    pub fn attach(address: Address, ours: SplitFence) -> io::Result<Neighbour> {
+        let region = SharedRegion::attach(&address.mailbox, 0, size_of::<Header>())?;
+        let fence = SplitFence { is_split: ours.is_split && address.splits_fences != 0 };
+        Ok(Neighbour { address, region, fence })
     }
 
     /// Adds a ring to the peer's mailbox, for `writer` at `address` to fill.
@@ -120,7 +123,7 @@ impl Neighbour {
     // ANCHOR: wake
     #[inline]
     pub fn wake(&self) -> io::Result<()> {
-        fence(SeqCst);
+        self.fence.light();
         match header(&self.region).asleep.load(Relaxed) {
             false => Ok(()),
             true => self.ring_doorbell(),
@@ -134,7 +137,7 @@ impl Neighbour {
         if !header(&self.region).asleep.swap(false, Relaxed) {
             return Ok(());
         }
-        match Doorbell::of(self.address.mailbox.pid(), self.address.doorbell as _) {
+        match Doorbell::of(self.address.mailbox.pid(), self.address.doorbell) {
             Ok(doorbell) => doorbell.ring(),
             Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => return Err(cause),
             // It woke by itself, and has finished since.

@@ -18,7 +18,7 @@ use self::mailbox::{Mailbox, Neighbour};
 pub(crate) use self::params::COMPONENT;
 use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
-use crate::os::{self, RegionKey};
+use crate::os::{self, RegionKey, SplitFence};
 use crate::{Btl, Error, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
 /// One busy sender must not keep the receiver from the others.
@@ -28,7 +28,8 @@ const FRAGMENTS_PER_TURN: usize = 64;
 #[repr(C)]
 struct Address {
     mailbox: RegionKey,
-    doorbell: u64,
+    doorbell: i32,
+    splits_fences: u32,
     identity: [u64; 3],
 }
 
@@ -48,6 +49,7 @@ pub struct SmBtl {
     mailbox: Mailbox,
     routes: Vec<Option<Box<Route>>>,
     incoming: Vec<(Peer, Reader)>,
+    staging: Vec<u8>,
 }
 
 impl SmBtl {
@@ -56,14 +58,16 @@ impl SmBtl {
         let settings = Settings::read(runtime)?;
         let identity = os::sharing_identity().map_err(Error::system("share memory"))?;
         let mailbox = Mailbox::new().map_err(Error::system("make a shared-memory mailbox"))?;
-        let doorbell = mailbox.doorbell.as_raw_fd() as u64;
+        let (doorbell, splits_fences) =
+            (mailbox.doorbell.as_raw_fd(), mailbox.fence.is_split.into());
         Ok(SmBtl {
             runtime: runtime.clone(),
             settings,
-            address: Address { mailbox: mailbox.key, doorbell, identity },
+            address: Address { mailbox: mailbox.key, doorbell, splits_fences, identity },
             mailbox,
             routes: Vec::new(),
             incoming: Vec::new(),
+            staging: Vec::new(),
         })
     }
 
@@ -82,8 +86,9 @@ impl SmBtl {
     fn connect(&mut self, to: Peer) -> Result<()> {
         let me = self.runtime.modex.name_of(self.runtime.modex.me());
         let (address, arena_len) = (self.address, self.settings.arena_len);
+        let fence = self.mailbox.fence;
         let route = self.route(to);
-        let ring = route.neighbour().and_then(|peer| peer.add_ring(me, address, arena_len));
+        let ring = route.neighbour(fence).and_then(|peer| peer.add_ring(me, address, arena_len));
         route.ring = Some(ring.map_err(|cause| cannot_share(to, cause))?);
         Ok(())
     }
@@ -102,10 +107,10 @@ impl SmBtl {
 
 impl Route {
     #[inline]
-    fn neighbour(&mut self) -> std::io::Result<&Neighbour> {
+    fn neighbour(&mut self, fence: SplitFence) -> std::io::Result<&Neighbour> {
         match &mut self.neighbour {
             Some(neighbour) => Ok(neighbour),
-            unattached => Ok(unattached.insert(Neighbour::attach(self.address)?)),
+            unattached => Ok(unattached.insert(Neighbour::attach(self.address, fence)?)),
         }
     }
 }
@@ -141,12 +146,12 @@ impl Btl for SmBtl {
 
     // ANCHOR: send
     fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
-        let route = self.route(to);
+        let route = self.routes[to.index()].as_mut().expect("a peer is reached before it is used");
         let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
             self.connect(to)?;
             return self.send(to, fragment);
         };
-        route.was_full = !ring.write(fragment);
+        route.was_full = !ring.write(fragment, &mut self.staging);
         if route.was_full {
             return Ok(Sent::Full);
         }
@@ -211,8 +216,9 @@ impl Btl for SmBtl {
     }
 
     fn wake(&mut self, peer: Peer) -> Result<()> {
+        let fence = self.mailbox.fence;
         self.route(peer)
-            .neighbour()
+            .neighbour(fence)
             .and_then(Neighbour::wake)
             .map_err(|cause| cannot_share(peer, cause))
     }

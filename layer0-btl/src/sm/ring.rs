@@ -16,8 +16,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Address;
-use crate::os::SharedRegion;
-use crate::{Fragment, MAX_HEADER, ProcessName};
+use crate::os::{self, SharedRegion};
+use crate::{Fragment, MAX_HEADER, Payload, ProcessName};
 
 const SLOTS: u64 = 256;
 const CACHE_LINE: u64 = 64;
@@ -148,6 +148,9 @@ pub(super) struct Writer {
     released: Position,
 }
 
+/// Slots this far ahead are claimed early. The reader is not watching them yet.
+const CLAIM_AHEAD: u64 = 3;
+
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
         Writer { ring, next: Position::default(), released: Position::default() }
@@ -156,7 +159,11 @@ impl Writer {
     /// Publishes the fragment, unless the ring is full.
     // ANCHOR: write
     #[inline]
-    pub fn write(&mut self, Fragment { tag, header, payload }: Fragment) -> bool {
+    pub fn write(
+        &mut self,
+        Fragment { tag, header, payload }: Fragment,
+        staging: &mut Vec<u8>,
+    ) -> bool {
         assert!(
             header.len() <= MAX_HEADER
                 && payload.len() <= Ring::max_payload(self.ring.arena_len as usize)
@@ -170,13 +177,16 @@ impl Writer {
         // SAFETY: `place` stays inside the region for these lengths, the reader has released both
         // ranges, and it will not look at them before the label changes.
         unsafe {
-            payload.copy_to(slice::from_raw_parts_mut(destination, payload.len()));
+            store(payload, slice::from_raw_parts_mut(destination, payload.len()), staging);
             slot.bytes.get().cast::<u8>().copy_from_nonoverlapping(header.as_ptr(), header.len());
         }
         let (header_len, payload_len) = (header.len() as u8, payload.len() as u32);
         let label = Label { stamp: stamp(self.next), tag, header_len, payload_len };
         slot.label.store(zerocopy::transmute!(label), Release);
         self.next = after;
+        os::prepare_to_write(
+            self.ring.slot(Position { slots: after.slots + CLAIM_AHEAD, ..after }),
+        );
         true
     }
     // ANCHOR_END: write
@@ -193,6 +203,20 @@ impl Writer {
         let released =
             Position { slots: shared.slots.load(Acquire), arena: shared.arena.load(Acquire) };
         std::mem::replace(&mut self.released, released) != released
+    }
+}
+
+/// Scattered bytes are gathered in this core's cache first, so that they too can be streamed.
+#[inline]
+fn store(payload: Payload, into: &mut [u8], staging: &mut Vec<u8>) {
+    match payload {
+        Payload::Bytes(bytes) => os::copy_for_peer(into, bytes),
+        Payload::Scattered(len, pack) if len >= os::STREAM_FROM => {
+            staging.resize(staging.len().max(len), 0);
+            pack(&mut staging[..len]);
+            os::copy_for_peer(into, &staging[..len]);
+        }
+        Payload::Scattered(_, pack) => pack(into),
     }
 }
 

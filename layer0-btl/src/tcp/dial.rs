@@ -64,9 +64,18 @@ impl Dial {
 fn begin_connecting(address: SocketAddr) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     prepare(&socket)?;
+    suit_to(&socket, address);
     match socket.connect(&address.into()) {
         Err(cause) if cause.raw_os_error() != Some(libc::EINPROGRESS) => Err(cause),
         _ => Ok(socket),
+    }
+}
+
+/// Loopback has no congestion, so it gets the controller that takes least time. Linux lets every
+/// user choose that one, and a socket works without it.
+pub(super) fn suit_to(socket: &Socket, address: SocketAddr) {
+    if address.ip().is_loopback() {
+        let _ = socket.set_tcp_congestion(b"reno");
     }
 }
 

@@ -3,10 +3,13 @@
 //! This file is the path of a fragment over an open connection; `writer.rs` and `reader.rs` make the
 //! system calls, in the format of `wire.rs`. Connections are made on first use, in `connect.rs`.
 
+mod burst;
 mod connect;
 mod dial;
+mod line;
 mod network;
 mod params;
+mod port;
 mod reader;
 mod wire;
 mod writer;
@@ -22,10 +25,12 @@ use socket2::Socket;
 
 use self::connect::Stranger;
 use self::dial::Dial;
+pub use self::line::Line;
+pub use self::port::{Caller, Port};
 use self::network::Network;
 pub(crate) use self::params::COMPONENT;
 use self::reader::Reader;
-use self::wire::Secret;
+use self::wire::{Prefix, Secret};
 use self::writer::{Writer, is_passing};
 use crate::os::{self, Poller};
 use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
@@ -74,6 +79,8 @@ pub struct TcpBtl {
     connections: Slab<Connection>,
     /// The connections whose writers hold bytes.
     unflushed: BTreeSet<usize>,
+    /// The connections on which either side may be in a burst.
+    bursting: Vec<usize>,
     strangers: VecDeque<Stranger>,
     poller: Poller,
     /// The clock tick in which we last looked for callers.
@@ -95,6 +102,7 @@ impl TcpBtl {
             paths: Vec::new(),
             connections: Slab::new(),
             unflushed: BTreeSet::new(),
+            bursting: Vec::new(),
             strangers: VecDeque::new(),
             poller: Poller::new().map_err(Error::system("make an epoll set"))?,
             answered_at: None,
@@ -121,10 +129,27 @@ impl TcpBtl {
             self.runtime.events.emit(|| system_call("recv", *peer, bytes));
             reader.deliver(*peer, inbox)
         });
+        if reader.owes_ack {
+            self.bursting.push(key);
+        }
         match outcome {
             Ok(()) => Ok(true),
             Err(cause) if is_passing(&cause) => Ok(false),
             Err(cause) => self.connection_ended(key, &cause).map(|()| true),
+        }
+    }
+
+    #[inline]
+    fn settle_bursts(&mut self) {
+        while let Some(key) = self.bursting.pop() {
+            let Some(Connection { socket, reader, writer, .. }) = self.connections.get_mut(key)
+            else {
+                continue;
+            };
+            writer.burst.end(socket);
+            if std::mem::take(&mut reader.owes_ack) {
+                burst::acknowledge(socket);
+            }
         }
     }
 
@@ -189,9 +214,11 @@ impl Btl for TcpBtl {
         };
         let Connection { socket, writer, dial, .. } = &mut self.connections[key];
         if dial.is_some() {
-            writer.append_frame(&fragment);
+            writer.append_frame(Prefix::of(&fragment, false), &fragment);
         } else {
+            let was_idle = writer.burst.is_idle();
             let bytes = writer.write_frame(socket, &fragment);
+            self.bursting.extend((was_idle && !writer.burst.is_idle()).then_some(key));
             self.runtime.events.emit(|| system_call("send", to, bytes));
         }
         if writer.is_empty() {
@@ -204,6 +231,7 @@ impl Btl for TcpBtl {
 
     // ANCHOR: progress
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        self.settle_bursts();
         let mut moved = !self.unflushed.is_empty() && self.flush()?;
         // Callers are rare, and a job that runs on `sm` must not pay a system call for every look.
         let tick = Some(os::coarse_tick());
@@ -223,6 +251,7 @@ impl Btl for TcpBtl {
     // ANCHOR_END: progress
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
+        self.settle_bursts();
         sleep.until_readable(self.poller.as_raw_fd());
         sleep.until_readable(self.network.listener.as_raw_fd());
         self.strangers

@@ -7,7 +7,7 @@ use if_addrs::{IfAddr, Interface};
 use ipnet::IpNet;
 use socket2::{Domain, Socket, Type};
 
-use super::params::{IF_EXCLUDE, IF_INCLUDE, PORT_MIN, PORT_RANGE};
+use super::params::{IF_EXCLUDE, IF_INCLUDE, OTHER_HOSTS, PORT_MIN, PORT_RANGE};
 use crate::mca::Params;
 use crate::{Error, Result, Runtime};
 
@@ -24,7 +24,7 @@ pub(super) struct Network {
 impl Network {
     /// A job on one host listens on loopback only. No name is ever resolved.
     pub fn listen(Runtime { params, modex, .. }: &Runtime) -> Result<Network> {
-        let is_one_host = modex.local_size() == Some(modex.size());
+        let is_one_host = modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0;
         let own = if is_one_host { vec![LOOPBACK.into()] } else { allowed_interfaces(params)? };
         let host = match own.iter().any(|net| net.addr().is_ipv6()) {
             _ if is_one_host => LOOPBACK,
@@ -76,6 +76,7 @@ fn listen_on(address: SocketAddr) -> io::Result<(Socket, u16)> {
     }
     socket.set_reuse_address(address.port() != 0)?;
     socket.set_nonblocking(true)?;
+    super::dial::suit_to(&socket, address);
     socket.bind(&address.into())?;
     socket.listen(libc::SOMAXCONN)?;
     let port = socket.local_addr()?.as_socket().map_or(0, |bound| bound.port());

@@ -50,6 +50,20 @@ pub(super) const PORT_RANGE: Param = Param {
     level: 2,
     help: "How many ports to try, from the first.",
 };
+pub(super) const OTHER_HOSTS: Param = Param {
+    name: "btl_tcp_other_hosts",
+    default: "0",
+    kind: Kind::Bool,
+    level: 2,
+    help: "Listen beyond loopback even in a job on one host, to connect to jobs on other hosts.",
+};
+pub(super) const ACCEPT_TIMEOUT: Param = Param {
+    name: "btl_tcp_accept_timeout",
+    default: "180",
+    kind: Kind::Int(1, 1 << 31),
+    level: 2,
+    help: "Seconds that MPI_Comm_connect waits to be accepted, and MPI_Comm_spawn for its children.",
+};
 pub(super) const CONNECT_TIMEOUT: Param = Param {
     name: "btl_tcp_connect_timeout",
     default: "4",
@@ -68,7 +82,7 @@ pub(crate) const COMPONENT: Component = Component {
         IF_EXCLUDE,
         PORT_MIN,
         PORT_RANGE,
-        CONNECT_TIMEOUT,
+        OTHER_HOSTS, ACCEPT_TIMEOUT, CONNECT_TIMEOUT,
     ],
     open,
 };

@@ -25,6 +25,7 @@ pub(super) struct Reader {
     filled: usize,
     landing: Option<Landing>,
     pub heard_goodbye: bool,
+    pub owes_ack: bool,
 }
 
 impl Reader {
@@ -78,6 +79,7 @@ impl Reader {
                 self.heard_goodbye = prefix == Prefix::GOODBYE;
                 return Err(nonsense());
             }
+            self.owes_ack = prefix.wants_ack();
             let Some((header, after)) = frame.split_at_checked(prefix.header_len.into()) else {
                 break;
             };
@@ -142,7 +144,7 @@ mod tests {
                 [MAX_HEADER, most].map(|most| vec![random.u8(..); random.usize(..=most)]);
             let parcel = Parcel { from: Peer(1), tag, header, payload };
             stream.extend(
-                [Prefix::of(&parcel.fragment()).as_bytes(), &parcel.header, &parcel.payload]
+                [Prefix::of(&parcel.fragment(), false).as_bytes(), &parcel.header, &parcel.payload]
                     .concat(),
             );
             parcels.push(parcel);

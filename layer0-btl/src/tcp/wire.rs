@@ -26,22 +26,36 @@ pub(super) struct Prefix {
     pub payload_len: u32,
     pub header_len: u16,
     pub tag: u8,
-    is_goodbye: u8,
+    kind: u8,
 }
 // ANCHOR_END: prefix
 
+const PLAIN: u8 = 0;
+const WANTS_ACK: u8 = 1;
+const LAST: u8 = 2;
+
 impl Prefix {
     /// The last frame. A connection that ends without it has a dead process behind it.
-    pub const GOODBYE: Prefix = Prefix { payload_len: 0, header_len: 0, tag: 0, is_goodbye: 1 };
+    pub const GOODBYE: Prefix = Prefix { payload_len: 0, header_len: 0, tag: 0, kind: LAST };
 
-    pub fn of(fragment: &Fragment) -> Prefix {
+    pub fn of(fragment: &Fragment, wants_ack: bool) -> Prefix {
         let (payload_len, header_len) =
             (fragment.payload.len() as u32, fragment.header.len() as u16);
-        Prefix { payload_len, header_len, tag: fragment.tag, is_goodbye: 0 }
+        Prefix {
+            payload_len,
+            header_len,
+            tag: fragment.tag,
+            kind: if wants_ack { WANTS_ACK } else { PLAIN },
+        }
+    }
+
+    /// Is the sender in a burst? See `burst.rs`.
+    pub fn wants_ack(&self) -> bool {
+        self.kind == WANTS_ACK
     }
 
     pub fn is_valid(&self) -> bool {
-        self.is_goodbye == 0
+        matches!(self.kind, PLAIN | WANTS_ACK)
             && usize::from(self.header_len) <= MAX_HEADER
             && self.payload_len as usize <= MAX_PAYLOAD
     }

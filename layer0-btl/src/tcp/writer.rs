@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, IoSlice};
 use socket2::Socket;
 use zerocopy::IntoBytes;
 
+use super::burst::Burst;
 use super::wire::Prefix;
 use crate::{Fragment, Payload};
 
@@ -16,6 +17,7 @@ const COPY_UP_TO: usize = 2048;
 pub(super) struct Writer {
     unsent: Vec<u8>,
     written: usize,
+    pub burst: Burst,
 }
 
 impl Writer {
@@ -27,15 +29,15 @@ impl Writer {
         self.unsent.extend_from_slice(bytes);
     }
 
-    pub fn append_frame(&mut self, fragment: &Fragment) {
-        self.append_head(fragment);
+    pub fn append_frame(&mut self, prefix: Prefix, fragment: &Fragment) {
+        self.append_head(prefix, fragment);
         let start = self.unsent.len();
         self.unsent.resize(start + fragment.payload.len(), 0);
         fragment.payload.copy_to(&mut self.unsent[start..]);
     }
 
-    fn append_head(&mut self, fragment: &Fragment) {
-        self.append(Prefix::of(fragment).as_bytes());
+    fn append_head(&mut self, prefix: Prefix, fragment: &Fragment) {
+        self.append(prefix.as_bytes());
         self.append(fragment.header);
     }
 
@@ -43,13 +45,14 @@ impl Writer {
     /// much it took.
     // ANCHOR: write_frame
     pub fn write_frame(&mut self, socket: &Socket, fragment: &Fragment) -> usize {
+        let prefix = Prefix::of(fragment, self.burst.count(socket, fragment));
         match fragment.payload {
             Payload::Bytes(payload) if payload.len() > COPY_UP_TO => {
-                self.append_head(fragment);
+                self.append_head(prefix, fragment);
                 self.write_gathering(socket, payload)
             }
             _ => {
-                self.append_frame(fragment);
+                self.append_frame(prefix, fragment);
                 self.flush(socket)
             }
         }

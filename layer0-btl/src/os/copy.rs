@@ -1,0 +1,96 @@
+//! Copies into and out of memory that another core reads or has just written.
+//!
+//! An ordinary store must first take its cache line away from the core that last read it. Between
+//! cores that share no cache, that is several times slower than the copy itself. A *streaming* store
+//! writes to memory instead and waits for nobody. `memcpy` in turn is tuned for bytes that are in
+//! cache, and reads from memory more slowly than a plain loop does.
+
+/// Below this, the trip through memory costs more than it saves.
+pub const STREAM_FROM: usize = 2048;
+
+/// Copies into shared memory that a peer will read next.
+#[inline]
+pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
+    copy::<true>(into, from);
+}
+
+/// Copies out of shared memory that a peer has written.
+#[inline]
+pub fn copy_from_peer(into: &mut [u8], from: &[u8]) {
+    copy::<false>(into, from);
+}
+
+/// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
+#[inline]
+pub(crate) fn prepare_to_write<T>(address: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that a program can see.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+#[inline]
+fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
+        // SAFETY: the processor has AVX.
+        return unsafe { copy_lines::<STREAMING>(into, from) };
+    }
+    into.copy_from_slice(from);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
+    use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+
+    #[repr(align(64))]
+    struct Line([__m256i; 2]);
+
+    assert_eq!(into.len(), from.len());
+    // SAFETY: any bytes make a valid `Line`.
+    let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
+    head.copy_from_slice(&from[..head.len()]);
+    let mut source = from[head.len()..].as_ptr().cast::<__m256i>();
+    for Line([low, high]) in lines {
+        // SAFETY: `from` is as long as `into`, so it has this line's bytes; the stores are aligned.
+        unsafe {
+            let halves = (_mm256_loadu_si256(source), _mm256_loadu_si256(source.add(1)));
+            source = source.add(2);
+            if STREAMING {
+                _mm256_stream_si256(low, halves.0);
+                _mm256_stream_si256(high, halves.1);
+            } else {
+                // Volatile, or the compiler turns the loop back into `memcpy`.
+                std::ptr::write_volatile(low, halves.0);
+                std::ptr::write_volatile(high, halves.1);
+            }
+        }
+    }
+    tail.copy_from_slice(&from[from.len() - tail.len()..]);
+    if STREAMING {
+        // Streaming stores are not ordered with the store that publishes them, unless fenced.
+        _mm_sfence();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_copies_are_exact_at_any_alignment() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let source = Vec::from_iter((0..5000).map(|_| random.u8(1..)));
+        for copy in [copy_for_peer, copy_from_peer].repeat(200) {
+            let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..4800));
+            let (mut copied, mut expected) = (vec![0; 5000], vec![0; 5000]);
+            copy(&mut copied[at..at + len], &source[from..from + len]);
+            expected[at..at + len].copy_from_slice(&source[from..from + len]);
+            assert!(copied == expected, "{len} bytes from {from} to {at}");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! A socket on which two jobs' leaders talk before any BTL joins them. Nothing here blocks.
+
+use std::cell::RefCell;
+use std::io::{self, ErrorKind};
+use std::os::fd::{AsRawFd, RawFd};
+
+use socket2::Socket;
+
+use super::writer::is_passing;
+use crate::{Sleep, os};
+
+/// Starts each message, before its length. The digit is the version.
+const MARK: &[u8; 8] = b"glass-1\n";
+const HEADING: usize = MARK.len() + size_of::<u64>();
+
+/// Whole messages, in both directions.
+pub struct Line {
+    socket: Socket,
+    unsent: RefCell<Vec<u8>>,
+    /// As much of the next message as has come, with its heading.
+    unfinished: RefCell<Vec<u8>>,
+}
+
+impl Line {
+    pub(super) fn new(socket: Socket) -> Line {
+        Line { socket, unsent: RefCell::default(), unfinished: RefCell::default() }
+    }
+
+    /// Borrows a connected socket. It changes none of its settings, and reads only what a `Line` sent.
+    pub fn over(descriptor: RawFd) -> io::Result<Line> {
+        os::copy_socket(descriptor).map(Line::new)
+    }
+
+    /// Queues a message. It leaves during [`Line::receive`].
+    pub fn send(&self, message: &[u8]) {
+        let heading = [&MARK[..], &(message.len() as u64).to_le_bytes()].concat();
+        self.unsent.borrow_mut().extend(heading.iter().chain(message));
+    }
+
+    /// The next message, of at most `longest` bytes, once it has come and all of ours have left.
+    pub fn receive(&self, longest: usize) -> io::Result<Option<Vec<u8>>> {
+        let (is_flushed, is_whole) = (is_done(self.flush())?, is_done(self.fill(longest))?);
+        Ok((is_flushed && is_whole).then(|| self.unfinished.take().split_off(HEADING)))
+    }
+
+    /// Has `sleep` end when [`Line::receive`] may get further.
+    pub fn arm(&self, sleep: &mut Sleep) {
+        sleep.until_readable(self.socket.as_raw_fd());
+        if !self.unsent.borrow().is_empty() {
+            sleep.until_writable(self.socket.as_raw_fd());
+        }
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        let mut unsent = self.unsent.borrow_mut();
+        while !unsent.is_empty() {
+            let sent = self.socket.send_with_flags(&unsent, libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL)?;
+            unsent.drain(..sent);
+        }
+        Ok(())
+    }
+
+    fn fill(&self, longest: usize) -> io::Result<()> {
+        let mut bytes = self.unfinished.borrow_mut();
+        loop {
+            let wanted = HEADING + announced_len(&bytes, longest)?;
+            if bytes.len() == wanted {
+                return Ok(());
+            }
+            let mut piece = [0; 4096];
+            let room = (wanted - bytes.len()).min(piece.len());
+            match os::receive_now(&self.socket, &mut piece[..room])? {
+                0 => return Err(io::Error::other("the other side closed the connection")),
+                len => bytes.extend(&piece[..len]),
+            }
+        }
+    }
+}
+
+/// The length in a message's heading, or 0 until that has come.
+fn announced_len(bytes: &[u8], longest: usize) -> io::Result<usize> {
+    let len = bytes.get(MARK.len()..).and_then(<[u8]>::first_chunk).copied();
+    let len = len.map_or(0, u64::from_le_bytes);
+    if len > longest as u64 || !MARK.iter().zip(bytes).all(|(ours, theirs)| ours == theirs) {
+        let why = "the other side is not this version of Glass MPI";
+        return Err(io::Error::new(ErrorKind::InvalidData, why));
+    }
+    Ok(len as usize)
+}
+
+fn is_done(attempt: io::Result<()>) -> io::Result<bool> {
+    attempt.map(|()| true).or_else(|cause| if is_passing(&cause) { Ok(false) } else { Err(cause) })
+}

@@ -14,7 +14,9 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use crate::abi::{Handle, Kind, MPI_COMM_SELF, MPI_COMM_WORLD, MPI_ERR_COMM, MPI_ERR_NO_MEM, c_int};
+use crate::abi::{
+    Handle, Kind, MPI_COMM_SELF, MPI_COMM_WORLD, MPI_ERR_COMM, MPI_ERR_NO_MEM, c_int,
+};
 use crate::error::{Error, Result};
 
 const SLOT_BITS: usize = 24;

@@ -144,14 +144,12 @@ fn prototypes(source: &str) -> String {
 }
 
 fn fortran_conversions(prototypes: &str) -> String {
-    let kinds =
-        prototypes.lines().filter_map(|line| line.strip_prefix("int MPI_")?.split_once("_toint("));
-    let define = |(kind, _): (&str, &str)| {
-        format!(
-            "#define MPI_{kind}_c2f MPI_{kind}_toint\n#define MPI_{kind}_f2c MPI_{kind}_fromint\n"
-        )
+    let stems =
+        prototypes.lines().filter_map(|line| line.strip_prefix("int ")?.split_once("_toint("));
+    let define = |(stem, _): (&str, &str)| {
+        format!("#define {stem}_c2f {stem}_toint\n#define {stem}_f2c {stem}_fromint\n")
     };
-    kinds.map(define).collect()
+    stems.map(define).collect()
 }
 
 fn header() -> String {

@@ -47,7 +47,7 @@ static void integers(void) {
         MPI_Recv_init(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
         MPI_Fint number = MPI_Request_c2f(request);
         CHECK(number >= 4096 && number == MPI_Request_toint(request));
-        CHECK(MPI_Request_fromint(number) == request && MPI_Request_f2c(number) == request);
+        CHECK(MPI_Request_fromint(number) == request && PMPI_Request_f2c(number) == request);
         MPI_Request_free(&request);
         request = MPI_Request_fromint(number);
         CHECK_CLASS(MPI_Start(&request), MPI_ERR_REQUEST);

@@ -17,6 +17,29 @@ fn main() {
         build_library(&out)
     };
     println!("cargo::rustc-env=GLASS_LIBRARY={}", library.display());
+    list_sources(&out);
+}
+
+/// Writes an array of (path, contents): all that a component in Rust builds on, and the examples.
+fn list_sources(out: &Path) {
+    let root = Path::new(&variable("CARGO_MANIFEST_DIR")).join("../..");
+    let tops =
+        ["Cargo.toml", "layer0-btl", "layer1-bml", "layer2-pml", "layer3-coll", "book/components"];
+    let (mut paths, mut entries) = (Vec::from(tops.map(PathBuf::from)), Vec::new());
+    while let Some(path) = paths.pop() {
+        let full = root.join(&path);
+        if full.is_dir() && !path.ends_with("target") && !path.ends_with("tests") {
+            let inside = fs::read_dir(full).expect("the sources are readable");
+            paths.extend(inside.flatten().map(|entry| path.join(entry.file_name())));
+        } else if ["rs", "toml", "c", "h"].iter().any(|end| path.extension() == Some(end.as_ref()))
+        {
+            println!("cargo::rerun-if-changed={}", full.display());
+            entries.push(format!("({path:?}, include_bytes!({full:?}))"));
+        }
+    }
+    entries.sort();
+    fs::write(out.join("sources.rs"), format!("[{}]", entries.join(",\n")))
+        .expect("OUT_DIR is writable");
 }
 
 fn build_library(out: &Path) -> PathBuf {
@@ -26,12 +49,14 @@ fn build_library(out: &Path) -> PathBuf {
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["build", "--package", "glass-mpi", "--target", &target, "--target-dir"]);
     cargo.arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
-    cargo.args((profile == "release").then_some("--release"));
+    let (profile, subfolder) =
+        if profile == "release" { ("library", "library") } else { ("dev", "debug") };
+    cargo.args(["--profile", profile]);
     if !cargo.status().expect("cargo runs").success() {
         eprintln!("the MPI library (package glass-mpi) did not build");
         std::process::exit(1);
     }
-    let library = folder.join(target).join(profile).join("libglass_mpi.so");
+    let library = folder.join(target).join(subfolder).join("libglass_mpi.so");
     watch_sources(&library.with_extension("d"));
     library
 }

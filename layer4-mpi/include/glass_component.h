@@ -100,7 +100,7 @@ struct glass_sleep {
     void *library_data;
 };
 
-/* ---- btl: moves fragments, each once and whole, in any order, between the ranks of one job ---- */
+/* ---- btl: moves fragments, each once and whole, in any order, within one job ---- */
 
 #define GLASS_MAX_HEADER 56
 enum { GLASS_SENT, GLASS_BUFFERED, GLASS_FULL };
@@ -257,13 +257,13 @@ typedef struct glass_block {
     uint32_t neighbor; /* in a neighbourhood operation, whose block it is */
 } glass_block;
 
-/* A side (send or recv) has one block, holding all ranks' parts end to end, or for the v and w forms
- * a block for each rank. A side that is MPI_IN_PLACE has none. A bcast has only `recv`. */
+/* A side (send or recv) has one block, holding all ranks' parts end to end, or in the v and w forms
+ * one for each rank. A side that is MPI_IN_PLACE has none. A bcast has only `recv`. */
 typedef struct glass_call glass_call;
 struct glass_call {
     int32_t operation, style, root;
     bool in_place;
-    /* For its messages. The tag tells it from other calls in flight, and is the same on all ranks. */
+    /* For its messages. The tag tells it from other calls in flight, alike on all ranks. */
     glass_envelope envelope;
     const glass_block *send, *recv;
     size_t send_count, recv_count;
@@ -298,12 +298,12 @@ typedef struct glass_coll_table {
     /* Does what it can: GLASS_OK if the run is over, else GLASS_PENDING. */
     int (*poll)(void *work);
     void (*free)(void *work);
-    /* Optional: has the sleep end when `poll` may get further. Messages through `pml` end it anyway.
-     * Without this function, a rank with a run pending sleeps for a millisecond at most. */
+    /* Optional: has the sleep end when `poll` may get further. Messages through `pml` end it
+     * anyway. Without this function, a rank with a run pending sleeps a millisecond at most. */
     int (*arm)(void *work, const glass_sleep *);
     // ANCHOR_END: coll
-    /* Optional: before `choose` is asked about a blocking call, may set `*work` to something that the
-     * ranks must first do together, such as mapping shared memory. It is polled and freed as usual. */
+    /* Optional: before `choose` is asked about a blocking call, may set `*work` to something that
+     * the ranks must first do together, such as mapping shared memory. It is polled and freed. */
     int (*set_up)(void *module, const glass_call *, void **work);
 } glass_coll_table;
 

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, ensure};
+use glass_btl::loadable;
 use glass_btl::mca::{ComponentInfo, Kind, Param, Params};
 
 use crate::tree::{SONAME, Tree};
@@ -27,6 +28,8 @@ pub struct Request {
 pub fn print(request: &Request) -> Result<()> {
     let params = parameters::load(request.mca.chunks(2).map(|pair| (&*pair[0], &*pair[1])))?;
     let mut components = parameters::components();
+    let loaded = loadable::find_all(&params)?;
+    components.extend(loaded.iter().map(|loaded| loaded.info().clone()));
     components.sort_by_key(|component| (component.framework, component.name != "base"));
     let mut lines = Vec::new();
     if let Some([framework, name]) = request.param.as_deref() {
@@ -41,7 +44,11 @@ pub fn print(request: &Request) -> Result<()> {
         lines.push(("Library".into(), library()));
     }
     for component in components.iter().filter(|component| component.name != "base") {
-        let text = format!("{} (Component v{})", component.name, env!("CARGO_PKG_VERSION"));
+        let name = |it: &ComponentInfo| (it.framework, it.name);
+        let text = match loaded.iter().find(|loaded| name(loaded.info()) == name(component)) {
+            Some(loaded) => format!("{} (loaded from {})", component.name, loaded.file().display()),
+            None => format!("{} (Component v{})", component.name, env!("CARGO_PKG_VERSION")),
+        };
         lines.push((format!("MCA {}", component.framework), text));
     }
     if request.all || request.param.is_some() {

@@ -1,6 +1,7 @@
 //! Every component's parameters in one list, and the check of the user's settings against it.
 
 use anyhow::Result;
+use glass_btl::loadable;
 use glass_btl::mca::{self, ComponentInfo, Params, Selection, Source};
 
 use crate::launch;
@@ -23,7 +24,8 @@ pub fn load<'a>(command_line: impl IntoIterator<Item = (&'a str, &'a str)>) -> R
     if params.settings().next().is_none() {
         return Ok(params);
     }
-    let components = components();
+    let mut components = components();
+    components.extend(loadable::find_all(&params)?.iter().map(|loaded| loaded.info().clone()));
     let known = || components.iter().flat_map(|component| &component.params);
     for param in known().filter(|param| *params.source(param) != Source::Default) {
         params.int(param)?;
@@ -38,7 +40,7 @@ pub fn load<'a>(command_line: impl IntoIterator<Item = (&'a str, &'a str)>) -> R
         if *source == Source::CommandLine && known().all(|param| param.name != name) {
             let nearest = mca::nearest(name, known().map(|param| param.name)).unwrap_or_default();
             eprintln!(
-                "warning: --mca {name} has no effect, as no built-in component has that parameter. \
+                "warning: --mca {name} has no effect, as no component has that parameter. \
                  The nearest is {nearest}; `glassmpi info --all` lists them all"
             );
         }

@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 
 static LIBRARY: &[u8] = include_bytes!(env!("GLASS_LIBRARY"));
 static HEADER: &[u8] = include_bytes!("../../include/mpi.h");
+static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h");
+static SOURCES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// The name that the MPI standard's ABI gives to the library.
 pub const SONAME: &str = "libmpi_abi.so.1";
@@ -51,6 +53,7 @@ impl Tree {
             tree.prefix.display()
         );
         write(&tree.include().join("mpi.h"), HEADER, 0o644)?;
+        write(&tree.include().join("glass_component.h"), COMPONENT_HEADER, 0o644)?;
         write(&tree.lib().join(SONAME), LIBRARY, 0o755)?;
         link(&tree.lib().join("libmpi_abi.so"), SONAME)?;
         Ok(tree)
@@ -69,6 +72,13 @@ impl Tree {
         write(&pkg_config.join("glassmpi.pc"), PKG_CONFIG.as_bytes(), 0o644)?;
         for name in ["mpi.pc", "mpi-c.pc", "mpi-cxx.pc"] {
             link(&pkg_config.join(name), "glassmpi.pc")?;
+        }
+        for &(name, contents) in SOURCES {
+            let path = tree.prefix.join("share/glassmpi/source").join(name);
+            // Cargo would rebuild every component after a new date.
+            if fs::read(&path).ok().as_deref() != Some(contents) {
+                write(&path, contents, 0o644)?;
+            }
         }
         Ok(tree)
     }

@@ -1,4 +1,5 @@
 //! Compiles each `tests/programs/AREA/NAME.c` with `mpicc`, and runs it over `sm` and over `tcp`.
+//! Those of `pt2pt` and `threads` run again under the `cm` PML, as `cm/AREA/NAME`.
 //!
 //! The comment at the top of a program says what it checks, and then how to run it:
 //!
@@ -13,81 +14,29 @@
 
 mod support;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
-use support::{PATIENCE, Running};
+use support::program;
 
 fn main() -> ExitCode {
-    let areas = entries(&support::workspace().join("tests/programs"));
-    let files = areas.iter().filter(|area| area.is_dir()).flat_map(|area| entries(area));
-    let trials = files.filter(|file| file.extension().is_some_and(|end| end == "c")).map(trial);
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let mut trials = Vec::new();
+    for (name, source) in program::all() {
+        if name.starts_with("pt2pt/") || name.starts_with("threads/") {
+            trials.push(trial(format!("cm/{name}"), source.clone(), &["--mca", "pml", "cm"]));
+        }
+        trials.push(trial(name, source, &[]));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    paths.sort();
-    paths
-}
-
-fn trial(source: PathBuf) -> Trial {
-    let area = source.parent().and_then(Path::file_name).unwrap().display();
-    let name = format!("{area}/{}", source.file_stem().unwrap().display());
-    let header = Header(fs::read_to_string(&source).unwrap());
-    let is_ignored = !header.values("ignore").is_empty();
+fn trial(name: String, source: PathBuf, flags: &'static [&str]) -> Trial {
+    let is_ignored = program::is_ignored(&source);
     let test = move || {
-        check(&source, &header);
+        let over = |btl| [&["--mca", "btl", btl], flags].concat();
+        program::check(&source, &[over("sm,self"), over("tcp,self")]);
         Ok(())
     };
     Trial::test(name, test).with_ignored_flag(is_ignored)
-}
-
-fn check(source: &Path, header: &Header) {
-    let rank_counts = header.words("ranks");
-    assert!(!rank_counts.is_empty(), "{} needs a `// ranks:` line", source.display());
-    let timeout = header.words("timeout").first().map(|seconds| seconds.parse().unwrap());
-    let timeout = timeout.map_or(PATIENCE, Duration::from_secs);
-    let failure = header.values("fails");
-    let mut flag_sets = header.values("flags");
-    if flag_sets.is_empty() {
-        flag_sets.push("");
-    }
-
-    let folder = support::scratch();
-    let program = support::compile(source, folder.path(), &header.words("cflags"));
-    for ranks in rank_counts {
-        for btl in ["sm,self", "tcp,self"] {
-            for flags in &flag_sets {
-                let mut mpiexec = support::command("mpiexec");
-                mpiexec.args(["-n", ranks, "--mca", "btl", btl]).args(flags.split_whitespace());
-                mpiexec.arg(&program).current_dir(&folder);
-                let outcome = Running::start(&mut mpiexec).finish(timeout);
-                if failure.is_empty() {
-                    outcome.succeeded();
-                } else {
-                    outcome.failed_saying(&failure);
-                }
-            }
-        }
-    }
-}
-
-/// A program's text, for the sake of the comment at its top.
-struct Header(String);
-
-impl Header {
-    fn values(&self, key: &str) -> Vec<&str> {
-        let comment = self.0.lines().map_while(|line| line.strip_prefix("//"));
-        let value = |line| str::trim(line).strip_prefix(key)?.strip_prefix(':');
-        comment.filter_map(value).map(str::trim).collect()
-    }
-
-    fn words(&self, key: &str) -> Vec<&str> {
-        self.values(key).into_iter().flat_map(str::split_whitespace).collect()
-    }
 }

@@ -8,7 +8,7 @@ use glass_btl::{Error, Peer, Result, Runtime, open_btls};
 
 use crate::{Cm, Ob1, Pml, Progress, cm, ob1, progress};
 
-const PML: Param = Param {
+pub(crate) const PML: Param = Param {
     name: "pml",
     default: "",
     kind: Kind::Text,

@@ -7,7 +7,7 @@ use glass_bml::Bml;
 use glass_btl::mca::Params;
 use glass_btl::{Btl, InProcessBtl, Limits, Result, Runtime, Seat, Unruly};
 
-use crate::{Ob1, Progress};
+use crate::{Cm, Ob1, Progress, SoftMtl};
 
 /// Ranks that take turns on the calling thread. The same seed gives the same run.
 pub struct Job {
@@ -38,7 +38,8 @@ impl Job {
         Job { seed, ..job }
     }
 
-    /// Ranks that run `ob1` over whatever `open` gives each, such as [`glass_btl::open_btls`].
+    /// Ranks that run `ob1`, or `cm` with `soft` if the parameter `pml` is `cm`, over whatever `open`
+    /// gives each, such as [`glass_btl::open_btls`].
     pub fn over(
         size: usize,
         params: &Params,
@@ -46,7 +47,10 @@ impl Job {
     ) -> Job {
         Job::with_pml(size, params, |runtime| {
             let bml = Bml::new(runtime.clone(), open(runtime)?);
-            Ok(Box::new(Ob1::new(runtime.clone(), bml)?))
+            Ok(match params.text(&crate::component::PML) {
+                "cm" => Box::new(Cm::new(Box::new(SoftMtl::over(runtime, bml)?))),
+                _ => Box::new(Ob1::new(runtime.clone(), bml)?),
+            })
         })
     }
 

@@ -1,4 +1,4 @@
-//! Random legal programs, checked against MPI's rules of delivery and order.
+//! Random legal programs, checked against MPI's rules of delivery and order, under each PML.
 //!
 //! Every rank starts all its sends, and receives in batches with random wildcards. A failure names
 //! its seed, and `SEED=n` runs only that one.
@@ -91,35 +91,44 @@ async fn program(
     }
 }
 
-fn simulate(seeds: u64, longest: usize, job: impl Fn(usize, u64) -> Job) {
+fn simulate(seeds: u64, longest: usize, params: Params, job: fn(usize, &Params, u64) -> Job) {
     let chosen = std::env::var("SEED").ok().map(|seed| seed.parse().unwrap());
-    for seed in chosen.map_or(0..seeds, |seed| seed..seed + 1) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let ranks = random.usize(1..=5);
-        let plan: Rc<[Planned]> = plan(&mut random, ranks, longest).into();
-        job(ranks, seed).run(|rank, progress| program(rank, progress, plan.clone(), longest, seed));
+    for pml in ["ob1", "cm"] {
+        println!("under {pml}");
+        for seed in chosen.map_or(0..seeds, |seed| seed..seed + 1) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let ranks = random.usize(1..=5);
+            let plan: Rc<[Planned]> = plan(&mut random, ranks, longest).into();
+            let job = job(ranks, &params.clone().with("pml", pml), seed);
+            assert_eq!(job.ranks()[0].pml().name(), pml);
+            job.run(|rank, progress| program(rank, progress, plan.clone(), longest, seed));
+        }
     }
+}
+
+fn over_real_btls(ranks: usize, params: &Params, _seed: u64) -> Job {
+    Job::over(ranks, params, open_btls)
 }
 
 #[test]
 fn under_delay_reordering_and_full_queues() {
-    simulate(300, 3000, |ranks, seed| Job::unruly(ranks, &Params::default(), seed));
+    simulate(300, 3000, Params::default(), Job::unruly);
 }
 
 #[test]
 fn with_hardly_any_credit() {
     let params = Params::default().with("pml_ob1_unexpected_limit", 2000);
-    simulate(100, 3000, |ranks, seed| Job::unruly(ranks, &params, seed));
+    simulate(100, 3000, params.with("mtl_soft_unexpected_limit", 2000), Job::unruly);
 }
 
 #[test]
 fn over_small_rings() {
     let params = Params::default().with("btl", "sm,self").with("btl_sm_ring_size", "16k");
-    simulate(30, 200_000, |ranks, _| Job::over(ranks, &params, open_btls));
+    simulate(30, 200_000, params, over_real_btls);
 }
 
 #[test]
 fn striped_over_two_sockets() {
     let params = Params::default().with("btl", "tcp,self").with("btl_tcp_links", 2);
-    simulate(15, 2_000_000, |ranks, _| Job::over(ranks, &params, open_btls));
+    simulate(15, 2_000_000, params, over_real_btls);
 }

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test target uses its own part")]
 
+pub mod program;
+
 use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

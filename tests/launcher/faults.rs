@@ -110,8 +110,12 @@ fn killing_the_ranks_parent_leaves_nothing() {
 #[test]
 fn a_good_job_leaves_nothing_either() {
     let bench = Bench::new();
-    run(bench.sh("-n 2", "setsid sleep 100 > /dev/null 2>&1 &")).succeeded();
-    assert_eq!(bench.processes(), [""; 0]);
+    let flags = format!("{} -H localhost,a", bench.fake_ssh());
+    // The second keeps the ranks' output open.
+    for script in ["setsid sleep 100 > /dev/null 2>&1 &", "sleep 100 &"] {
+        start(bench.sh(&flags, script)).finish(PROMISE).succeeded();
+        assert_eq!(bench.processes(), [""; 0]);
+    }
 }
 
 #[test]

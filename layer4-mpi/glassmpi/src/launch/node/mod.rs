@@ -33,6 +33,8 @@ pub struct Node {
     input: Option<Input>,
     holds_output: bool,
     kill_time: Option<Instant>,
+    /// Set only by a step, so that a loop cannot find the node busy and then sleep on a done one.
+    is_out_of_time: bool,
     reports: Vec<Report>,
 }
 
@@ -91,11 +93,12 @@ impl Node {
         if let Some(input) = self.input.as_ref().filter(|input| !input.unwritten.is_empty()) {
             watch.write(&input.pipe);
         }
-        watch.until(self.kill_time.filter(|_| !self.is_done()));
+        watch.until(self.kill_time.filter(|_| !self.is_out_of_time));
         watch.until((!self.reports.is_empty()).then(Instant::now));
     }
 
     pub fn step(&mut self, watch: &Watch) {
+        self.is_out_of_time = self.kill_time.is_some_and(|time| time <= Instant::now());
         for (&rank, process) in &mut self.ranks {
             process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
         }
@@ -129,8 +132,7 @@ impl Node {
         let is_over = |process: &Process| {
             process.pid.is_none() && process.output.iter().all(|(_, intake)| !intake.is_open())
         };
-        self.kill_time
-            .is_some_and(|time| time <= Instant::now() || self.ranks.values().all(is_over))
+        self.is_out_of_time || (self.kill_time.is_some() && self.ranks.values().all(is_over))
     }
 
     /// Kills every process that is left, and reports the last of their output.

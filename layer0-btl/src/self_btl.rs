@@ -49,6 +49,7 @@ impl Btl for SelfBtl {
         Vec::new()
     }
 
+    // ANCHOR: btl
     fn reach(&mut self, peer: Peer, _address: &[u8]) -> bool {
         peer == self.me
     }
@@ -75,4 +76,5 @@ impl Btl for SelfBtl {
         }
         Ok(())
     }
+    // ANCHOR_END: btl
 }

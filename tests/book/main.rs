@@ -8,6 +8,7 @@ mod pattern;
 mod replay;
 #[path = "../support/mod.rs"]
 mod support;
+mod walks;
 
 use std::process::{Command, ExitCode};
 
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         trial("patterns accept and refuse", pattern::check_itself),
         trial("links (needs mdbook and lychee)", links).with_ignored_flag(true),
     ];
+    trials.extend(walks::trials());
     for page in Page::all() {
         trials.extend(replay::trials(&page));
         trials.push(trial(format!("{} listings", page.name), move || listings::check(&page)));

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::page::{Block, Page};
 use crate::pattern::reconcile;
-use crate::support::{self, Outcome};
+use crate::support::{self, Outcome, PATIENCE, Running};
 
 /// One test for the blocks that need no tool, and an ignored one for each tool.
 pub fn trials(page: &Page) -> Vec<Trial> {
@@ -111,6 +111,8 @@ impl Terminal {
                 None => bash.env_remove(name),
             };
         }
-        support::run(bash.env("LC_ALL", "C.UTF-8").current_dir(&self.folder).stdin(Stdio::null()))
+        bash.env("LC_ALL", "C.UTF-8").current_dir(&self.folder).stdin(Stdio::null());
+        // Cargo may have a build to do, or to wait for.
+        Running::start(&mut bash).finish(PATIENCE * if line.contains("cargo ") { 10 } else { 1 })
     }
 }

@@ -92,6 +92,7 @@ impl Engine {
     // ANCHOR_END: matched
 
     /// Credit goes back in large amounts, so that it costs few fragments.
+    // ANCHOR: return_credit
     #[inline]
     fn return_credit(&mut self, to: Peer, bytes: usize) {
         let worth_sending = self.links.window / 2;
@@ -102,6 +103,7 @@ impl Engine {
             self.queue(to, Outgoing::new(CREDIT, owed as u64));
         }
     }
+    // ANCHOR_END: return_credit
 }
 
 impl Body<&[u8]> {

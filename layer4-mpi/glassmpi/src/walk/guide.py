@@ -131,7 +131,8 @@ class Trap(gdb.Breakpoint):
 
     def stop(self) -> bool:
         condition = self.wanted["when"]
-        if current_rank() == self.wanted["rank"] and (not condition or gdb.parse_and_eval(condition)):
+        is_here = current_rank() == self.wanted["rank"]
+        if is_here and (not condition or gdb.parse_and_eval(condition)):
             self.calls += 1
         return self.is_sprung()
 
@@ -187,7 +188,8 @@ class Guide:
             print("(gdb) " + command)
             gdb.execute(command)
         if self.reached == len(STOPS):
-            print("\nThat was the last stop." + ("" if ORDERS["batch"] else " `quit` ends the walk."))
+            advice = "" if ORDERS["batch"] else " `quit` ends the walk."
+            print(f"\nThat was the last stop.{advice}")
 
     def stops(self, _argument: str) -> None:
         """List the stops of this walk."""

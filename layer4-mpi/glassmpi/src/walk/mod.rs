@@ -10,8 +10,8 @@ use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::sys::signal::Signal;
@@ -105,7 +105,7 @@ impl Session<'_> {
     }
 
     fn launch(&self, program: &Path) -> Result<Child> {
-        let mut mpiexec = Command::new(env::current_exe()?);
+        let mut mpiexec = Command::new("/proc/self/exe");
         mpiexec.arg0("mpiexec").args(&self.walk.flags).arg(program).stdin(Stdio::null());
         mpiexec.env("GLASS_WALK_FOLDER", self.folder);
         mpiexec.env("GLASS_WALK_PID", process::id().to_string());
@@ -120,13 +120,11 @@ impl Session<'_> {
     }
 
     fn debug(&self, job: &mut Child) -> Result<u8> {
+        let (_, size) = self.at_the_gate(0, job)?;
         let mut pids = BTreeMap::new();
         for rank in self.walk.stops.iter().map(|stop| stop.rank) {
-            let pid = self.wait(Some(BATCH_LIMIT), || {
-                ensure!(job.try_wait()?.is_none(), "the program ended before it reached main");
-                Ok(fs::read_link(self.folder.join(format!("rank-{rank}"))).ok())
-            })?;
-            pids.insert(rank, pid.with_context(|| format!("the job has no rank {rank}"))?);
+            ensure!(rank < size, "the job has no rank {rank}");
+            pids.insert(rank, self.at_the_gate(rank, job)?.0);
         }
         let guide = self.folder.join("guide.py");
         fs::write(&guide, include_str!("guide.py"))?;
@@ -142,6 +140,17 @@ impl Session<'_> {
         let status = self.wait(self.batch.then_some(BATCH_LIMIT), || Ok(gdb.try_wait()?))?;
         let status = status.context("the program hangs before the next stop")?;
         Ok(u8::from(!status.success()))
+    }
+
+    /// Waits for a rank to start. Returns its process id and the size of the job.
+    fn at_the_gate(&self, rank: u32, job: &mut Child) -> Result<(u32, u32)> {
+        let link = self.wait(Some(BATCH_LIMIT), || {
+            ensure!(job.try_wait()?.is_none(), "the program ended before it reached main");
+            Ok(fs::read_link(self.folder.join(format!("rank-{rank}"))).ok())
+        })?;
+        let numbers = link.as_ref().and_then(|link| link.to_str()?.split_once(' '));
+        let (pid, size) = numbers.with_context(|| format!("rank {rank} did not start"))?;
+        Ok((pid.parse()?, size.parse()?))
     }
 
     /// Polls until `probe` has an answer, the time is up, or a signal asks us to end.

@@ -37,12 +37,12 @@ pub use component::{open_btls, report_btl};
 pub use error::{Error, Result};
 pub use event::{Event, Events};
 pub use inproc::InProcessBtl;
-pub use modex::{Card, Modex, Peer, ProcessName, Seat};
+pub use modex::{Card, Modex, Peer, ProcessName, Program, Seat};
 pub use os::Sleep;
 pub use runtime::Runtime;
 pub use self_btl::SelfBtl;
 pub use sm::SmBtl;
-pub use tcp::TcpBtl;
+pub use tcp::{Caller, Line, Port, TcpBtl};
 pub use unruly::Unruly;
 
 /// This layer's components and their parameters.

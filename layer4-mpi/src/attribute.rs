@@ -82,10 +82,11 @@ impl Keyvals {
         require(made_for == wanted, MPI_ERR_KEYVAL, why).map(|()| key)
     }
 
+    /// A delete callback often frees its own key, so a key may be freed again while it lives.
     pub fn free<H: Handle>(&self, number: c_int) -> Result {
-        self.get::<H>(number)?;
-        let key = self.not_freed.borrow_mut().remove(&number);
-        key.map(drop).ok_or_else(|| no_such_key(number))
+        let _key = self.get::<H>(number)?;
+        self.not_freed.borrow_mut().remove(&number);
+        Ok(())
     }
 }
 

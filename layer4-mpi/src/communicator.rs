@@ -18,6 +18,7 @@ use glass_pml::Progress;
 
 pub use self::facts::Facts;
 pub use self::from_group::Occasion;
+pub use self::inter::Line;
 pub use self::locality::{RESOURCE_HINT, hardware_info};
 pub use self::talk::values_in;
 use crate::abi::*;
@@ -28,6 +29,7 @@ use crate::error::{ErrorOwner, HandlerSlot, Result};
 use crate::group::Group;
 use crate::info::Info;
 use crate::process::Rank;
+use crate::session::Session;
 use crate::topology::Topology;
 
 // A context's lowest bit is left for its collectives.
@@ -55,6 +57,7 @@ pub struct Communicator {
     pub collectives: OnceCell<Rc<Collectives>>,
     /// How many context ids have been derived from this one.
     children: Cell<u64>,
+    pub session: Option<Rc<Session>>,
     pub attributes: Attributes,
     hints: RefCell<Info>,
     pub topology: Option<Rc<Topology>>,
@@ -67,10 +70,11 @@ impl Communicator {
         Communicator::blank(&owner.progress, &owner.coll, context, group, rank)
     }
 
-    /// A new communicator that inherits this one's error handler, and nothing else.
+    /// A new communicator that inherits this one's error handler and session, and nothing else.
     fn relative(&self, context: u64, group: Group, rank: u32, remote_group: Option<Group>) -> Self {
         let blank = Communicator::blank(&self.progress, &self.framework, context, group, rank);
-        Communicator { remote_group, error_handler: self.error_handler.clone(), ..blank }
+        let (error_handler, session) = (self.error_handler.clone(), self.session.clone());
+        Communicator { remote_group, error_handler, session, ..blank }
     }
 
     fn blank(
@@ -93,6 +97,7 @@ impl Communicator {
             framework: framework.clone(),
             collectives: OnceCell::new(),
             children: Cell::new(0),
+            session: None,
             attributes: Attributes::default(),
             hints: RefCell::default(),
             topology: None,

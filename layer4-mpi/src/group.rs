@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use glass_btl::Peer;
 
-pub use self::psets::process_set;
+pub use self::psets::{PROCESS_SETS, process_set};
 
 /// Maps ranks to peers. It is cheap to clone.
 #[derive(Clone, Debug)]

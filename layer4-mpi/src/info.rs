@@ -7,15 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use crate::abi::*;
 use crate::call::Call;
 use crate::error::Result;
-use crate::process::{Process, World};
-
-/// The levels of thread support, as hints spell them.
-pub const THREAD_LEVELS: [(c_int, &str); 4] = [
-    (MPI_THREAD_SINGLE, "MPI_THREAD_SINGLE"),
-    (MPI_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"),
-    (MPI_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"),
-    (MPI_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"),
-];
+use crate::process::Process;
 
 /// Keys and values, in the order in which the keys were first set. They are bytes, because a value
 /// may be a file's name.
@@ -90,11 +82,6 @@ impl Process {
         set("arch", env::consts::ARCH.as_bytes());
         if let Ok(folder) = env::current_dir() {
             set("wdir", folder.as_os_str().as_bytes());
-        }
-        if let World::Running { thread_level, .. } = self.world.get()
-            && let Some((_, name)) = THREAD_LEVELS.iter().find(|(level, _)| *level == thread_level)
-        {
-            set("thread_level", name.as_bytes());
         }
         info
     }

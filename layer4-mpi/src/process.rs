@@ -1,6 +1,7 @@
 //! Everything that the library owns, and its life from `MPI_Init` to `MPI_Finalize`.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::thread::{self, ThreadId};
 
@@ -12,12 +13,14 @@ use crate::attribute::Keyvals;
 use crate::buffered::BufferedSends;
 use crate::communicator::{Communicator, Facts};
 use crate::datatype::{self, Datatype};
+use crate::dynamic::Connections;
 use crate::error::{self, Error, ErrorHandlers, Result, require};
 use crate::group::Group;
 use crate::info::Info;
 use crate::message::Message;
 use crate::op::{self, Op};
 use crate::request::{Orphans, Request};
+use crate::session::Session;
 use crate::table::Table;
 use crate::{call, communicator};
 
@@ -26,6 +29,7 @@ use crate::{call, communicator};
 pub struct Process {
     pub error_handlers: ErrorHandlers,
     pub infos: Table<MPI_Info, Info>,
+    pub sessions: Table<MPI_Session, Rc<Session>>,
     pub world: Cell<World>,
     rank: RefCell<Option<Rc<Rank>>>,
 }
@@ -49,6 +53,9 @@ pub struct Rank {
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
     pub contexts_made_up: Cell<u64>,
     pub groups: Table<MPI_Group, Group>,
+    /// For each group that came from a session, which one.
+    pub group_sessions: RefCell<HashMap<MPI_Group, Rc<Session>>>,
+    pub connections: Connections,
     pub keyvals: Keyvals,
     pub facts: Facts,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
@@ -70,9 +77,11 @@ impl Rank {
         Ok(Rank {
             progress,
             coll,
-            communicators: Table::default(),
+            communicators: Table::reserving(MPI_COMM_SELF),
             contexts_made_up: Cell::new(0),
             groups: Group::predefined(),
+            group_sessions: RefCell::default(),
+            connections: Connections::default(),
             keyvals: Keyvals::default(),
             facts: Facts::default(),
             datatypes: datatype::predefined(),
@@ -109,16 +118,31 @@ impl Process {
         let rank = self.open_rank(thread_level)?;
         communicator::predefine(&rank)?;
         self.world.set(World::Running { thread_level, main_thread: thread::current().id() });
-        Ok(())
+        rank.meet_parents(&*rank.communicators.get("", MPI_COMM_WORLD)?)
     }
     // ANCHOR_END: init
 
     /// `MPI_Finalize`.
     pub fn finalize(&self) -> Result {
-        self.running_rank()?.delete_predefined_attributes()?;
-        self.close_rank()?;
+        let rank = self.running_rank()?;
+        let why =
+            format_args!("there is no MPI_Init to end; end a session with MPI_Session_finalize");
+        require(matches!(self.world.get(), World::Running { .. }), MPI_ERR_OTHER, why)?;
+        rank.delete_predefined_attributes()?;
+        if self.has_sessions() {
+            rank.communicators.withdraw(MPI_COMM_WORLD);
+            rank.communicators.withdraw(MPI_COMM_SELF);
+        } else {
+            self.close_rank()?;
+        }
         self.world.set(World::Finalized);
         Ok(())
+    }
+
+    /// As the process exits: leaves the job, if sessions have left the rank open and none uses it.
+    pub fn close_idle_rank(&self) -> Result {
+        let is_in_use = self.has_sessions() || matches!(self.world.get(), World::Running { .. });
+        if is_in_use || self.rank().is_none() { Ok(()) } else { self.close_rank() }
     }
 
     /// The process's one rank, opened on first use and made fit for `thread_level`.
@@ -143,6 +167,7 @@ impl Process {
         let rank = self.running_rank()?;
         rank.buffered_sends.finish(&rank.progress)?;
         rank.orphans.finish_sends(&rank.progress)?;
+        rank.take_leave()?;
         rank.progress.launcher_barrier()?;
         rank.orphans.finish_receives(&rank.progress)?;
         rank.progress.runtime().modex.finalize()?;

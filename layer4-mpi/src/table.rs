@@ -55,7 +55,14 @@ impl<H, T> Default for Table<H, T> {
 }
 
 impl<H: Handle, T> Table<H, T> {
-    /// Gives a predefined handle its object. Call it before any [`Table::insert`].
+    /// A table that keeps the slots up to `last` for predefined handles that come later.
+    pub fn reserving(last: H) -> Table<H, T> {
+        let table = Table::default();
+        table.slots.borrow_mut().all.resize_with(Self::index(last) + 1, || Slot::UNUSED);
+        table
+    }
+
+    /// Gives a predefined handle its object. Unless its slot is reserved, do so before any `insert`.
     pub fn predefine(&self, handle: H, object: T) {
         let (all, index) = (&mut self.slots.borrow_mut().all, Self::index(handle));
         all.resize_with(all.len().max(index + 1), || Slot::UNUSED);
@@ -187,6 +194,8 @@ fn bad_handle(kind: &Kind, argument: &str, bits: usize, latest: Option<usize>) -
         && latest.is_some_and(|latest| (1..=latest >> 32).contains(&(bits >> 32)));
     let sentence = if bits == kind.null {
         format!("{argument} is {null_name}; this call needs a real {noun}")
+    } else if kind.class == MPI_ERR_COMM && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&bits) {
+        format!("{argument} exists only from MPI_Init to MPI_Finalize; use a session's own")
     } else if was_issued {
         format!("{argument} is {bits:#x}, and that {noun} has been freed; do not keep its handle")
     } else {

@@ -9,6 +9,7 @@ mod card;
 mod host;
 mod mirror;
 mod pmi;
+mod servant;
 mod services;
 
 use std::cell::RefCell;
@@ -24,6 +25,7 @@ pub use self::board::Seat;
 pub use self::card::Card;
 pub(crate) use self::host::info;
 pub(crate) use self::mirror::Mirror;
+pub use self::services::Program;
 use crate::{Error, Result, Sleep};
 
 /// Another process, as this one numbers it. The job's own processes go by their world rank; those
@@ -98,6 +100,7 @@ pub struct Modex {
     /// Processes of other jobs, in the order of their peer numbers.
     outsiders: RefCell<Vec<ProcessName>>,
     host: host::Host,
+    servant: RefCell<Option<servant::Servant>>,
 }
 
 impl Modex {
@@ -111,6 +114,7 @@ impl Modex {
             cards: RefCell::default(),
             outsiders: RefCell::default(),
             host: host::Host::default(),
+            servant: RefCell::default(),
         }
     }
 
@@ -232,6 +236,7 @@ impl Modex {
 
     /// Tells the launcher that this rank ends in good order.
     pub fn finalize(&self) -> Result<()> {
+        self.servant.take().into_iter().for_each(servant::Servant::dismiss);
         self.keeper.borrow_mut().finalize()
     }
 

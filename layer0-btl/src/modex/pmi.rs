@@ -36,9 +36,7 @@ impl Pmi {
         }
         let (rank, size) = (variable("PMI_RANK")?, variable("PMI_SIZE")?);
         let socket = os::inherit_socket(variable("PMI_FD")? as RawFd).map_err(not_inherited)?;
-        let socket = BufReader::new(socket);
-        let mut pmi =
-            Pmi { rank, size: size as usize, job: String::new(), socket, in_barrier: false };
+        let mut pmi = Pmi { rank, size: size as usize, ..Pmi::over(socket, String::new()) };
         pmi.ask("cmd=init pmi_version=1 pmi_subversion=1")?;
         pmi.job = field(&pmi.ask("cmd=get_my_kvsname")?, "kvsname")?.into();
         // ANCHOR_END: greet
@@ -46,6 +44,11 @@ impl Pmi {
             return Err(Error::Launcher(format!("PMI_RANK is {rank}, but PMI_SIZE is {size}")));
         }
         Ok(Some(pmi))
+    }
+
+    /// A job of one, whose launcher needs no greeting.
+    pub fn over(socket: Socket, job: String) -> Pmi {
+        Pmi { rank: 0, size: 1, job, socket: BufReader::new(socket), in_barrier: false }
     }
 
     fn tell(&mut self, request: &str) -> Result<()> {
@@ -75,18 +78,24 @@ impl Pmi {
         Ok(Some(line))
     }
 
-    pub fn ask(&mut self, request: &str) -> Result<String> {
+    /// The reply to a request, even if it is a refusal.
+    pub fn exchange(&mut self, request: &str) -> Result<String> {
         self.tell(request)?;
         loop {
-            let Some(reply) = self.listen()? else { continue };
-            if field(&reply, "rc").is_ok_and(|code| code != "0") {
-                // The rest of the request may hold the job's secret.
-                let command = field(request, "cmd")?;
-                let reply = reply.trim_end();
-                return Err(Error::Launcher(format!("the launcher refused {command}: {reply}")));
+            if let Some(reply) = self.listen()? {
+                return Ok(reply);
             }
-            return Ok(reply);
         }
+    }
+
+    pub fn ask(&mut self, request: &str) -> Result<String> {
+        let reply = self.exchange(request)?;
+        if field(&reply, "rc").is_ok_and(|code| code != "0") {
+            // The rest of the request may hold the job's secret.
+            let (command, reply) = (field(request, "cmd")?, reply.trim_end());
+            return Err(Error::Launcher(format!("the launcher refused {command}: {reply}")));
+        }
+        Ok(reply)
     }
 }
 

@@ -48,6 +48,12 @@ enum Action {
     /// The launcher's deputy on another host
     #[command(hide = true)]
     Proxy,
+    /// The launcher of a job that another job has spawned
+    #[command(hide = true)]
+    Spawned,
+    /// The launcher of what a program with no launcher spawns
+    #[command(hide = true)]
+    Serve,
 }
 
 fn main() -> ExitCode {
@@ -81,5 +87,7 @@ fn act(action: Action) -> Result<u8> {
         Action::Info(request) => info::print(&request).map(|()| 0),
         Action::Walk(request) => walk::walk(&request),
         Action::Proxy => launch::proxy(),
+        Action::Spawned => launch::spawned(),
+        Action::Serve => launch::serve(),
     }
 }

@@ -128,8 +128,8 @@ pub unsafe extern "C" fn MPI_Comm_create_group(
     comm.require_intra()?;
     comm.require_members(&group)?;
     let made = call.comm_from_group(group, Occasion::tagged(&comm, tag)?)?;
-    newcomm
-        .set(call.new_comm(made.inspect(|made| made.error_handler.set(comm.error_handler.get())))?);
+    let made = made.map(|made| made.belonging_to(comm.session.clone(), comm.error_handler.get()));
+    newcomm.set(call.new_comm(made)?);
     Ok(())
 }
 
@@ -144,10 +144,10 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
 ) -> Outcome {
     let call = enter("MPI_Comm_create_from_group")?;
     let (handler, newcomm) = (own_handler::<MPI_Comm, _>(&call, errhandler)?, cleared(newcomm)?);
+    let session = call.session_of(group);
     let (group, info) = (call.groups.get("group", group)?, call.info(info)?);
     if let Some(made) = call.comm_from_group(group, occasion_named(stringtag)?)? {
-        made.error_handler.set(handler);
-        newcomm.set(call.new_comm(made.with_hints(&info))?);
+        newcomm.set(call.new_comm(made.belonging_to(session, handler).with_hints(&info))?);
     }
     Ok(())
 }
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
 pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
     let call = enter("MPI_Comm_free")?;
     let handle = comm.cell("comm")?;
-    call.free_comm(&*call.comm(handle.get())?)?;
+    call.free_comm(&*call.comm(handle.get())?, |comm| call.bid_farewell(comm))?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }

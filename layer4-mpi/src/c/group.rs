@@ -8,7 +8,7 @@ use crate::table::to_int;
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Group_size(group: MPI_Group, size: Out<c_int>) -> Outcome {
     let call = enter("MPI_Group_size")?;
-    size.set("size", call.groups.get("group", group)?.size() as c_int)?;
+    size.set("size", call.group("group", group)?.size() as c_int)?;
     Ok(())
 }
 
@@ -16,7 +16,7 @@ pub unsafe extern "C" fn MPI_Group_size(group: MPI_Group, size: Out<c_int>) -> O
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Group_rank(group: MPI_Group, rank: Out<c_int>) -> Outcome {
     let call = enter("MPI_Group_rank")?;
-    let found = call.groups.get("group", group)?.rank_of(call.progress.runtime().modex.me());
+    let found = call.group("group", group)?.rank_of(call.progress.runtime().modex.me());
     rank.set("rank", or_undefined(found))?;
     Ok(())
 }
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn MPI_Group_union(
 ) -> Outcome {
     let call = enter("MPI_Group_union")?;
     let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, one.union(&other), newgroup)
+    hand_out(&call, &[group1, group2], one.union(&other), newgroup)
 }
 
 /// The processes of `group1` that are also in `group2`.
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn MPI_Group_intersection(
 ) -> Outcome {
     let call = enter("MPI_Group_intersection")?;
     let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, one.intersection(&other), newgroup)
+    hand_out(&call, &[group1, group2], one.intersection(&other), newgroup)
 }
 
 /// The processes of `group1` that are not in `group2`.
@@ -88,7 +88,7 @@ pub unsafe extern "C" fn MPI_Group_difference(
 ) -> Outcome {
     let call = enter("MPI_Group_difference")?;
     let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, one.difference(&other), newgroup)
+    hand_out(&call, &[group1, group2], one.difference(&other), newgroup)
 }
 
 /// The processes with these ranks, in this order.
@@ -100,8 +100,8 @@ pub unsafe extern "C" fn MPI_Group_incl(
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
     let call = enter("MPI_Group_incl")?;
-    let group = call.groups.get("group", group)?;
-    hand_out(&call, listed(&group, n, ranks)?, newgroup)
+    let old = call.group("group", group)?;
+    hand_out(&call, &[group], listed(&old, n, ranks)?, newgroup)
 }
 
 /// The group without these ranks.
@@ -113,8 +113,8 @@ pub unsafe extern "C" fn MPI_Group_excl(
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
     let call = enter("MPI_Group_excl")?;
-    let group = call.groups.get("group", group)?;
-    hand_out(&call, group.difference(&listed(&group, n, ranks)?), newgroup)
+    let old = call.group("group", group)?;
+    hand_out(&call, &[group], old.difference(&listed(&old, n, ranks)?), newgroup)
 }
 
 /// The processes whose ranks are in some (first, last, stride) triplets.
@@ -126,8 +126,8 @@ pub unsafe extern "C" fn MPI_Group_range_incl(
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
     let call = enter("MPI_Group_range_incl")?;
-    let group = call.groups.get("group", group)?;
-    hand_out(&call, in_ranges(&group, n, ranges.into())?, newgroup)
+    let old = call.group("group", group)?;
+    hand_out(&call, &[group], in_ranges(&old, n, ranges.into())?, newgroup)
 }
 
 /// The group without the ranks in some (first, last, stride) triplets.
@@ -139,8 +139,8 @@ pub unsafe extern "C" fn MPI_Group_range_excl(
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
     let call = enter("MPI_Group_range_excl")?;
-    let group = call.groups.get("group", group)?;
-    hand_out(&call, group.difference(&in_ranges(&group, n, ranges.into())?), newgroup)
+    let old = call.group("group", group)?;
+    hand_out(&call, &[group], old.difference(&in_ranges(&old, n, ranges.into())?), newgroup)
 }
 
 /// Frees a group. Communicators that were made from it are not affected.
@@ -151,6 +151,7 @@ pub unsafe extern "C" fn MPI_Group_free(group: Out<MPI_Group>) -> Outcome {
     // Any constructor may have returned the empty group, so it may be freed.
     if group.get() != MPI_GROUP_EMPTY {
         call.groups.remove("group", group.get())?;
+        call.group_sessions.borrow_mut().remove(&group.get());
     }
     group.set(MPI_GROUP_NULL);
     Ok(())
@@ -171,7 +172,7 @@ pub unsafe extern "C" fn MPI_Group_fromint(group: c_int) -> MPI_Group {
 }
 
 fn both(call: &Call, group1: MPI_Group, group2: MPI_Group) -> Result<(Group, Group)> {
-    Ok((call.groups.get("group1", group1)?, call.groups.get("group2", group2)?))
+    Ok((call.group("group1", group1)?, call.group("group2", group2)?))
 }
 
 fn listed(group: &Group, n: c_int, ranks: In<c_int>) -> Result<Group> {
@@ -188,8 +189,9 @@ fn at_most_all(group: &Group, n: c_int) -> Result<usize> {
     require(n as u32 <= size, MPI_ERR_ARG, why).map(|()| n as usize)
 }
 
-fn hand_out(call: &Call, group: Group, newgroup: Out<MPI_Group>) -> Outcome {
-    newgroup.cell("newgroup")?.set(call.new_group(group)?);
+fn hand_out(call: &Call, sources: &[MPI_Group], group: Group, newgroup: Out<MPI_Group>) -> Outcome {
+    let session = sources.iter().find_map(|&source| call.session_of(source));
+    newgroup.cell("newgroup")?.set(call.new_group_in(session, group)?);
     Ok(())
 }
 

@@ -43,6 +43,7 @@ pub unsafe extern "C" fn MPI_Intercomm_create_from_groups(
     let (handler, newintercomm) =
         (own_handler::<MPI_Comm, _>(&call, errhandler)?, cleared(newintercomm)?);
     let (occasion, info) = (occasion_named(stringtag)?, call.info(info)?);
+    let session = call.session_of(local_group);
     let local_group = call.groups.get("local_group", local_group)?;
     let Some(local) =
         call.meeting_of(local_group, occasion).filter(|_| remote_group != MPI_GROUP_EMPTY)
@@ -54,8 +55,7 @@ pub unsafe extern "C" fn MPI_Intercomm_create_from_groups(
         let remote_group = call.groups.get("remote_group", remote_group)?;
         local.bridge_to(remote_group.member("remote_leader", remote_leader)?, occasion)
     })?;
-    joined.error_handler.set(handler);
-    newintercomm.set(call.new_comm(joined.with_hints(&info))?);
+    newintercomm.set(call.new_comm(joined.belonging_to(session, handler).with_hints(&info))?);
     Ok(())
 }
 
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn MPI_Comm_remote_size(comm: MPI_Comm, size: Out<c_int>) 
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_remote_group(comm: MPI_Comm, group: Out<MPI_Group>) -> Outcome {
     let call = enter("MPI_Comm_remote_group")?;
-    let remote = call.comm(comm)?.remote()?.clone();
-    group.cell("group")?.set(call.new_group(remote)?);
+    let comm = call.comm(comm)?;
+    group.cell("group")?.set(call.new_group_in(comm.session.clone(), comm.remote()?.clone())?);
     Ok(())
 }

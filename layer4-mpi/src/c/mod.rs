@@ -11,6 +11,7 @@ mod communicator;
 mod completion;
 mod constructors;
 mod datatype;
+mod dynamic;
 mod environment;
 mod errors;
 mod exchange;
@@ -27,6 +28,7 @@ mod probe;
 mod receive;
 mod request;
 mod send;
+mod session;
 mod status;
 mod topology;
 

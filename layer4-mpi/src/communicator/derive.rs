@@ -103,11 +103,16 @@ impl Rank {
     }
 
     /// `MPI_Comm_free`. Requests that use the communicator keep the object until they end.
-    pub fn free_comm(&self, comm: &Communicator) -> Result {
+    pub fn free_comm(
+        &self,
+        comm: &Communicator,
+        part_from_members: impl FnOnce(&Communicator) -> Result,
+    ) -> Result {
         let handle = comm.handle.get();
         if !is_predefined(handle) {
             comm.attributes.delete_all(handle)?;
             comm.buffer.detach(&self.progress)?;
+            part_from_members(comm)?;
         }
         self.communicators.remove("comm", handle).map(drop)
     }

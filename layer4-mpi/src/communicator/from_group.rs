@@ -1,13 +1,16 @@
 //! Communicators that only their own members take part in making.
 
+use std::rc::Rc;
+
 use glass_btl::{Modex, Peer};
 use glass_coll::Root;
 
 use super::{Communicator, context};
 use crate::abi::*;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorHandler, Result};
 use crate::group::Group;
 use crate::process::Rank;
+use crate::session::Session;
 
 /// Tells a call from others that the same processes are making, perhaps on other threads.
 #[derive(Clone, Copy)]
@@ -32,6 +35,14 @@ impl Occasion {
     pub(super) fn context_for(self, modex: &Modex, peers: impl Iterator<Item = Peer>) -> u64 {
         let names = peers.map(|peer| modex.name_of(peer)).flat_map(|name| [name.job, name.rank]);
         context::derive([self.0].into_iter().chain(names))
+    }
+}
+
+impl Communicator {
+    /// Gives a communicator that has no parent what it would have inherited.
+    pub fn belonging_to(self, session: Option<Rc<Session>>, handler: ErrorHandler) -> Communicator {
+        self.error_handler.set(handler);
+        Communicator { session, ..self }
     }
 }
 

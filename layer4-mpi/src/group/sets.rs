@@ -1,13 +1,16 @@
 //! New groups from old ones. All of it is local, and takes time in proportion to the groups.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use glass_btl::Peer;
 
 use super::Group;
 use crate::abi::*;
+use crate::call::Call;
 use crate::error::{Error, Result, require};
 use crate::process::Rank;
+use crate::session::Session;
 use crate::table::Table;
 
 impl Group {
@@ -38,6 +41,14 @@ impl Group {
         let index: Option<HashMap<Peer, u32>> =
             matches!(self, Group::List(_)).then(|| self.peers().zip(0..).collect());
         move |peer| index.as_ref().map_or_else(|| self.rank_of(peer), |all| all.get(&peer).copied())
+    }
+
+    /// Is a member's number `limit` or more? Past a job's size, it belongs to another job.
+    pub fn reaches_past(&self, limit: usize) -> bool {
+        match self {
+            Group::Range { first, size } => first.index() + *size as usize > limit,
+            Group::List(peers) => peers.iter().any(|peer| peer.index() >= limit),
+        }
     }
 
     /// `MPI_IDENT`, `MPI_SIMILAR` or `MPI_UNEQUAL`.
@@ -107,5 +118,25 @@ impl Rank {
     /// A handle for the program to free. Every empty group is `MPI_GROUP_EMPTY`.
     pub fn new_group(&self, group: Group) -> Result<MPI_Group> {
         if group.size() == 0 { Ok(MPI_GROUP_EMPTY) } else { self.groups.insert(group) }
+    }
+
+    /// [`Rank::new_group`], for a group whose communicators belong to `session`.
+    pub fn new_group_in(&self, session: Option<Rc<Session>>, group: Group) -> Result<MPI_Group> {
+        let handle = self.new_group(group)?;
+        let session = session.filter(|_| handle != MPI_GROUP_EMPTY);
+        self.group_sessions.borrow_mut().extend(session.map(|session| (handle, session)));
+        Ok(handle)
+    }
+
+    pub fn session_of(&self, group: MPI_Group) -> Option<Rc<Session>> {
+        self.group_sessions.borrow().get(&group).cloned()
+    }
+}
+
+impl Call {
+    /// A group argument. If it came from a session, this call's errors go to that one's handler.
+    pub fn group(&self, argument: &str, handle: MPI_Group) -> Result<Group> {
+        self.session_of(handle).into_iter().for_each(|session| self.blame(session));
+        self.groups.get(argument, handle)
     }
 }

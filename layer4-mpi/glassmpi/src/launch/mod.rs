@@ -11,6 +11,7 @@ mod link;
 mod message;
 mod node;
 mod plan;
+mod spawning;
 
 use std::ffi::OsString;
 
@@ -19,6 +20,7 @@ use anyhow::Result;
 pub use self::head::components;
 pub use self::node::proxy;
 pub use self::plan::Options;
+pub use self::spawning::{serve, spawned};
 use crate::os::{self, Signals};
 use crate::parameters;
 

@@ -23,7 +23,7 @@ const MAX_HELD: usize = 64 << 20;
 pub type Source = (Option<Rank>, Stream);
 
 /// What each line begins with.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub enum Label {
     #[default]
     None,

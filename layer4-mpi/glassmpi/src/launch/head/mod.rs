@@ -1,5 +1,6 @@
 //! The head: one poll loop that serves the whole job, from the first rank's start to the last word.
 
+mod family;
 mod fault;
 mod lines;
 mod nodes;
@@ -14,12 +15,15 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{self, ExitStatus};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use glass_btl::mca::Params;
 use nix::sys::signal::Signal;
 
+pub use self::family::Elder;
+use self::family::Family;
 use self::fault::{Fault, Weight};
 pub use self::lines::Label;
 use self::nodes::Nodes;
@@ -28,7 +32,7 @@ use self::pmi::{Effect, Phase, World};
 pub use self::remote::components;
 use super::message::{Order, Rank, Report};
 use super::node::GRACE;
-use super::plan::{Options, Plan};
+use super::plan::{Brief, Options, Plan};
 use crate::os::{self, Intake, Signals, Watch};
 
 /// After a fault the other ranks run on for this long. One of them may be about to print the
@@ -41,6 +45,7 @@ pub struct Job<'a> {
     signals: Signals,
     nodes: Nodes<'a>,
     world: World,
+    pub family: Family,
     output: Output,
     /// Our standard input, while a rank on another host asks for it.
     input: Intake,
@@ -76,6 +81,7 @@ impl<'a> Job<'a> {
             options,
             signals,
             world: World::new(name, programs, plan.universe_size),
+            family: Family::new(Brief::inherited_from(options, plan)),
             output: Output::new(options.label)?,
             input: Intake::default(),
             ended: BTreeSet::new(),
@@ -85,6 +91,12 @@ impl<'a> Job<'a> {
             fault: None,
             nodes: Nodes::start(plan, options, params)?,
         })
+    }
+
+    /// Makes this a spawned job, whose key-value store starts with `store`.
+    pub fn work_for(&mut self, elder: Rc<Elder>, store: &[(String, String)]) {
+        self.family.obey(elder);
+        self.world.preload(store);
     }
 
     /// Returns the job's exit code.
@@ -98,18 +110,21 @@ impl<'a> Job<'a> {
                 self.take_report(report)?;
             }
             losses.into_iter().for_each(|loss| self.fail(Fault::lost_host(loss)));
+            self.hear_family(&watch);
             self.forward_input(&watch);
             self.advance();
         }
         for report in self.nodes.finish() {
             self.take_report(report)?;
         }
+        self.family.conclude(&mut self.fault);
         self.say_last_words()
     }
 
     fn is_over(&self) -> bool {
         let Stage::Ending(limit) = self.stage else { return false };
-        self.nodes.are_done() || limit.is_some_and(|limit| limit <= Instant::now())
+        (self.nodes.are_done() && self.family.is_done())
+            || limit.is_some_and(|limit| limit <= Instant::now())
     }
 
     fn flush_and_watch(&mut self) -> Watch {
@@ -119,6 +134,7 @@ impl<'a> Job<'a> {
         }
         self.nodes.hold_output(self.output.is_congested());
         self.nodes.flush_and_watch(&mut watch);
+        self.family.watch(&mut watch);
         watch.read(&self.signals);
         // The link's heartbeat brings us back here to look again.
         if self.input.is_open() && !os::is_in_background(io::stdin()) {
@@ -183,13 +199,27 @@ impl<'a> Job<'a> {
 
     fn take_effect(&mut self, effect: Effect) {
         match effect {
-            Effect::Reply(rank, reply) => self.nodes.order(rank, Order::Pmi { rank, reply }),
+            Effect::Reply(rank, reply) => {
+                if reply.starts_with("cmd=barrier_out") {
+                    self.family.job_has_started();
+                }
+                self.nodes.order(rank, Order::Pmi { rank, reply });
+            }
+            Effect::Family(rank, line) => self.family.serve_rank(rank, &line),
             Effect::Abort(rank, code) => {
                 self.aborters.insert(rank);
                 self.fail(Fault::aborted(&self.who(rank), code));
             }
             Effect::Violation(rank, why) => self.fail(Fault::broke_protocol(&self.who(rank), &why)),
         }
+    }
+
+    fn hear_family(&mut self, watch: &Watch) {
+        self.family.step(watch);
+        for (rank, reply) in std::mem::take(&mut self.family.replies) {
+            self.nodes.order(rank, Order::Pmi { rank, reply });
+        }
+        std::mem::take(&mut self.family.faults).into_iter().for_each(|fault| self.fail(fault));
     }
 
     /// One piece for each request, so that input of any size needs little memory.
@@ -239,7 +269,7 @@ impl<'a> Job<'a> {
                 self.fail(Fault::timed_out(limit));
             }
         }
-        let all_ended = self.ended.len() == self.plan.ranks.len();
+        let all_ended = self.ended.len() == self.plan.ranks.len() && self.family.is_done();
         self.stage = match self.stage {
             // All is well, so the output of the last ranks may take as long as it needs.
             Stage::Running if all_ended => Stage::Ending(None),
@@ -249,6 +279,7 @@ impl<'a> Job<'a> {
             _ => return,
         };
         self.nodes.end();
+        self.family.end();
     }
 
     /// Writes the rest of the output and then the fault. Only a signal cuts that short.

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use super::family::{MAX_SPAWN_LINE, is_for_family};
 use crate::launch::message::Rank;
 
 const MAX_LINE: usize = 4096;
@@ -19,6 +20,8 @@ pub enum Effect {
     Abort(Rank, i32),
     /// The rank broke the protocol.
     Violation(Rank, String),
+    /// A line about spawning or about names, which concern other jobs too.
+    Family(Rank, Vec<u8>),
 }
 
 /// How far a rank has got.
@@ -42,6 +45,7 @@ struct Client {
     program: usize,
     phase: Phase,
     in_barrier: bool,
+    is_spawning: bool,
     unread: Vec<u8>,
 }
 
@@ -52,10 +56,16 @@ impl World {
             program,
             phase: Phase::BeforeInit,
             in_barrier: false,
+            is_spawning: false,
             unread: Vec::new(),
         };
         let clients = programs.map(client).collect();
         World { name, universe_size, clients, store: HashMap::new(), waiting: 0 }
+    }
+
+    /// Stores what a spawned job's parents have left for it.
+    pub fn preload(&mut self, pairs: &[(String, String)]) {
+        self.store.extend(pairs.iter().cloned());
     }
 
     pub fn phase(&self, rank: Rank) -> Phase {
@@ -70,14 +80,18 @@ impl World {
     pub fn receive(&mut self, rank: Rank, bytes: &[u8]) -> Vec<Effect> {
         let mut effects = Vec::new();
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            let unread = &mut self.clients[rank as usize].unread;
+            let Client { unread, is_spawning, .. } = &mut self.clients[rank as usize];
+            let longest = if *is_spawning { MAX_SPAWN_LINE } else { MAX_LINE };
             unread.extend(piece);
-            let outcome = if unread.len() > MAX_LINE {
+            let outcome = if unread.len() > longest {
                 unread.clear();
-                Err(format!("a request is longer than {MAX_LINE} bytes"))
+                Err(format!("a request is longer than {longest} bytes"))
             } else if unread.ends_with(b"\n") {
                 let line = std::mem::take(unread);
-                self.serve(rank, &Request(&String::from_utf8_lossy(&line)))
+                match is_for_family(&line, is_spawning) {
+                    true => Ok(vec![Effect::Family(rank, line)]),
+                    false => self.serve(rank, &Request(&String::from_utf8_lossy(&line))),
+                }
             } else {
                 break;
             };
@@ -166,11 +180,11 @@ impl Client {
     }
 }
 
-struct Request<'a>(&'a str);
+pub(super) struct Request<'a>(pub &'a str);
 
-impl Request<'_> {
+impl<'a> Request<'a> {
     /// The error does not quote the line, which may hold the job's secret.
-    fn field(&self, key: &str) -> Result<&str, String> {
+    pub fn field(&self, key: &str) -> Result<&'a str, String> {
         let mut words = self.0.split_ascii_whitespace();
         let value = words.find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
         value.ok_or_else(|| format!("a request has no `{key}=`"))

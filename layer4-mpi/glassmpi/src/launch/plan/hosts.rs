@@ -11,7 +11,7 @@ use super::count;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Host {
     /// As ssh takes it, so perhaps `user@host`.
     pub name: String,

@@ -1,5 +1,6 @@
 //! Who runs where: from the command line and the hosts to a number and a host for each rank.
 
+mod brief;
 mod flags;
 mod hosts;
 mod mapping;
@@ -12,6 +13,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 use glass_btl::mca::Params;
 
+pub use self::brief::{Brief, Wanted};
 use self::hosts::Host;
 pub use self::options::Options;
 use self::options::Section;
@@ -21,6 +23,7 @@ use super::message::{Program, Rank};
 
 const MAX_RANKS: usize = 1 << 16;
 
+#[derive(Default)]
 pub struct Plan {
     pub programs: Vec<Program>,
     /// The hosts that get ranks.
@@ -87,7 +90,7 @@ impl Plan {
             programs: options
                 .sections
                 .iter()
-                .map(|it| program(it, options))
+                .map(|it| program(it, options, &allocation))
                 .collect::<Result<_>>()?,
             universe_size: placement.slots.max(ranks.len()),
             sites: placement.names.into_iter().map(site).collect(),
@@ -124,11 +127,15 @@ fn hosts_for(section: &Section, options: &Options, allocation: &Allocation) -> V
     })
 }
 
-fn program(section: &Section, options: &Options) -> Result<Program> {
+fn program(section: &Section, options: &Options, allocation: &Allocation) -> Result<Program> {
     let parameters = options.mca.iter().map(|(name, value)| {
         (format!("{}{name}", Params::COMMAND_LINE_PREFIX).into(), value.into())
     });
+    // A job that fills only one of its hosts may yet spawn on the others.
+    let hosts = hosts_for(section, options, allocation);
+    let may_spread = hosts.iter().any(|host| host.name != hosts[0].name);
     let variables = options.variables.iter().chain(&section.variables).cloned();
+    let variables = may_spread.then(brief::listen_for_other_hosts).into_iter().chain(variables);
     Ok(Program {
         command: section.command.clone(),
         variables: variables.chain(parameters).collect(),

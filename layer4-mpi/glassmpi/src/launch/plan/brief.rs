@@ -1,0 +1,91 @@
+//! What one launcher tells another that it has started for a spawned job, in place of a command line.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::hosts::{self, Host};
+use super::options::Section;
+use super::{Options, Plan, Route};
+use crate::launch::head::Label;
+use crate::launch::message::Variables;
+
+/// Has a job on one host listen on the network, where jobs on other hosts can reach it.
+pub(super) fn listen_for_other_hosts() -> (OsString, OsString) {
+    ("GLASS_MCA_btl_tcp_other_hosts".into(), "1".into())
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Brief {
+    pub programs: Vec<Wanted>,
+    /// What the job's key-value store starts with.
+    pub store: Vec<(String, String)>,
+    mca: Vec<(String, String)>,
+    variables: Variables,
+    label: Label,
+    hosts: Vec<Host>,
+    ranks_per_host: Option<usize>,
+    by_host: bool,
+}
+
+/// One program, with the hints that the launcher heeds.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Wanted {
+    pub command: Vec<OsString>,
+    pub ranks: usize,
+    pub folder: Option<OsString>,
+    pub hosts: Option<OsString>,
+    pub host_file: Option<OsString>,
+}
+
+impl Brief {
+    /// What a job passes on to any that it spawns.
+    pub fn inherited_from(options: &Options, plan: &Plan) -> Brief {
+        let first = options.sections.first();
+        let mut host_lists = first.into_iter().flat_map(|it| [&it.host_file, &it.hosts]);
+        let is_away = plan.sites.iter().any(|site| !matches!(site.route, Route::Here));
+        let own_variables = first.into_iter().flat_map(|it| &it.variables);
+        let variables = options.variables.iter().chain(own_variables).cloned();
+        Brief {
+            mca: options.mca.clone(),
+            variables: is_away.then(listen_for_other_hosts).into_iter().chain(variables).collect(),
+            label: options.label,
+            hosts: host_lists.find(|list| !list.is_empty()).cloned().unwrap_or_default(),
+            ranks_per_host: options.ranks_per_host,
+            by_host: options.by_host,
+            ..Brief::default()
+        }
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        let Brief { mca, mut variables, label, ranks_per_host, by_host, .. } = self.clone();
+        variables.push(("PMI_SPAWNED".into(), "1".into()));
+        if self.programs.iter().any(|it| it.hosts.is_some() || it.host_file.is_some()) {
+            variables.insert(0, listen_for_other_hosts());
+        }
+        let sections = self.programs.iter().map(|it| self.section(it)).collect::<Result<_>>()?;
+        Ok(Options {
+            sections,
+            mca,
+            variables,
+            label,
+            ranks_per_host,
+            by_host,
+            ..Options::default()
+        })
+    }
+
+    fn section(&self, wanted: &Wanted) -> Result<Section> {
+        let hosts = match (&wanted.hosts, &wanted.host_file) {
+            (Some(list), _) => {
+                hosts::parse_list(&list.to_string_lossy()).context("the hint host")?
+            }
+            (None, Some(file)) => hosts::read_file(Path::new(file))?,
+            (None, None) => self.hosts.clone(),
+        };
+        let Wanted { command, ranks, folder, .. } = wanted.clone();
+        Ok(Section { command, ranks: Some(ranks), hosts, folder, ..Section::default() })
+    }
+}

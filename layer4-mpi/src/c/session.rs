@@ -1,0 +1,241 @@
+//! Sessions and process sets.
+
+use std::process;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::c::buffered::detach;
+use crate::c::constructors::own_handler;
+use crate::c::errors::{create_errhandler, get_errhandler};
+use crate::c::prelude::*;
+use crate::group::{Group, PROCESS_SETS, process_set};
+use crate::info::Info;
+use crate::table::to_int;
+
+/// Starts MPI for one part of a program. A process may have any number of sessions, at any time.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_init(
+    info: MPI_Info,
+    errhandler: MPI_Errhandler,
+    session: Out<MPI_Session>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Session_init");
+    let handler = own_handler::<MPI_Session, _>(&call, errhandler)?;
+    session.cell("session")?.set(call.start_session(&call.info(info)?, handler)?);
+    Ok(())
+}
+
+/// Ends a session. Free its communicators, windows and files first.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_finalize(session: Out<MPI_Session>) -> Outcome {
+    let call = enter_anytime("MPI_Session_finalize");
+    let handle = session.cell("session")?;
+    call.end_session(&*call.session(handle.get())?)?;
+    handle.set(MPI_SESSION_NULL);
+    close_rank_at_exit();
+    Ok(())
+}
+
+/// The session's hints, such as its `thread_level`, as a new info object.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_get_info(
+    session: MPI_Session,
+    info_used: Out<MPI_Info>,
+) -> Outcome {
+    let call = enter("MPI_Session_get_info")?;
+    let hints = call.session(session)?.hints();
+    info_used.cell("info_used")?.set(call.new_info(hints)?);
+    Ok(())
+}
+
+/// How many process sets there are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_get_num_psets(
+    session: MPI_Session,
+    info: MPI_Info,
+    npset_names: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Session_get_num_psets")?;
+    call.session(session)?;
+    call.info(info)?;
+    npset_names.set("npset_names", PROCESS_SETS.len() as c_int)?;
+    Ok(())
+}
+
+/// Copies as much of a process set's name as fits in `pset_len` bytes, and says how many it needs.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_get_nth_pset(
+    session: MPI_Session,
+    info: MPI_Info,
+    n: c_int,
+    pset_len: Out<c_int>,
+    pset_name: Out<c_char>,
+) -> Outcome {
+    let call = enter("MPI_Session_get_nth_pset")?;
+    call.session(session)?;
+    call.info(info)?;
+    let (sets, room) = (PROCESS_SETS.len(), pset_len.cell("pset_len")?);
+    require((n as usize) < sets, MPI_ERR_ARG, format_args!("n is {n}; use one below {sets}"))?;
+    room.get().size("pset_len", MPI_ERR_ARG)?;
+    let name = PROCESS_SETS[n as usize];
+    pset_name.set_text("pset_name", name, room.get())?;
+    room.set(name.len() as c_int + 1);
+    Ok(())
+}
+
+/// A new info object, whose key `mpi_size` says how many processes a set has.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_get_pset_info(
+    session: MPI_Session,
+    pset_name: In<c_char>,
+    info: Out<MPI_Info>,
+) -> Outcome {
+    let call = enter("MPI_Session_get_pset_info")?;
+    call.session(session)?;
+    let mut facts = Info::default();
+    facts.set("mpi_size", named_set(&call, pset_name)?.size().to_string());
+    info.cell("info")?.set(call.new_info(facts)?);
+    Ok(())
+}
+
+/// The group of a process set, such as `mpi://WORLD` or `mpi://SELF`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Group_from_session_pset(
+    session: MPI_Session,
+    pset_name: In<c_char>,
+    newgroup: Out<MPI_Group>,
+) -> Outcome {
+    let call = enter("MPI_Group_from_session_pset")?;
+    let (session, group) = (call.session(session)?, named_set(&call, pset_name)?);
+    newgroup.cell("newgroup")?.set(call.new_group_in(Some(session), group)?);
+    Ok(())
+}
+
+/// Makes an error handler for sessions.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_create_errhandler(
+    session_errhandler_fn: Callback<MPI_Session_errhandler_function>,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Session_create_errhandler");
+    let function = session_errhandler_fn.function("session_errhandler_fn")?;
+    create_errhandler(call.process(), function, errhandler)?;
+    Ok(())
+}
+
+/// Says what happens when a call on the session fails.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_set_errhandler(
+    session: MPI_Session,
+    errhandler: MPI_Errhandler,
+) -> Outcome {
+    let call = enter_anytime("MPI_Session_set_errhandler");
+    call.session(session)?.error_handler.set(call.error_handlers.get::<MPI_Session>(errhandler)?);
+    Ok(())
+}
+
+/// The session's error handler. Free the handle with `MPI_Errhandler_free`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_get_errhandler(
+    session: MPI_Session,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Session_get_errhandler");
+    get_errhandler(call.process(), &*call.session(session)?, errhandler)?;
+    Ok(())
+}
+
+/// Runs the session's error handler.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_call_errhandler(
+    session: MPI_Session,
+    errorcode: c_int,
+) -> Outcome {
+    let call = enter_anytime("MPI_Session_call_errhandler");
+    call.call_errhandler(&*call.session(session)?, errorcode);
+    Ok(())
+}
+
+/// Gives a session a buffer, for those of its communicators that have none of their own.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_attach_buffer(
+    session: MPI_Session,
+    buffer: Out<c_void>,
+    size: Count,
+) -> Outcome {
+    let call = enter("MPI_Session_attach_buffer")?;
+    call.session(session)?.buffer.attach(buffer.raw(), size.wide())?;
+    Ok(())
+}
+
+/// Waits for a session's buffer to empty, and takes it away.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_detach_buffer(
+    session: MPI_Session,
+    buffer_addr: Out<c_void>,
+    size: Out<Count>,
+) -> Outcome {
+    let call = enter("MPI_Session_detach_buffer")?;
+    detach(&call, &call.session(session)?.buffer, buffer_addr, size)?;
+    Ok(())
+}
+
+/// Waits for a session's buffer to empty.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_flush_buffer(session: MPI_Session) -> Outcome {
+    let call = enter("MPI_Session_flush_buffer")?;
+    call.session(session)?.buffer.flush().wait(&call.progress)?;
+    Ok(())
+}
+
+/// Starts an `MPI_Session_flush_buffer`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_iflush_buffer(
+    session: MPI_Session,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Session_iflush_buffer")?;
+    let session = call.session(session)?;
+    let flush = session.buffer.flush();
+    request.cell("request")?.set(call.new_request(session, flush)?);
+    Ok(())
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_toint(session: MPI_Session) -> c_int {
+    to_int(session)
+}
+
+/// The inverse of `MPI_Session_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_fromint(session: c_int) -> MPI_Session {
+    enter_anytime("MPI_Session_fromint").sessions.handle_from_int(session)
+}
+
+fn named_set(call: &Call, pset_name: In<c_char>) -> Result<Group> {
+    process_set(&call.progress.runtime().modex, &pset_name.text("pset_name")?)
+}
+
+/// The process that is to close the rank when it exits, or 0. A child of `fork` must not.
+static CLOSING_PROCESS: AtomicU32 = AtomicU32::new(0);
+
+/// The program's own `atexit` function may end a session after ours has run. Then this asks again.
+fn close_rank_at_exit() {
+    extern "C" fn close_rank() {
+        if CLOSING_PROCESS.swap(0, Relaxed) == process::id() {
+            // A failure has gone to the error handler, which has ended the job.
+            let _ = close_unless_in_use();
+        }
+    }
+    if CLOSING_PROCESS.swap(process::id(), Relaxed) == 0 {
+        // SAFETY: the function takes nothing and never unwinds.
+        unsafe { libc::atexit(close_rank) };
+    }
+}
+
+fn close_unless_in_use() -> Outcome {
+    let call = enter_anytime("exit after MPI_Session_finalize");
+    call.close_idle_rank()?;
+    Ok(())
+}

@@ -111,7 +111,7 @@ fn a_coll_component_in_rust() {
 fn every_operation_crosses_the_boundary_and_back() {
     let source = fs::read_to_string(fixture("everything.rs")).unwrap();
     let parts = Parts::new().with_edited_rust("everything", "coll-relay", |_| source.clone());
-    passes(&parts, &["coll/", "comm/inter"], &[("coll", "everything")]);
+    passes(&parts, &["coll/", "comm/inter", "threads/"], &[("coll", "everything")]);
 }
 
 #[test]

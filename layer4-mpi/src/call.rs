@@ -165,6 +165,7 @@ pub(crate) fn close_shortcut() {
 /// Makes later calls take turns. Call it from a call that began with [`enter_anytime`].
 pub(crate) fn share_between_threads(rank: &Rank) {
     assert!(HOLDS_LOCK.get());
+    crate::observe::expect_threads();
     close_shortcut();
     // SAFETY: this call holds the lock, and with the shortcut closed every later one takes it.
     unsafe { rank.progress.share_between_threads(&LOCK) };

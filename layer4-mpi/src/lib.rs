@@ -20,7 +20,8 @@
 //! ```
 //!
 //! - `#[mpi_call]` exports the function and its `PMPI_` name. If the signature has an alias such as
-//!   `Count`, it also compiles the same text with wide types, as `MPI_Send_c`.
+//!   `Count`, it also compiles the same text with wide types, as `MPI_Send_c`. It notes the call
+//!   and its main arguments for [`observe`].
 //! - [`In`](pointer::In), [`Out`](pointer::Out) and [`Callback`](pointer::Callback) are C's
 //!   pointers. Their methods check for null, so the body needs no `unsafe`.
 //! - [`enter`](call::enter) comes first. It takes the lock if there is one, and gives access to the
@@ -49,6 +50,7 @@ mod error;
 mod group;
 mod info;
 mod message;
+mod observe;
 mod op;
 mod p2p;
 mod partitioned;

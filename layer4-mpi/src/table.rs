@@ -112,6 +112,20 @@ impl<H: Handle, T> Table<H, T> {
         self.with(argument, handle, |object| object.clone())
     }
 
+    /// For a report, which may come at any moment: the object, unless the table is in use.
+    pub fn peek(&self, handle: H) -> Option<T>
+    where
+        T: Clone,
+    {
+        let slots = self.slots.try_borrow().ok()?;
+        slots
+            .all
+            .get(Self::index(handle))
+            .filter(|slot| slot.handle == handle.bits())?
+            .object
+            .clone()
+    }
+
     /// Hands the program the same handle again, to be freed once more. False if it is dead.
     pub fn retain(&self, handle: H) -> bool {
         let is_live = self.with("", handle, |_| ()).is_ok();

@@ -8,6 +8,7 @@ mod os;
 mod parameters;
 mod run;
 mod shell;
+mod source;
 mod tree;
 mod walk;
 

@@ -1,7 +1,9 @@
 //! Exports each MPI function under all of its C names.
 //!
 //! The function's own tokens pass through untouched, so the debugger shows the text as written.
+//! One statement goes before them, to note the call for narration, traces and reports.
 
+mod entry;
 mod widths;
 
 use proc_macro::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
@@ -38,6 +40,7 @@ fn exported(name: &str, function: TokenStream) -> TokenStream {
             #[cfg(target_arch = "aarch64")] core::arch::naked_asm!("b {{}}", sym {name});
         }}"#
     ));
+    let function = entry::noted(name, function);
     [rust("#[unsafe(no_mangle)]"), function, profiling_name].into_iter().collect()
 }
 

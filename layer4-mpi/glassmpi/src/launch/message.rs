@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::node::Binding;
 
 /// Raise it whenever a type in this file changes.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 pub type Rank = u32;
 pub type Variables = Vec<(OsString, OsString)>;
@@ -19,6 +19,11 @@ pub enum Order {
     Pmi {
         rank: Rank,
         reply: String,
+    },
+    /// One message for the rank's private channel. It is lost if the rank is far behind in reading.
+    Channel {
+        rank: Rank,
+        message: Vec<u8>,
     },
     /// The answer to [`Report::WantsInput`]. No bytes means the end.
     Input(Vec<u8>),
@@ -39,6 +44,11 @@ pub enum Report {
     Pmi {
         rank: Rank,
         bytes: Vec<u8>,
+    },
+    /// One message from the rank's private channel. Its first byte names its topic.
+    Channel {
+        rank: Rank,
+        message: Vec<u8>,
     },
     /// It follows all that the rank wrote. The status is as `waitpid` gives it.
     Ended {
@@ -61,6 +71,7 @@ impl Report {
         match *self {
             Report::Output { rank, .. }
             | Report::Pmi { rank, .. }
+            | Report::Channel { rank, .. }
             | Report::Ended { rank, .. }
             | Report::CannotStart { rank, .. } => Some(rank),
             Report::WantsInput | Report::Notice(_) => None,

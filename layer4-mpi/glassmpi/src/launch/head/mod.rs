@@ -176,6 +176,7 @@ impl<'a> Job<'a> {
                     self.take_effect(effect);
                 }
             }
+            Report::Channel { .. } => {}
             Report::Ended { rank, status } => {
                 self.ended.insert(rank);
                 self.output.rank_has_ended(rank);

@@ -2,6 +2,7 @@
 //! and decides nothing.
 
 mod binding;
+mod channel;
 mod program;
 mod proxy;
 mod start;
@@ -18,6 +19,7 @@ use nix::sys::signal::{self, Signal};
 use nix::unistd::Pid;
 
 pub use self::binding::Binding;
+use self::channel::Channel;
 pub use self::proxy::proxy;
 use super::message::{Order, Rank, Report, Stream};
 use crate::os::{self, Intake, Watch};
@@ -42,6 +44,7 @@ struct Process {
     /// `None` once it has ended, since the id may then go to a stranger.
     pid: Option<Pid>,
     pmi: Intake,
+    channel: Channel,
     output: [(Stream, Intake); 2],
 }
 
@@ -56,6 +59,9 @@ impl Node {
         match order {
             Order::Start(launch) => self.start(&launch),
             Order::Pmi { rank, reply } => self.reply(rank, &reply),
+            Order::Channel { rank, message } => {
+                self.ranks.get(&rank).into_iter().for_each(|it| it.channel.send(&message));
+            }
             Order::Input(bytes) if bytes.is_empty() => self.input = None,
             Order::Input(bytes) => self.input.iter_mut().for_each(|it| it.unwritten.extend(&bytes)),
             Order::HoldOutput(holds) => self.holds_output = holds,
@@ -86,6 +92,7 @@ impl Node {
     pub fn watch(&self, watch: &mut Watch) {
         for process in self.ranks.values() {
             process.pmi.watch(watch);
+            process.channel.watch(watch);
             if !self.holds_output {
                 process.output.iter().for_each(|(_, intake)| intake.watch(watch));
             }
@@ -101,6 +108,7 @@ impl Node {
         self.is_out_of_time = self.kill_time.is_some_and(|time| time <= Instant::now());
         for (&rank, process) in &mut self.ranks {
             process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
+            process.channel.step(rank, watch, &mut self.reports);
         }
         if let Some(input) = self.input.as_mut().filter(|input| watch.is_ready(&input.pipe)) {
             match input.pipe.write(input.unwritten.make_contiguous()) {
@@ -165,5 +173,6 @@ impl Process {
 
     fn drain(&mut self, rank: Rank, reports: &mut Vec<Report>) {
         self.collect(rank, reports, |intake| Some(intake.drain()).filter(|it| !it.is_empty()));
+        self.channel.drain(rank, reports);
     }
 }

@@ -11,7 +11,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
 
 use super::program::{Found, Refusal};
-use super::{Input, Node, Process, binding};
+use super::{Channel, Input, Node, Process, binding};
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, Intake};
 
@@ -23,7 +23,7 @@ impl Node {
     }
 
     fn start_all(&mut self, launch: &Launch) -> Result<(), (Rank, Refusal)> {
-        // Each rank costs us three descriptors. The ranks get the user's own limit back.
+        // Each rank costs us four descriptors. The ranks get the user's own limit back.
         let descriptor_limits = getrlimit(Resource::RLIMIT_NOFILE).ok();
         descriptor_limits.map(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
         // This heeds both the affinity mask and a container's quota.
@@ -72,6 +72,7 @@ impl Node {
         Inheritance { descriptor: Some(their_end.as_raw_fd()), ..inheritance }
             .pass_to(&mut command);
         // ANCHOR_END: number
+        let (channel, _their_channel) = Channel::open(&mut command)?;
         let (stdout, their_stdout) = os::terminal_or_pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
         let stdin = if launch.reader == Some(rank) { self.open_input()? } else { Stdio::null() };
@@ -79,6 +80,7 @@ impl Node {
         Ok(Process {
             pid: Some(Pid::from_raw(child.id() as i32)),
             pmi: Intake::new(os::nonblocking(our_end)?),
+            channel,
             output: [
                 (Stream::Stdout, Intake::new(stdout)),
                 (Stream::Stderr, Intake::new(os::nonblocking(stderr)?)),

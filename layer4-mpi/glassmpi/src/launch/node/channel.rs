@@ -1,0 +1,51 @@
+//! Our end of a rank's private channel, which carries whole messages that PMI has no words for.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::iter;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use socket2::{Domain, Socket, Type};
+
+use crate::launch::message::{Rank, Report};
+use crate::os::{self, Inheritance, Intake, Watch};
+
+/// More messages than the socket can hold. It stops a writer that never pauses.
+const MOST_AT_ONCE: usize = 4096;
+
+pub struct Channel(Intake);
+
+impl Channel {
+    /// Also returns the rank's end, which must stay open until `command` has started.
+    pub fn open(command: &mut Command) -> io::Result<(Channel, File)> {
+        let (ours, theirs) = Socket::pair(Domain::UNIX, Type::SEQPACKET, None)?;
+        let theirs = File::from(OwnedFd::from(theirs));
+        let (descriptor, inode) = (theirs.as_raw_fd(), theirs.metadata()?.ino());
+        // The name holds the version, so that a library of another age sees no channel.
+        command.env("GLASS_CHANNEL_1", format!("{descriptor}:{inode}"));
+        Inheritance { descriptor: Some(descriptor), ..Inheritance::default() }.pass_to(command);
+        Ok((Channel(Intake::new(os::nonblocking(ours)?)), theirs))
+    }
+
+    pub fn send(&self, message: &[u8]) {
+        // A rank that has ended, or never reads, has no use for it.
+        let _ = self.0.file().map(|mut socket| socket.write(message));
+    }
+
+    pub fn watch(&self, watch: &mut Watch) {
+        self.0.watch(watch);
+    }
+
+    pub fn step(&mut self, rank: Rank, watch: &Watch, reports: &mut Vec<Report>) {
+        if self.0.file().is_some_and(|socket| watch.is_ready(socket)) {
+            self.drain(rank, reports);
+        }
+    }
+
+    pub fn drain(&mut self, rank: Rank, reports: &mut Vec<Report>) {
+        let messages = iter::from_fn(|| self.0.read()).take(MOST_AT_ONCE);
+        reports.extend(messages.map(|message| Report::Channel { rank, message }));
+    }
+}

@@ -1,0 +1,9 @@
+//! Watching the library from outside: which call a thread is in, and the way to tell `mpiexec`.
+
+mod arguments;
+pub mod channel;
+mod current;
+pub mod site;
+
+pub use self::arguments::Kind;
+pub use self::current::{Entry, Function, Moment, expect_threads, listen, with_current};

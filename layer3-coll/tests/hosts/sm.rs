@@ -26,10 +26,19 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
     let (mut random, mut algorithms) = (fastrand::Rng::with_seed(1), BTreeSet::new());
     for ranks in [2, 3, 4, 5, 8, 11] {
         let job = job(ranks, &[]);
-        for (split_above, segment) in [("0", "1k"), ("2k", "700")] {
-            let (split, segment) =
-                (("coll_sm_split_above", split_above), ("coll_sm_segment_size", segment));
-            let world = Group::world(&job, &[AT_ONCE, SMALL_STAGES, split, segment]);
+        let crowded = [SMALL_STAGES, ("coll_sm_crowded", "yes"), ("coll_sm_split_above", "0")];
+        let roomy = [
+            ("coll_sm_segment_size", "700"),
+            ("coll_sm_crowded", "no"),
+            ("coll_sm_split_above", "2k"),
+        ];
+        let streaming = [
+            ("coll_sm_stage_size", "5k"),
+            ("coll_sm_streaming", "yes"),
+            ("coll_sm_split_above", "6k"),
+        ];
+        for settings in [crowded, roomy, streaming] {
+            let world = Group::world(&job, &[&settings[..], &[AT_ONCE]].concat());
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
             let case = |_| random_case(&SERVED, ranks, &counts, &mut random);
@@ -40,7 +49,7 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
             assert_eq!(fragments_sent(&job), before);
         }
     }
-    assert_eq!(algorithms.len(), 4, "{algorithms:?}");
+    assert_eq!(algorithms.len(), 5, "{algorithms:?}");
 }
 
 #[test]

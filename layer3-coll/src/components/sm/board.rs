@@ -12,9 +12,10 @@
 use std::cell::{Cell, OnceCell};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use glass_btl::os;
 use glass_pml::Buffer;
 
-use super::memory::{Mapping, NOTE_CAPACITY, NOTES, Note};
+use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with};
 use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
 
@@ -30,6 +31,8 @@ pub struct Board {
     pub share: usize,
     /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
     pub is_crowded: bool,
+    /// Does long data go onto the board with streaming stores?
+    pub streams: bool,
     latest_round: Cell<u64>,
     /// As far as this rank knows, without looking.
     all_have_finished: Cell<u64>,
@@ -65,9 +68,30 @@ impl Label {
 }
 
 impl Board {
-    pub fn new(desks: Reserved, share: usize, is_crowded: bool) -> Board {
+    pub fn new(desks: Reserved, share: usize, is_crowded: bool, streams: bool) -> Board {
         let (latest_round, all_have_finished) = Default::default();
-        Board { desks, stages: OnceCell::new(), share, is_crowded, latest_round, all_have_finished }
+        Board {
+            desks,
+            stages: OnceCell::new(),
+            share,
+            is_crowded,
+            streams,
+            latest_round,
+            all_have_finished,
+        }
+    }
+
+    /// Copies `data` to the start of a `place` on the board.
+    #[inline]
+    pub fn put(&self, place: &Buffer, data: &Buffer) {
+        if self.streams { copy_with(os::copy_for_peer, place, data) } else { place.copy_from(data) }
+    }
+
+    /// Fills `into` from the start of a `place` on the board.
+    #[inline]
+    pub fn take(&self, into: &Buffer, place: &Buffer) {
+        let data = &place.slice(0..into.len());
+        if self.streams { copy_with(os::copy_from_peer, into, data) } else { into.copy_from(data) }
     }
 
     /// Is there anywhere to post so many bytes, in one round or several?
@@ -167,6 +191,23 @@ impl Round<'_> {
         self.label_of(rank)
     }
 
+    /// Says that this rank has taken its `turn`, of which a round has one for each rank.
+    pub fn end_turn(&self, turn: usize) {
+        self.desk_of(self.team.rank()).turn.store(self.count_of(turn), Release);
+        self.wake(self.team.ahead(1));
+    }
+
+    /// Waits until the rank behind this one has taken its `turn`. If it posts without, it is in
+    /// another call, which [`Round::meet`] will report.
+    pub fn after_turn(&self, turn: usize) -> impl Future<Output = ()> {
+        let (rank, count) = (self.team.behind(1), self.count_of(turn));
+        self.until(move || self.desk_of(rank).turn.load(Acquire) >= count || self.has_posted(rank))
+    }
+
+    fn count_of(&self, turn: usize) -> u64 {
+        self.number * self.team.size() as u64 + turn as u64
+    }
+
     /// The same round, for a rank that has learnt the data's length from the writer's label.
     #[inline]
     pub fn with_longest(self, longest: usize) -> Self {
@@ -176,7 +217,7 @@ impl Round<'_> {
     /// Ends a round in which not all hear from all.
     #[inline]
     pub fn leave(&self) {
-        self.board.desks.desks()[self.team.rank()].finished.store(self.number, Release);
+        self.desk_of(self.team.rank()).finished.store(self.number, Release);
         self.wake_others();
     }
 
@@ -205,21 +246,28 @@ impl Round<'_> {
 
     #[inline]
     fn wake_others(&self) {
+        self.team.others().for_each(|rank| self.wake(rank));
+    }
+
+    #[inline]
+    fn wake(&self, rank: usize) {
         let communicator = self.team.communicator();
-        for rank in self.team.others() {
-            communicator.progress.pml().wake(communicator.members.peer(rank));
-        }
+        communicator.progress.pml().wake(communicator.members.peer(rank));
+    }
+
+    #[inline]
+    fn desk_of(&self, rank: usize) -> &Desk {
+        &self.board.desks.desks()[rank]
     }
 
     /// The latest round that all others have left.
     fn slowest(&self) -> u64 {
-        let desks = self.board.desks.desks();
-        self.team.others().map(|rank| desks[rank].finished.load(Acquire)).min().unwrap_or(0)
+        self.team.others().map(|rank| self.desk_of(rank).finished.load(Acquire)).min().unwrap_or(0)
     }
 
     #[inline]
     fn note_of(&self, rank: usize) -> &Note {
-        &self.board.desks.desks()[rank].notes[self.number as usize % NOTES]
+        &self.desk_of(rank).notes[self.number as usize % NOTES]
     }
 
     #[inline]

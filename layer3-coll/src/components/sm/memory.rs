@@ -4,9 +4,10 @@
 use std::cell::UnsafeCell;
 use std::io;
 use std::ops::Range;
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::atomic::AtomicU64;
 
-use glass_btl::os::{RegionKey, SharedRegion};
+use glass_btl::os::{self, RegionKey, SharedRegion};
 use glass_pml::Buffer;
 
 /// How many rounds a rank may run ahead of the slowest, with data that fits in a note.
@@ -31,6 +32,8 @@ pub struct Note {
 pub struct Desk {
     /// It has read all that it will of this round, and of earlier ones.
     pub finished: AtomicU64,
+    /// How far it has got within a round in which ranks take turns at the same data.
+    pub turn: AtomicU64,
     pub notes: [Note; NOTES],
 }
 // ANCHOR_END: note
@@ -42,6 +45,20 @@ impl Note {
         // SAFETY: the bytes are in a cell, and the module keeps the mapping until its calls end.
         // The rounds' rules give them one writer, and readers only after it has posted.
         unsafe { Buffer::from_raw_bytes(self.data.get().cast(), NOTE_CAPACITY) }
+    }
+}
+
+/// [`Buffer::copy_from`] between the board and private memory, with `long_copy` for a long run.
+#[inline]
+pub fn copy_with(long_copy: fn(&mut [u8], &[u8]), into: &Buffer, from: &Buffer) {
+    let len = from.len();
+    match (into.contiguous(), from.contiguous()) {
+        (Some(to), Some(source)) if (os::STREAM_FROM..=into.len()).contains(&len) => {
+            // SAFETY: both are contiguous and that long. Only one is on the board, so they do not
+            // overlap, and the rounds' rules keep other ranks from writing there meanwhile.
+            unsafe { long_copy(from_raw_parts_mut(to, len), from_raw_parts(source, len)) }
+        }
+        _ => into.copy_from(from),
     }
 }
 
@@ -70,7 +87,7 @@ impl Mapping {
         let (first, count) = (self.region.as_ptr().cast(), self.len / size_of::<Desk>());
         // SAFETY: the region is page-aligned and holds that many desks. A desk is only atomics and
         // cells, so any bytes are a valid one and other processes may write to it.
-        unsafe { std::slice::from_raw_parts(first, count) }
+        unsafe { from_raw_parts(first, count) }
     }
 
     /// Do not keep it beyond the round.

@@ -21,14 +21,13 @@ use self::board::{Board, Label};
 use self::memory::NOTE_CAPACITY;
 pub(super) use self::params::ALL as PARAMS;
 use self::params::{SPLIT_ABOVE, Settings};
+use self::reduction::{IN_TURNS, SPLIT, WHOLE};
 use self::setup::Allowance;
 use crate::{Algorithm, Call, Choice, Communicator, Comparison, Component, Module, Offer};
 use crate::{Operands, Operation, Style, Team, Work};
 
 const FLAGS: Algorithm = Algorithm::Own("flags");
 const COPY: Algorithm = Algorithm::Own("copy_in_copy_out");
-const WHOLE: Algorithm = Algorithm::Own("combine_whole");
-const SPLIT: Algorithm = Algorithm::Own("combine_split");
 
 const NOT_SHARED: &str = "not every rank is reached through shared memory";
 
@@ -96,7 +95,7 @@ impl SmModule {
             team.communicator().report_standing_down("sm", NOT_SHARED);
             return None;
         }
-        setup::board(team, self.component.settings.stage_size, &self.component.allowance).await
+        setup::board(team, &self.component.settings, &self.component.allowance).await
     }
 
     async fn set_up_for(&self, team: &Team<'_>, call: &Call) {
@@ -132,6 +131,8 @@ impl SmModule {
             WHOLE.because("one rank copies while the other combines")
         } else if reading.holds() && len <= step {
             WHOLE.because("a second wait would cost more than the arithmetic").given(reading)
+        } else if board.is_crowded && len > step && operands.op.is_commutative() {
+            IN_TURNS.because("ranks outnumber cores, so the least work is the least time")
         } else {
             SPLIT.because("the arithmetic is worth sharing out").given(reading)
         };
@@ -194,7 +195,7 @@ impl Module for SmModule {
 
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {
         let (board, step) = (self.board().expect("it chose, so it has a board"), choice.segment);
-        let is_split = choice.algorithm == SPLIT;
+        let reduce = |operands, root| reduction::start(team, board, operands, root, choice);
         match call {
             Call::Barrier => Box::pin(movement::barrier(team, board)),
             Call::Bcast { data, root } if root.rank() == team.rank() => {
@@ -209,18 +210,8 @@ impl Module for SmModule {
             Call::Alltoall { send, recv } => {
                 Box::pin(movement::alltoall(team, board, send.as_ref(), recv, step))
             }
-            Call::Reduce { operands, root } if is_split => {
-                Box::pin(reduction::split(team, board, operands, Some(root.rank()), step))
-            }
-            Call::Reduce { operands, root } => {
-                Box::pin(reduction::reduce_whole(team, board, operands, root.rank(), step))
-            }
-            Call::Allreduce(operands) if is_split => {
-                Box::pin(reduction::split(team, board, operands, None, step))
-            }
-            Call::Allreduce(operands) => {
-                Box::pin(reduction::allreduce_whole(team, board, operands))
-            }
+            Call::Reduce { operands, root } => reduce(operands, Some(root.rank())),
+            Call::Allreduce(operands) => reduce(operands, None),
             _ => unreachable!("sm serves no other operation"),
         }
     }

@@ -29,7 +29,7 @@ pub async fn bcast_from_here(team: &Team<'_>, board: &Board, data: &Buffer, step
     for piece in pieces(data.len(), step) {
         let round = board.round(team, Label::new(Operation::Bcast, data.len()), piece.len());
         round.room().await;
-        round.data_of_only(team.rank()).copy_from(&data.slice(piece));
+        board.put(&round.data_of_only(team.rank()), &data.slice(piece));
         round.post();
         round.leave();
     }
@@ -49,9 +49,7 @@ pub async fn bcast_from(team: &Team<'_>, board: &Board, data: &Buffer, root: usi
         }
         if is_there {
             let room = data.slice(start.min(data.len())..end.min(data.len()));
-            room.copy_from(
-                &round.with_longest(end - start).data_of_only(root).slice(0..room.len()),
-            );
+            board.take(&room, &round.with_longest(end - start).data_of_only(root));
         }
         round.leave();
         if !is_there || end == label.len() {
@@ -76,12 +74,12 @@ pub async fn allgather(
     for piece in pieces(len, step) {
         let round = board.round(team, Label::new(Operation::Allgather, len), piece.len());
         round.room().await;
-        round.data_of(team.rank()).copy_from(&own.slice(piece.clone()));
+        board.put(&round.data_of(team.rank()), &own.slice(piece.clone()));
         if !round.meet().await {
             return;
         }
         for rank in team.others() {
-            part(recv, rank, len, &piece).copy_from(&round.data_of(rank).slice(0..piece.len()));
+            board.take(&part(recv, rank, len, &piece), &round.data_of(rank));
         }
     }
 }
@@ -109,7 +107,7 @@ pub async fn alltoall(
         let place = |rank, steps: usize| part(&round.data_of(rank), steps - 1, width, &(0..width));
         round.room().await;
         for steps in 1..team.size() {
-            place(me, steps).copy_from(&for_rank(team.ahead(steps)));
+            board.put(&place(me, steps), &for_rank(team.ahead(steps)));
         }
         let meeting = round.meet();
         if send.is_some() {
@@ -120,7 +118,7 @@ pub async fn alltoall(
         }
         for steps in 1..team.size() {
             let rank = team.behind(steps);
-            part(recv, rank, len, &piece).copy_from(&place(rank, steps));
+            board.take(&part(recv, rank, len, &piece), &place(rank, steps));
         }
     }
 }

@@ -44,8 +44,19 @@ pub const SPLIT_ABOVE: Param = tuning(
     "A reduction's arithmetic is split between the ranks if one would read more bytes than this.",
 );
 
-pub const ALL: [Param; 6] =
-    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, SEGMENT_SIZE, SPLIT_ABOVE];
+const CROWDED: Param = overrule(
+    "coll_sm_crowded",
+    "Spend memory and waiting to save work and context switches. Auto: if ranks outnumber cores.",
+);
+const STREAMING: Param =
+    overrule("coll_sm_streaming", "Write long data past the writer's cache. Auto: unless crowded.");
+
+const fn overrule(name: &'static str, help: &'static str) -> Param {
+    Param { name, default: "auto", kind: Kind::Choice(&["no", "yes", "auto"]), level: 6, help }
+}
+
+pub const ALL: [Param; 8] =
+    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, SEGMENT_SIZE, SPLIT_ABOVE, CROWDED, STREAMING];
 
 pub struct Settings {
     pub priority: i64,
@@ -54,10 +65,14 @@ pub struct Settings {
     pub stage_size: usize,
     pub segment_size: usize,
     pub split_above: usize,
+    pub crowded: Option<bool>,
+    pub streaming: Option<bool>,
 }
 
 impl Settings {
     pub fn read(params: &Params) -> Result<Settings> {
+        let overruled =
+            |param| Ok([Some(false), Some(true), None][params.size(param)?]) as Result<_>;
         Ok(Settings {
             priority: params.int(&PRIORITY)?,
             setup_after: params.size(&SETUP_AFTER)?,
@@ -66,6 +81,8 @@ impl Settings {
             stage_size: params.size(&STAGE_SIZE)?.next_multiple_of(128),
             segment_size: params.size(&SEGMENT_SIZE)?,
             split_above: params.size(&SPLIT_ABOVE)?,
+            crowded: overruled(&CROWDED)?,
+            streaming: overruled(&STREAMING)?,
         })
     }
 }

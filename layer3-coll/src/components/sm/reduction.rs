@@ -1,7 +1,7 @@
 //! Reductions, with the operator reading its operands straight off the board.
 //!
-//! Every element is combined in rank order, so an operator need not commute, and every rank gets
-//! the same bits.
+//! The order in which an element's operands meet is fixed, so every rank gets the same bits. But
+//! for [`in_turns`], it is rank order.
 
 use std::ops::Range;
 
@@ -9,15 +9,36 @@ use glass_pml::Buffer;
 
 use super::board::{Board, Label};
 use super::movement::pieces;
-use crate::{Operands, Operation, Reduction, Team};
+use crate::{Algorithm, Choice, Operands, Operation, Reduction, Team, Work};
+
+pub const WHOLE: Algorithm = Algorithm::Own("combine_whole");
+pub const SPLIT: Algorithm = Algorithm::Own("combine_split");
+pub const IN_TURNS: Algorithm = Algorithm::Own("combine_in_turns");
+
+/// With no `root`, every rank gets the result.
+#[inline]
+pub fn start<'a>(
+    team: &'a Team,
+    board: &'a Board,
+    operands: &'a Operands,
+    root: Option<usize>,
+    choice: &Choice,
+) -> Work<'a> {
+    match (choice.algorithm, root) {
+        (WHOLE, None) => Box::pin(allreduce_whole(team, board, operands)),
+        (WHOLE, Some(root)) => Box::pin(reduce_whole(team, board, operands, root, choice.segment)),
+        (SPLIT, _) => Box::pin(split(team, board, operands, root, choice.segment)),
+        _ => Box::pin(in_turns(team, board, operands, root, choice.segment)),
+    }
+}
 
 /// Each rank posts its vector, and each combines them all: one wait, but `p` times the arithmetic.
 // ANCHOR: allreduce
-pub async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands) {
+async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands) {
     let len = operands.input().len();
     let round = board.round(team, Label::new(Operation::Allreduce, len), len);
     round.room().await;
-    round.data_of(team.rank()).copy_from(operands.input());
+    board.put(&round.data_of(team.rank()), operands.input());
     if round.meet().await {
         fold(team, &operands.op, |rank| round.data_of(rank).slice(0..len), &operands.recv);
     }
@@ -25,7 +46,7 @@ pub async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands
 // ANCHOR_END: allreduce
 
 /// The others post their vectors and go on. The root combines them.
-pub async fn reduce_whole(
+async fn reduce_whole(
     team: &Team<'_>,
     board: &Board,
     operands: &Operands,
@@ -39,7 +60,7 @@ pub async fn reduce_whole(
         // In place, the result would overwrite the root's own operand before its turn came.
         if team.rank() != root || operands.send.is_none() {
             round.room().await;
-            round.data_of(team.rank()).copy_from(&own);
+            board.put(&round.data_of(team.rank()), &own);
             own = round.data_of(team.rank()).slice(0..len);
             round.post();
         }
@@ -56,16 +77,14 @@ pub async fn reduce_whole(
 
 /// Two rounds for each piece. In the first, each rank posts its vector; in the second, it posts the
 /// result for its own slice, a `p`th of the piece. Ranks that want the result collect the slices.
-pub async fn split(
+async fn split(
     team: &Team<'_>,
     board: &Board,
     operands: &Operands,
     root: Option<usize>,
     step: usize,
 ) {
-    let (me, input) = (team.rank(), operands.input());
-    let operation = if root.is_some() { Operation::Reduce } else { Operation::Allreduce };
-    let label = Label::new(operation, input.len());
+    let (me, input, label) = (team.rank(), operands.input(), label(operands, root));
     for piece in pieces(input.len(), step) {
         let slice_of = slices(piece.len(), team.size(), operands.op.element_size());
         let (input, mine) = (input.slice(piece.clone()), slice_of(me));
@@ -73,29 +92,76 @@ pub async fn split(
         let offering = board.round(team, label, piece.len());
         offering.room().await;
         for others in [0..mine.start, mine.end..piece.len()] {
-            offering.data_of(me).slice(others.clone()).copy_from(&input.slice(others));
+            board.put(&offering.data_of(me).slice(others.clone()), &input.slice(others));
         }
         if !offering.meet().await {
             return;
         }
 
-        let answering = board.round(team, label, slice_of(0).len());
-        answering.room().await;
-        let answer_of = |rank| answering.data_of(rank).slice(0..slice_of(rank).len());
+        let result = root.is_none_or(|root| root == me).then(|| operands.recv.slice(piece));
+        let answer = match &result {
+            Some(result) if operands.send.is_some() => result.slice(mine.clone()),
+            _ => team.scratch(mine.len()),
+        };
         let operand = |rank| match rank == me {
             true => input.slice(mine.clone()),
             false => offering.data_of(rank).slice(mine.clone()),
         };
-        fold(team, &operands.op, operand, &answer_of(me));
-        let meeting = answering.meet();
-        let result = root.is_none_or(|root| root == me).then(|| operands.recv.slice(piece));
-        let collect = |rank| {
-            result.as_ref().inspect(|all| all.slice(slice_of(rank)).copy_from(&answer_of(rank)));
-        };
-        collect(me);
-        meeting.await;
-        team.others().for_each(collect);
+        fold(team, &operands.op, operand, &answer);
+
+        let answering = board.round(team, label, slice_of(0).len());
+        answering.room().await;
+        board.put(&answering.data_of(me), &answer);
+        answering.meet().await;
+        let Some(result) = result else { continue };
+        if operands.send.is_none() {
+            result.slice(mine).copy_from(&answer);
+        }
+        for rank in team.others() {
+            board.take(&result.slice(slice_of(rank)), &answering.data_of(rank));
+        }
     }
+}
+
+/// Each slice of a piece stays in one place on the stage, and the ranks take turns to add theirs to
+/// it. Operands are never copied, so it is the least work; but there are `p` waits, and each slice
+/// starts at a different rank, so the operator must commute.
+async fn in_turns(
+    team: &Team<'_>,
+    board: &Board,
+    operands: &Operands,
+    root: Option<usize>,
+    step: usize,
+) {
+    for piece in pieces(operands.input().len(), step * team.size()) {
+        let slice_of = slices(piece.len(), team.size(), operands.op.element_size());
+        let round = board.round(team, label(operands, root), piece.len());
+        let sum_of = |rank| round.data_of(rank).slice(0..slice_of(rank).len());
+        round.room().await;
+        for turn in 0..team.size() {
+            let starter = team.behind(turn);
+            let own = operands.input().slice(piece.clone()).slice(slice_of(starter));
+            if turn == 0 {
+                sum_of(starter).copy_from(&own);
+            } else {
+                round.after_turn(turn - 1).await;
+                operands.op.apply(&own, &sum_of(starter));
+            }
+            round.end_turn(turn);
+        }
+        if !round.meet().await {
+            return;
+        }
+        if root.is_none_or(|root| root == team.rank()) {
+            let result = operands.recv.slice(piece);
+            (0..team.size()).for_each(|rank| result.slice(slice_of(rank)).copy_from(&sum_of(rank)));
+        }
+    }
+}
+
+fn label(operands: &Operands, root: Option<usize>) -> Label {
+    let operation = if root.is_some() { Operation::Reduce } else { Operation::Allreduce };
+    Label::new(operation, operands.input().len())
 }
 
 /// Cuts `len` bytes into a slice for each rank, between elements. The first is the longest.

@@ -13,6 +13,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
 use super::board::{Board, Label, STAGES};
 use super::memory::{Desk, Mapping};
+use super::params::Settings;
 use crate::{Algorithm, Call, Operands, Operator, Reduction, Root, Team, algorithms};
 
 /// The bytes that this process may still add to the host's shared memory.
@@ -110,9 +111,9 @@ impl Attempt<'_> {
     }
 }
 
-/// A board whose stages, if it ever has any, give each rank `share` bytes.
+/// A board with no stages yet.
 // ANCHOR: board
-pub async fn board(team: &Team<'_>, share: usize, allowance: &Allowance) -> Option<Board> {
+pub async fn board(team: &Team<'_>, settings: &Settings, allowance: &Allowance) -> Option<Board> {
     let mut attempt = Attempt { team, share: size_of::<Desk>(), allowance, reserved: None };
     let letter = match team.rank() {
         0 => Buffer::from_bytes(attempt.create().as_bytes()),
@@ -122,7 +123,9 @@ pub async fn board(team: &Team<'_>, share: usize, allowance: &Allowance) -> Opti
     algorithms::start(team, &bcast, &Algorithm::Binomial.because("")).await;
     let invitation = Invitation::read(&letter);
     let all_have_it = all(team, attempt.accept(&invitation)).await;
-    Some(Board::new(attempt.conclude(all_have_it)?, share, invitation.is_crowded != 0))
+    let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
+    let streams = settings.streaming.unwrap_or(!is_crowded);
+    Some(Board::new(attempt.conclude(all_have_it)?, settings.stage_size, is_crowded, streams))
 }
 // ANCHOR_END: board
 

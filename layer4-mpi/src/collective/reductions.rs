@@ -80,7 +80,13 @@ impl Collective<'_> {
     pub fn exscan(&self, given: Operands, count: impl Integer) -> Result<Checked> {
         self.require_one_group()?;
         let result = if self.rank() == 0 { 0 } else { count.wide() };
-        Ok(Checked::Exscan(self.operands(given, count.wide(), result)?))
+        let operands = self.operands(given, count.wide(), result)?;
+        // This would work on rank 0, which would then go on alone.
+        let is_aliased = given.sendbuf.is(given.recvbuf.raw()) && !given.recvbuf.is(MPI_BOTTOM);
+        if is_aliased && !operands.input().is_empty() {
+            return Err(aliased());
+        }
+        Ok(Checked::Exscan(operands))
     }
 
     fn require_one_group(&self) -> Result {

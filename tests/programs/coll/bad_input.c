@@ -54,6 +54,7 @@ static void bad_reductions(void) {
     REFUSED(CALL(Allreduce, Iallreduce, in, in, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "same memory");
     REFUSED(CALL(Allreduce, Iallreduce, out, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER,
             "recvbuf is MPI_IN_PLACE");
+    REFUSED(CALL(Exscan, Iexscan, in, in, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "same memory");
     REFUSED(CALL(Scan, Iscan, out, in, 1, MPI_INT, MPI_OP_NULL), MPI_ERR_OP, "op is MPI_OP_NULL");
     REFUSED(CALL(Exscan, Iexscan, out, in, 1, MPI_FLOAT, MPI_BOR), MPI_ERR_OP, "op is MPI_BOR");
     REFUSED(CALL(Reduce_scatter_block, Ireduce_scatter_block, out, in, -1, MPI_INT, MPI_SUM),

@@ -16,6 +16,7 @@ pub struct Bml {
     keys: Vec<String>,
     endpoints: Vec<Option<Box<Endpoint>>>,
     fragments_sent: u64,
+    looks: u32,
 }
 
 impl Bml {
@@ -29,7 +30,7 @@ impl Bml {
             keys.push(format!("btl_{name}_{nth}"));
             runtime.modex.put(&keys[position], &btl.address());
         }
-        Bml { runtime, btls, keys, endpoints: Vec::new(), fragments_sent: 0 }
+        Bml { runtime, btls, keys, endpoints: Vec::new(), fragments_sent: 0, looks: 0 }
     }
 
     /// The ways to `peer`, worked out on first use.
@@ -91,6 +92,7 @@ impl Bml {
 
     #[inline]
     fn send_on(&mut self, btl: usize, to: Peer, fragment: Fragment) -> Result<Sent> {
+        let (tag, bytes) = (fragment.tag, fragment.payload.len());
         let sent = self.btls[btl].send(to, fragment)?;
         // ANCHOR_END: send
         if sent != Sent::Full {
@@ -98,8 +100,8 @@ impl Bml {
             self.runtime.events.emit(|| Event::FragmentSent {
                 btl: self.btls[btl].limits().name,
                 to,
-                tag: fragment.tag,
-                bytes: fragment.payload.len(),
+                tag,
+                bytes,
             });
         }
         Ok(sent)
@@ -114,12 +116,17 @@ impl Bml {
         Ok(sent)
     }
 
-    /// [`Btl::progress`] on every BTL.
+    /// [`Btl::progress`] on each BTL. It mostly stops at the first that moves, since the caller may
+    /// now have what it waits for; every few looks it goes on, so that none is starved.
     #[inline]
     pub fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        self.looks = self.looks.wrapping_add(1);
         let mut moved = false;
         for btl in &mut self.btls {
             moved |= btl.progress(inbox)?;
+            if moved && !self.looks.is_multiple_of(8) {
+                break;
+            }
         }
         Ok(moved)
     }

@@ -2,44 +2,49 @@
 
 use std::task::{Poll, Waker};
 
-use slab::Slab;
-
 use crate::{Request, Status};
 
 struct Record<T> {
+    /// [`Request::DONE`] while the slot is vacant.
     request: Request,
-    transfer: T,
-    outcome: Option<Status>,
+    /// There until the request completes, and then `status` is valid.
+    transfer: Option<T>,
+    status: Status,
     waker: Option<Waker>,
     detached: bool,
 }
 
-/// Requests by number, each with the PML's own state `T`.
+/// Requests by number, each with the PML's own state `T`. Records are reused in place.
 ///
 /// A number is a slot in the low half and a serial in the high half. Numbers travel in headers and
 /// may come back late or damaged; the serial keeps them from reaching the slot's next tenant.
 pub(crate) struct Requests<T> {
-    records: Slab<Record<T>>,
+    records: Vec<Record<T>>,
+    vacant: Vec<u32>,
     serial: u32,
 }
 
 impl<T> Requests<T> {
     pub fn new() -> Requests<T> {
-        Requests { records: Slab::new(), serial: 0 }
+        Requests { records: Vec::new(), vacant: Vec::new(), serial: 0 }
     }
 
     #[inline]
     pub fn start(&mut self, transfer: T) -> Request {
+        let slot = self.vacant.pop().unwrap_or_else(|| self.grow());
         self.serial = self.serial.wrapping_add(1);
-        let request = Request(u64::from(self.serial) << 32 | self.records.vacant_key() as u64);
-        self.records.insert(Record {
-            request,
-            transfer,
-            outcome: None,
-            waker: None,
-            detached: false,
-        });
-        request
+        let record = &mut self.records[slot as usize];
+        record.request = Request(u64::from(self.serial) << 32 | u64::from(slot));
+        record.transfer = Some(transfer);
+        record.detached = false;
+        record.request
+    }
+
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        let (transfer, status, waker, detached) = Default::default();
+        self.records.push(Record { request: Request::DONE, transfer, status, waker, detached });
+        self.records.len() as u32 - 1
     }
 
     #[inline]
@@ -47,37 +52,44 @@ impl<T> Requests<T> {
         self.records.get_mut(slot(request)).filter(|record| record.request == request)
     }
 
+    #[inline]
+    fn free(&mut self, request: Request) {
+        if let Some(record) = self.record(request) {
+            record.request = Request::DONE;
+            self.vacant.push(slot(request) as u32);
+        }
+    }
+
     /// The state of a request that has not completed.
     #[inline]
     pub fn active(&mut self, request: Request) -> Option<&mut T> {
-        let record = self.record(request)?;
-        record.outcome.is_none().then_some(&mut record.transfer)
+        self.record(request)?.transfer.as_mut()
     }
 
     #[inline]
     pub fn complete(&mut self, request: Request, status: Status) {
         let Some(record) = self.record(request) else { return };
-        record.outcome = Some(status);
+        (record.transfer, record.status) = (None, status);
         if let Some(waker) = record.waker.take() {
             waker.wake();
         }
         if record.detached {
-            self.records.remove(slot(request));
+            self.free(request);
         }
     }
 
     #[inline]
     pub fn peek(&mut self, request: Request) -> Option<Status> {
-        match request {
-            Request::DONE => Some(Status::default()),
-            _ => self.record(request)?.outcome,
+        match self.record(request) {
+            Some(record) => record.transfer.is_none().then_some(record.status),
+            None => (request == Request::DONE).then(Status::default),
         }
     }
 
     #[inline]
     pub fn test(&mut self, request: Request) -> Option<Status> {
         let status = self.peek(request)?;
-        self.records.try_remove(slot(request));
+        self.free(request);
         Some(status)
     }
 

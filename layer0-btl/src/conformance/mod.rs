@@ -1,4 +1,4 @@
-//! The contract of [`Btl`](crate::Btl), as checks. Ours pass them, and so must yours.
+//! The contract of [`Btl`], as checks. Ours pass them, and so must yours.
 //!
 //! Each [`Stage`] adds one rule. Stages watch behaviour only, so any correct design passes.
 

@@ -22,7 +22,8 @@ pub fn copy_from_peer(into: &mut [u8], from: &[u8]) {
 
 /// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
 #[inline]
-pub(crate) fn prepare_to_write<T>(address: &T) {
+#[allow(clippy::not_unsafe_ptr_arg_deref, reason = "a prefetch takes any address")]
+pub fn prepare_to_write<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch changes nothing that a program can see.
     unsafe {

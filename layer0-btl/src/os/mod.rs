@@ -2,7 +2,9 @@
 //! one kind of processor has.
 #![allow(unsafe_code)]
 
+mod copier;
 mod copy;
+mod cores;
 mod doorbell;
 mod fence;
 mod hardware;
@@ -13,8 +15,10 @@ mod sleep;
 
 use std::io;
 
-pub(crate) use copy::prepare_to_write;
-pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer};
+pub use copier::Copier;
+pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer, prepare_to_write};
+pub(crate) use cores::cores;
+pub use cores::move_to_core_of;
 pub use doorbell::Doorbell;
 pub(crate) use fence::SplitFence;
 pub use hardware::Hardware;

@@ -119,14 +119,15 @@ impl Neighbour {
     }
 
     /// Call after a store that the peer may be waiting for. The fence here and the one in
-    /// [`Mailbox::fall_asleep`] ensure that either we see its flag or it sees our store.
+    /// [`Mailbox::fall_asleep`] ensure that either we see its flag or it sees our store. True
+    /// if it was asleep.
     // ANCHOR: wake
     #[inline]
-    pub fn wake(&self) -> io::Result<()> {
+    pub fn wake(&self) -> io::Result<bool> {
         self.fence.light();
         match header(&self.region).asleep.load(Relaxed) {
-            false => Ok(()),
-            true => self.ring_doorbell(),
+            false => Ok(false),
+            true => self.ring_doorbell().map(|()| true),
         }
     }
     // ANCHOR_END: wake

@@ -19,7 +19,7 @@ pub(crate) use self::params::COMPONENT;
 use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
 use crate::os::{self, RegionKey, SplitFence};
-use crate::{Btl, Error, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
+use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
 /// One busy sender must not keep the receiver from the others.
 const FRAGMENTS_PER_TURN: usize = 64;
@@ -115,6 +115,10 @@ impl Route {
     }
 }
 
+fn system_call(call: &'static str, peer: Peer, bytes: usize) -> Event<'static> {
+    Event::SystemCall { btl: "sm", call, peer, bytes }
+}
+
 #[cold]
 fn cannot_share(peer: Peer, cause: std::io::Error) -> Error {
     if cause.kind() == std::io::ErrorKind::NotFound {
@@ -155,7 +159,9 @@ impl Btl for SmBtl {
         if route.was_full {
             return Ok(Sent::Full);
         }
-        neighbour.wake().map_err(|cause| cannot_share(to, cause))?;
+        if neighbour.wake().map_err(|cause| cannot_share(to, cause))? {
+            self.runtime.events.emit(|| system_call("write", to, 1));
+        }
         Ok(Sent::Done)
     }
     // ANCHOR_END: send
@@ -212,6 +218,9 @@ impl Btl for SmBtl {
         let copied = self.settings.single_copy && os::read_memory_of(pid, address, into).is_ok();
         // Whatever the peer published before it changed those bytes must be visible after this.
         fence(Ordering::SeqCst);
+        if copied {
+            self.runtime.events.emit(|| system_call("process_vm_readv", from, into.len()));
+        }
         copied
     }
 
@@ -220,6 +229,7 @@ impl Btl for SmBtl {
         self.route(peer)
             .neighbour(fence)
             .and_then(Neighbour::wake)
+            .map(drop)
             .map_err(|cause| cannot_share(peer, cause))
     }
 }

@@ -20,7 +20,7 @@ const RING_SIZE: Param = Param {
     kind: Kind::Int(0, 4 * MAX_PAYLOAD as i64),
     level: 5,
     help: "Bytes of payload in each ring; a quarter of it caps the other two sizes. \
-           0 means 4 MiB over the ranks on the host, kept between 16 and 512 KiB.",
+           0 means 4 MiB over the ranks on the host, kept between 16 KiB and 2 MiB.",
 };
 const SINGLE_COPY: Param = Param {
     name: "btl_sm_single_copy",
@@ -46,9 +46,10 @@ impl Settings {
     pub fn read(Runtime { params, modex, .. }: &Runtime) -> Result<Settings> {
         let (eager_limit, max_send_size) =
             (params.size(&EAGER_LIMIT)?, params.size(&MAX_SEND_SIZE)?);
-        // All to all, the rings of a host take memory in proportion to the square of its ranks.
+        // A ring that outgrows the reader's own cache is quicker to write again. But all to all,
+        // the rings of a host take memory in proportion to the square of its ranks.
         let share = ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1))
-            .clamp(16 << 10, 512 << 10);
+            .clamp(16 << 10, 2 << 20);
         let was_raised = |param: &Param| params.text(param) != param.default;
         let arena_len = match params.size(&RING_SIZE)? {
             0 if was_raised(&EAGER_LIMIT) || was_raised(&MAX_SEND_SIZE) => {

@@ -16,7 +16,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::Address;
-use crate::os::{self, SharedRegion};
+use crate::os::{self, Copier, SharedRegion};
 use crate::{Fragment, MAX_HEADER, Payload, ProcessName};
 
 const SLOTS: u64 = 256;
@@ -146,6 +146,7 @@ pub(super) struct Writer {
     next: Position,
     /// What the reader had released when we last looked. We look only when the ring seems full.
     released: Position,
+    copier: Copier,
 }
 
 /// Slots this far ahead are claimed early. The reader is not watching them yet.
@@ -153,7 +154,8 @@ const CLAIM_AHEAD: u64 = 3;
 
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
-        Writer { ring, next: Position::default(), released: Position::default() }
+        let (next, released, copier) = Default::default();
+        Writer { ring, next, released, copier }
     }
 
     /// Publishes the fragment, unless the ring is full.
@@ -177,19 +179,46 @@ impl Writer {
         // SAFETY: `place` stays inside the region for these lengths, the reader has released both
         // ranges, and it will not look at them before the label changes.
         unsafe {
-            store(payload, slice::from_raw_parts_mut(destination, payload.len()), staging);
+            self.fill(slice::from_raw_parts_mut(destination, payload.len()), payload, staging);
             slot.bytes.get().cast::<u8>().copy_from_nonoverlapping(header.as_ptr(), header.len());
         }
         let (header_len, payload_len) = (header.len() as u8, payload.len() as u32);
         let label = Label { stamp: stamp(self.next), tag, header_len, payload_len };
         slot.label.store(zerocopy::transmute!(label), Release);
         self.next = after;
-        os::prepare_to_write(
-            self.ring.slot(Position { slots: after.slots + CLAIM_AHEAD, ..after }),
-        );
+        self.claim_ahead(payload.len());
         true
     }
     // ANCHOR_END: write
+
+    /// Many scattered bytes are gathered in this core's cache first, so that they too can be streamed.
+    #[inline]
+    fn fill(&self, into: &mut [u8], payload: Payload, staging: &mut Vec<u8>) {
+        match payload {
+            Payload::Bytes(bytes) => self.copier.copy(into, bytes),
+            Payload::Scattered(..os::STREAM_FROM, pack) => pack(into),
+            Payload::Scattered(len, pack) => {
+                staging.resize(staging.len().max(len), 0);
+                pack(&mut staging[..len]);
+                self.copier.copy(into, &staging[..len]);
+            }
+        }
+    }
+
+    /// Takes cache lines back from the reader now, on the guess that more such fragments follow,
+    /// so that their stores will not have to wait for it.
+    #[inline]
+    fn claim_ahead(&self, payload_len: usize) {
+        os::prepare_to_write(
+            self.ring.slot(Position { slots: self.next.slots + CLAIM_AHEAD, ..self.next }),
+        );
+        if (MAX_HEADER / 2..os::STREAM_FROM).contains(&payload_len) {
+            let (start, _) = self.ring.place(self.next, MAX_HEADER, payload_len);
+            for offset in (0..payload_len).step_by(CACHE_LINE as usize) {
+                os::prepare_to_write(start.wrapping_add(offset));
+            }
+        }
+    }
 
     #[inline]
     fn has_room(&self, until: Position) -> bool {
@@ -203,20 +232,6 @@ impl Writer {
         let released =
             Position { slots: shared.slots.load(Acquire), arena: shared.arena.load(Acquire) };
         std::mem::replace(&mut self.released, released) != released
-    }
-}
-
-/// Scattered bytes are gathered in this core's cache first, so that they too can be streamed.
-#[inline]
-fn store(payload: Payload, into: &mut [u8], staging: &mut Vec<u8>) {
-    match payload {
-        Payload::Bytes(bytes) => os::copy_for_peer(into, bytes),
-        Payload::Scattered(len, pack) if len >= os::STREAM_FROM => {
-            staging.resize(staging.len().max(len), 0);
-            pack(&mut staging[..len]);
-            os::copy_for_peer(into, &staging[..len]);
-        }
-        Payload::Scattered(_, pack) => pack(into),
     }
 }
 

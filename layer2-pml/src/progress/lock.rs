@@ -66,6 +66,7 @@ impl RankLock {
         Ok(())
     }
 
+    #[cold]
     fn wake_sleepers(&self) {
         self.sleepers.lock().drain(..).for_each(|bell| bell.ring());
     }

@@ -10,7 +10,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
-use std::{hint, thread};
+use std::thread;
 
 use glass_btl::{Error, Event, Result, Runtime, Sleep};
 
@@ -22,6 +22,10 @@ use crate::{Pml, Request, Status};
 
 /// A program that only ever tests gets a [`Pml::take_over`] after this many idle tests.
 const TESTS_BEFORE_TAKING_OVER: u32 = 256;
+
+/// The waker of [`Progress::block_on`]. Each crate gets its own `Waker::noop`, so only a static
+/// can be recognised.
+static BLOCKING: &Waker = Waker::noop();
 
 /// One rank's PML, the tasks that run on it, and the ways to wait for them.
 pub struct Progress {
@@ -101,8 +105,11 @@ impl Progress {
                 continue;
             }
             match idle.next() {
-                Idle::Spin => self.unlocked(hint::spin_loop),
-                Idle::Yield => self.unlocked(thread::yield_now),
+                Idle::Spin => self.unlocked(|| ()),
+                Idle::Yield => {
+                    self.unlocked(thread::yield_now);
+                    idle.back_from_yield();
+                }
                 Idle::TakeOver => self.take_over(),
                 Idle::Sleep => {
                     if let Some(answer) = self.sleep_unless(&mut ready, arm)? {
@@ -127,7 +134,7 @@ impl Progress {
     // ANCHOR: block_on
     pub fn block_on<F: Future>(&self, future: F) -> Result<F::Output> {
         let mut future = pin!(future);
-        let mut context = Context::from_waker(Waker::noop());
+        let mut context = Context::from_waker(BLOCKING);
         self.wait_until(|| match future.as_mut().poll(&mut context) {
             Poll::Ready(output) => Some(output),
             Poll::Pending => None,
@@ -167,7 +174,7 @@ impl Progress {
                 return Poll::Ready(());
             }
             // `block_on` looks again without being told.
-            if !context.waker().will_wake(Waker::noop()) {
+            if !context.waker().will_wake(BLOCKING) {
                 self.watchers.borrow_mut().push(context.waker().clone());
             }
             Poll::Pending
@@ -190,11 +197,16 @@ impl Progress {
     fn run_tasks(&self) -> bool {
         let ran = self.tasks.run_woken();
         if !self.watchers.borrow().is_empty() {
-            // Looking at memory that has not changed is not movement.
-            self.watchers.take().into_iter().for_each(Waker::wake);
-            self.tasks.run_woken();
+            self.run_watchers();
         }
         ran | self.watcher_moved.take()
+    }
+
+    /// Looking at memory that has not changed is not movement.
+    #[cold]
+    fn run_watchers(&self) {
+        self.watchers.take().into_iter().for_each(Waker::wake);
+        self.tasks.run_woken();
     }
 
     #[cold]

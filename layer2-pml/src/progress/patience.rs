@@ -3,10 +3,11 @@
 //! Spinning answers fastest, but wastes a core that another rank may need. So a rank spins briefly,
 //! and not at all when ranks outnumber cores; then offers its core between looks; then sleeps.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use glass_btl::mca::{Kind, Param};
-use glass_btl::{Result, Runtime};
+use glass_btl::{Result, Runtime, os};
 
 const SLEEP_AFTER: Param = Param {
     name: "pml_base_sleep_after",
@@ -26,6 +27,9 @@ pub(crate) const PARAMS: [Param; 2] = [SLEEP_AFTER, YIELD_WHEN_IDLE];
 
 const SPIN_FOR: Duration = Duration::from_micros(20);
 const TAKE_OVER_AFTER: Duration = Duration::from_micros(200);
+const GO_HOME_EVERY: Duration = Duration::from_millis(20);
+/// A yield this long went to a process that computes for whole time slices.
+const SLOW_YIELD: Duration = Duration::from_millis(1);
 /// Reading the clock costs more than a look at a ring.
 const SPINS_PER_CLOCK_READING: u32 = 32;
 
@@ -40,11 +44,20 @@ pub(super) enum Idle {
 pub(super) struct Patience {
     crowded: bool,
     sleep_after: Duration,
+    /// This rank's place among those of a crowded host, and their number.
+    seat: Option<(usize, usize)>,
+    went_home: Cell<Instant>,
+    no_yields_until: Cell<Instant>,
 }
 
 impl Patience {
     pub fn new(runtime: &Runtime) -> Result<Patience> {
+        let sharers =
+            runtime.modex.local_size().filter(|&ranks| ranks > 0 && runtime.modex.is_crowded());
         Ok(Patience {
+            seat: sharers.map(|ranks| (runtime.modex.me().index() % ranks, ranks)),
+            went_home: Cell::new(Instant::now()),
+            no_yields_until: Cell::new(Instant::now()),
             crowded: runtime.modex.is_crowded() || runtime.params.flag(&YIELD_WHEN_IDLE)?,
             sleep_after: Duration::from_micros(runtime.params.size(&SLEEP_AFTER)? as u64),
         })
@@ -55,10 +68,21 @@ impl Patience {
         self.crowded
     }
 
+    /// The kernel spreads waiting ranks unevenly, and parts neighbours, who talk most. So an idle
+    /// rank now and then goes back to the core that its number suggests.
+    fn go_home(&self, now: Instant) {
+        if let Some((place, ranks)) = self.seat
+            && now - self.went_home.get() >= GO_HOME_EVERY
+        {
+            self.went_home.set(now);
+            os::move_to_core_of(place, ranks);
+        }
+    }
+
     #[inline]
     pub fn begin(&self) -> Idling<'_> {
         let spins = if self.crowded { 0 } else { SPINS_PER_CLOCK_READING };
-        Idling { patience: self, spins, since: None, took_over: false }
+        Idling { patience: self, spins, since: None, yielded_at: None, took_over: false }
     }
 }
 
@@ -67,6 +91,7 @@ pub(super) struct Idling<'a> {
     patience: &'a Patience,
     spins: u32,
     since: Option<Instant>,
+    yielded_at: Option<Instant>,
     took_over: bool,
 }
 
@@ -86,18 +111,32 @@ impl Idling<'_> {
     }
 
     fn next_by_the_clock(&mut self) -> Idle {
-        let now = Instant::now();
+        let (patience, now) = (self.patience, Instant::now());
         let waited = now - *self.since.get_or_insert(now);
-        if !self.took_over && waited >= TAKE_OVER_AFTER.min(self.patience.sleep_after) {
+        let sleep_after =
+            if now < patience.no_yields_until.get() { SPIN_FOR } else { patience.sleep_after };
+        if !self.took_over && waited >= TAKE_OVER_AFTER.min(sleep_after) {
             self.took_over = true;
             Idle::TakeOver
-        } else if waited >= self.patience.sleep_after {
+        } else if waited >= sleep_after {
             Idle::Sleep
-        } else if waited >= SPIN_FOR || self.patience.crowded {
+        } else if waited >= SPIN_FOR || patience.crowded {
+            patience.go_home(now);
+            self.yielded_at = Some(now);
             Idle::Yield
         } else {
             self.spins = SPINS_PER_CLOCK_READING;
             Idle::Spin
+        }
+    }
+
+    /// Beside a busy process, each yield loses a whole time slice, but a sleeper that is woken gets
+    /// the core at once. So after a slow yield the rank sleeps instead, for a while. On a crowded
+    /// host slow yields are normal: they go to the job's own ranks.
+    pub fn back_from_yield(&self) {
+        let yielded_at = self.yielded_at.filter(|_| !self.patience.crowded);
+        if yielded_at.is_some_and(|then| then.elapsed() >= SLOW_YIELD) {
+            self.patience.no_yields_until.set(Instant::now() + 16 * SLOW_YIELD);
         }
     }
 }

@@ -66,11 +66,16 @@ impl Tasks {
     pub fn run_woken(&self) -> bool {
         let any = self.any_woken();
         if any {
-            self.woken.any.store(false, Relaxed);
-            let keys = std::mem::take(&mut *self.woken.keys.lock());
-            keys.into_iter().for_each(|key| self.poll(key));
+            self.poll_woken();
         }
         any
+    }
+
+    #[inline(never)]
+    fn poll_woken(&self) {
+        self.woken.any.store(false, Relaxed);
+        let keys = std::mem::take(&mut *self.woken.keys.lock());
+        keys.into_iter().for_each(|key| self.poll(key));
     }
 
     fn poll(&self, key: usize) {

@@ -1,0 +1,33 @@
+//! Which core this thread runs on.
+
+use std::mem;
+
+/// How many cores this process may use.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// The core that runs this thread at this moment. It takes no system call.
+fn current_core() -> u32 {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::sched_getcpu() as u32 }
+}
+
+/// Deals `ranks` ranks to the allowed cores in blocks, and moves this thread to the core of `rank`.
+/// It is not bound there: the kernel stays free to move it when loads differ.
+pub fn move_to_core_of(rank: usize, ranks: usize) {
+    let size = size_of::<libc::cpu_set_t>();
+    // SAFETY: zeros are an empty set, every core number is below the set's size, and each call is
+    // given a live set with its true size.
+    unsafe {
+        let (mut allowed, mut home) = (mem::zeroed(), mem::zeroed());
+        libc::sched_getaffinity(0, size, &mut allowed);
+        let place = rank * libc::CPU_COUNT(&allowed) as usize / ranks;
+        let core = (0..8 * size).filter(|&core| libc::CPU_ISSET(core, &allowed)).nth(place);
+        if let Some(core) = core.filter(|&core| core != current_core() as usize) {
+            libc::CPU_SET(core, &mut home);
+            libc::sched_setaffinity(0, size, &home);
+            libc::sched_setaffinity(0, size, &allowed);
+        }
+    }
+}

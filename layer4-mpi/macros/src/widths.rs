@@ -1,13 +1,12 @@
 //! The names that mean one thing in `MPI_X` and another in its large-count twin, `MPI_X_c`.
 
 /// Each alias, what it stands for in `MPI_X`, and what it stands for in `MPI_X_c`.
-pub const ALIASES: [(&str, &str, &str); 6] = [
+pub const ALIASES: [(&str, &str, &str); 5] = [
     ("Count", "c_int", "MPI_Count"),
     ("Displacement", "c_int", "MPI_Aint"),
     ("ByteCount", "MPI_Aint", "MPI_Count"),
     ("UserFunction", "MPI_User_function", "MPI_User_function_c"),
     ("ConversionFunction", "MPI_Datarep_conversion_function", "MPI_Datarep_conversion_function_c"),
-    ("IS_LARGE_COUNT", "false", "true"),
 ];
 
 /// What `name` stands for in `MPI_X_c`, if it is an alias.

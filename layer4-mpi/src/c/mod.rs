@@ -37,7 +37,7 @@ mod prelude {
     pub use glass_mpi_macros::mpi_call;
 
     pub use crate::abi::*;
-    pub use crate::call::{Call, call_user, enter, enter_anytime};
+    pub use crate::call::{Call, enter, enter_anytime};
     pub use crate::error::{Error, Outcome, Result, require};
     pub use crate::pointer::{Callback, In, Integer, Out};
     pub use crate::status::{Completion, Status};
@@ -54,6 +54,4 @@ mod prelude {
     pub type UserFunction = MPI_User_function;
     /// `MPI_Datarep_conversion_function_c` in the twin.
     pub type ConversionFunction = MPI_Datarep_conversion_function;
-    /// True in the twin.
-    pub const IS_LARGE_COUNT: bool = false;
 }

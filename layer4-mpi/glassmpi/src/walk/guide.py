@@ -10,12 +10,12 @@ import json
 import os
 import re
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import gdb
-import gdb_lookup
+import glass_gdb
+from glass_gdb import add_command, quietly
 
 ORDERS = json.loads(os.environ["GLASS_WALK"])
 WALK = ORDERS["walk"]
@@ -23,20 +23,11 @@ STOPS: list[dict[str, Any]] = WALK["stops"]
 RANKS = [int(rank) for rank in ORDERS["pids"]]
 MOST_IMPL_BLOCKS = 16
 SETTINGS = [
+    *glass_gdb.SETTINGS,
     "set confirm off",
-    "set pagination off",
     "set width 0",
-    "set debuginfod enabled off",
-    "set print inferior-events off",
-    "set print thread-events off",
     "set print frame-arguments presence",
-    "skip -rfunction ^(core|alloc|std)::",
 ]
-
-
-def quietly(command: str) -> str:
-    with gdb.with_parameter("suppress-cli-notifications", True):
-        return str(gdb.execute(command, to_string=True))
 
 
 def current_rank() -> int:
@@ -48,7 +39,13 @@ def switch_to(rank: int) -> None:
 
 
 def source_lines(symtab: gdb.Symtab) -> list[str]:
-    return Path(symtab.fullname()).read_text(encoding="utf-8").splitlines()
+    source = Path(symtab.fullname())
+    if source.stat().st_mtime > Path(symtab.objfile.filename).stat().st_mtime:
+        raise gdb.GdbError(
+            f"{file_name(symtab)} has changed since it was compiled, so its lines would be wrong. "
+            "Install again, or start the walk with `cargo run -- walk`."
+        )
+    return source.read_text(encoding="utf-8").splitlines()
 
 
 def file_name(symtab: gdb.Symtab) -> str:
@@ -218,16 +215,6 @@ def layers(_argument: str) -> None:
         frame = frame.older()
 
 
-def add_command(name: str, action: Callable[[str], None]) -> None:
-    class Command(gdb.Command):
-        __doc__ = action.__doc__
-
-        def invoke(self, argument: str, _from_tty: bool) -> None:
-            action(argument.strip())
-
-    Command(name, gdb.COMMAND_USER)
-
-
 def attach() -> None:
     for number, pid in enumerate(ORDERS["pids"].values(), 1):
         if number > 1:
@@ -244,18 +231,13 @@ def attach() -> None:
 
 
 def main() -> None:
-    for setting in SETTINGS:
-        try:
-            quietly(setting)
-        except gdb.error:
-            pass  # This gdb was built without the feature.
+    glass_gdb.apply_settings(SETTINGS)
     print(f"{WALK['title']}\nThe chapter is book/src/{WALK['chapter']}.")
     if not ORDERS["batch"]:
         print("\n  next-stop   go on; Enter repeats it      stops    list the stops")
         print("  layers      a short backtrace            rank N   look at another rank")
         print("  list, print, next, step, finish, backtrace and quit work as usual.")
-    # Only executables ask for Rust's pretty-printers, and this one is written in C.
-    gdb_lookup.register_printers(gdb)
+    glass_gdb.add_rust_printers()
     attach()
     guide = Guide()
     actions = {"next-stop": guide.next_stop, "stops": guide.stops, "rank": rank, "layers": layers}
@@ -268,6 +250,6 @@ def main() -> None:
 
 try:
     main()
-except (gdb.error, gdb.GdbError) as failure:
+except Exception as failure:  # Left to itself, gdb would report success.
     gdb.write(f"glassmpi walk: {failure}\n", gdb.STDERR)
     gdb.execute("quit 1")

@@ -19,7 +19,7 @@ use nix::sys::signal::Signal;
 use self::file::Walk;
 use crate::os::{self, Inheritance, Signals};
 use crate::tree::Tree;
-use crate::{compiler, shell};
+use crate::{compiler, debugger, shell};
 
 /// With nobody at the keyboard, only a program that hangs before a stop takes this long.
 const BATCH_LIMIT: Duration = Duration::from_secs(120);
@@ -59,11 +59,8 @@ pub fn walk(request: &Request) -> Result<u8> {
 }
 
 fn check_debugger() -> Result<()> {
-    let succeeds = |program: &str, arguments: &[&str]| {
-        Command::new(program).args(arguments).output().is_ok_and(|it| it.status.success())
-    };
     ensure!(
-        succeeds("rust-gdb", &["-nx", "-batch", "-ex", "python import json"]),
+        debugger::works("rust-gdb"),
         "a walk needs gdb with Python (on Debian or Ubuntu: `sudo apt install gdb`) and rust-gdb, \
          which comes with Rust, but `rust-gdb -batch -ex 'python import json'` fails"
     );
@@ -128,12 +125,15 @@ impl Session<'_> {
         }
         let guide = self.folder.join("guide.py");
         fs::write(&guide, include_str!("guide.py"))?;
+        fs::write(self.folder.join(debugger::SCRIPT_NAME), debugger::SCRIPT)?;
         let orders = serde_json::json!({
             "walk": self.walk, "pids": pids, "batch": self.batch,
             "gate": self.folder.join("go"), "top": file::workspace(),
         });
         let mut gdb = Command::new("rust-gdb");
         gdb.args(if self.batch { &["-nx", "-batch"][..] } else { &["-quiet"] });
+        gdb.args(["-iex", "python import os, sys; sys.path.append(os.environ['GLASS_WALK_FOLDER'])"]);
+        gdb.env("GLASS_WALK_FOLDER", self.folder);
         gdb.arg("-x").arg(guide).env("GLASS_WALK", orders.to_string());
         Inheritance::default().pass_to(&mut gdb);
         let mut gdb = gdb.spawn().context("cannot start rust-gdb")?;

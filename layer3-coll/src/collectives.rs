@@ -77,7 +77,8 @@ impl Collectives {
     pub async fn step_of(&self, outer: &Team<'_>, call: &Call) {
         let team = Team::new(&self.communicator, outer.tag(), outer.style());
         if outer.style() == Style::Blocking {
-            for setup in self.setups(&team, call) {
+            let places = 0..self.modules().len();
+            for setup in places.filter_map(|place| self.setup_of(place, &team, call)) {
                 setup.await;
             }
         }
@@ -97,6 +98,18 @@ impl Collectives {
         offers.filter(move |&(component, _)| seen.insert(component))
     }
 
+    /// The selected components, highest priority first, each with the operations that it serves.
+    pub fn components(&self) -> Vec<(&str, Vec<Operation>)> {
+        let mut seen = BTreeSet::new();
+        // A component whose algorithm is forced is also listed out of turn, at the front.
+        let last_places = self.modules().iter().rev().filter(|it| seen.insert(it.component.name()));
+        let mut components = Vec::from_iter(last_places.map(|Selected { component, module, .. }| {
+            (component.name(), Operation::ALL.iter().copied().filter(|&it| module.serves(it)).collect())
+        }));
+        components.reverse();
+        components
+    }
+
     #[inline]
     fn modules(&self) -> &[Selected] {
         self.modules.get_or_init(|| self.communicator.framework.select(&self.communicator))
@@ -104,22 +117,26 @@ impl Collectives {
 
     #[inline]
     fn let_modules_set_up(&self, team: &Team, call: &Call) -> Result<(), Failure> {
-        for setup in self.setups(team, call) {
-            self.communicator.progress.block_on(setup)?;
-            team.outcome()?;
+        for place in 0..self.modules().len() {
+            if let Some(setup) = self.setup_of(place, team, call) {
+                self.communicator.progress.block_on(setup)?;
+                team.outcome()?;
+            }
         }
         Ok(())
     }
 
-    /// What modules must do before a blocking call, unless one ahead of them will take it anyway.
-    #[inline]
-    fn setups<'a>(&'a self, team: &'a Team, call: &'a Call) -> impl Iterator<Item = Work<'a>> {
-        let modules = self.modules();
-        let declines =
-            |ahead: &Selected| ahead.choose(&self.communicator, call, Style::Blocking).is_none();
-        modules.iter().enumerate().filter_map(move |(place, selected)| {
-            selected.set_up(team, call).filter(|_| modules[..place].iter().all(declines))
-        })
+    /// What a module must do before a blocking call, unless one ahead of it will take that anyway.
+    #[inline(always)]
+    fn setup_of<'a>(&'a self, place: usize, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
+        self.modules()[place].set_up(team, call).filter(|_| self.all_decline(place, call))
+    }
+
+    #[cold]
+    fn all_decline(&self, modules: usize, call: &Call) -> bool {
+        let choice =
+            |selected: &Selected| selected.choose(&self.communicator, call, Style::Blocking);
+        self.modules()[..modules].iter().find_map(choice).is_none()
     }
 
     /// Offers the call to each module in turn, until one takes it.
@@ -139,7 +156,7 @@ impl Collectives {
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, decision: &'a Decision) -> Work<'a> {
         let Selected { component, module, .. } = &self.modules()[decision.module];
         if self.communicator.progress.runtime().events.is_on() {
-            self.announce(call.operation(), component.name(), &decision.choice);
+            self.announce(team, call.operation(), component.name(), &decision.choice);
         }
         if packing::is_needed(call) {
             return Box::pin(packing::around(&**module, team, call, &decision.choice));
@@ -164,10 +181,12 @@ impl Collectives {
     // ANCHOR_END: tags
 
     #[cold]
-    fn announce(&self, operation: Operation, component: &str, choice: &Choice) {
+    fn announce(&self, team: &Team, operation: Operation, component: &str, choice: &Choice) {
         let (operation, algorithm) = (operation.name(), choice.algorithm.name());
         let rule = &choice.rule.to_string();
         let events = &self.communicator.progress.runtime().events;
+        let context = self.communicator.context | 1;
+        events.emit(|| Event::Team { context, tag: team.tag(), size: team.size() });
         events.emit(|| Event::Collective { operation, component, algorithm, rule });
     }
 

@@ -3,20 +3,23 @@
 mod lock;
 mod outside;
 mod patience;
+mod stall;
 mod tasks;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::thread;
+use std::time::Instant;
 
 use glass_btl::{Error, Event, Result, Runtime, Sleep};
 
 pub use self::lock::{RankGuard, RankLock};
 pub(crate) use self::patience::PARAMS;
 use self::patience::{Idle, Patience};
+pub use self::stall::Stall;
 use self::tasks::Tasks;
 use crate::{Pml, Request, Status};
 
@@ -38,6 +41,8 @@ pub struct Progress {
     /// Set when one of them sees its store.
     watcher_moved: Cell<bool>,
     alarms: outside::Alarms,
+    watchman: OnceCell<stall::Watchman>,
+    is_in_launcher_barrier: Cell<bool>,
     idle_tests: Cell<u32>,
     lock: Cell<Option<&'static RankLock>>,
 }
@@ -53,6 +58,8 @@ impl Progress {
             watchers: RefCell::default(),
             watcher_moved: Cell::new(false),
             alarms: RefCell::default(),
+            watchman: OnceCell::new(),
+            is_in_launcher_barrier: Cell::new(false),
             idle_tests: Cell::new(0),
             lock: Cell::new(None),
         }))
@@ -112,7 +119,7 @@ impl Progress {
                 }
                 Idle::TakeOver => self.take_over(),
                 Idle::Sleep => {
-                    if let Some(answer) = self.sleep_unless(&mut ready, arm)? {
+                    if let Some(answer) = self.sleep_unless(&mut ready, arm, idle.since())? {
                         return Ok(answer);
                     }
                 }
@@ -186,7 +193,10 @@ impl Progress {
         let modex = &self.runtime.modex;
         modex.enter_barrier()?;
         let outcome = || modex.barrier_is_over().map(|over| over.then_some(())).transpose();
-        match self.wait_arming(outcome, &|sleep| modex.arm(sleep)) {
+        self.is_in_launcher_barrier.set(true);
+        let outcome = self.wait_arming(outcome, &|sleep| modex.arm(sleep));
+        self.is_in_launcher_barrier.set(false);
+        match outcome {
             // A peer that heard first may have closed already. If it died, the launcher ends us.
             Err(Error::Lost { .. }) => modex.finish_barrier(),
             outcome => outcome?,
@@ -223,6 +233,7 @@ impl Progress {
         &self,
         ready: &mut impl FnMut() -> Option<T>,
         arm: &dyn Fn(&mut Sleep),
+        idle_since: Instant,
     ) -> Result<Option<T>> {
         let mut sleep = Sleep::default();
         self.pml.arm(&mut sleep)?;
@@ -233,8 +244,7 @@ impl Progress {
         } else if answer.is_none() && !sleep.is_cancelled() {
             // The look may have sent something, or let another thread disarm.
             self.pml.arm(&mut sleep)?;
-            arm(&mut sleep);
-            self.arm_outside(&mut sleep);
+            self.arm_the_rest(&mut sleep, arm, idle_since);
             self.runtime.events.emit(|| Event::Sleep);
             match self.lock.get() {
                 None => _ = sleep.until_woken(),

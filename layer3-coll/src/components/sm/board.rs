@@ -159,6 +159,7 @@ impl Round<'_> {
         let note = self.note_of(self.team.rank());
         note.label.store(self.label.0, Relaxed);
         note.round.store(self.number, Release);
+        os::prepare_to_write(Round { number: self.number + 1, ..*self }.note_of(self.team.rank()));
     }
 
     /// Posts, and waits until all have. It is false if they are not all making the same call.
@@ -171,23 +172,25 @@ impl Round<'_> {
     // ANCHOR_END: post
 
     /// Waits until all others have posted. It is false if they are not all making this call.
+    #[inline]
     pub async fn hear_from_all(&self) -> bool {
-        let mut heard = 1;
-        self.until(|| {
-            while heard < self.team.size() && self.has_posted(self.team.ahead(heard)) {
-                heard += 1;
+        let mut all_agree = true;
+        for rank in self.team.others() {
+            if self.hear_from(rank).await != self.label {
+                self.disagree_with(rank);
+                all_agree = false;
             }
-            heard == self.team.size()
-        })
-        .await;
+        }
         self.board.all_have_finished.set(self.number - 1);
-        let stranger = self.team.others().find(|&rank| self.label_of(rank) != self.label);
-        stranger.inspect(|&rank| self.disagree_with(rank)).is_none()
+        all_agree
     }
 
     /// Waits until `rank` has posted, and says what it is doing.
+    #[inline]
     pub async fn hear_from(&self, rank: usize) -> Label {
-        self.until(|| self.has_posted(rank)).await;
+        if !self.has_posted(rank) {
+            self.until(|| self.has_posted(rank)).await;
+        }
         self.label_of(rank)
     }
 

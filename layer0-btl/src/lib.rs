@@ -22,6 +22,7 @@ pub mod conformance;
 mod error;
 mod event;
 mod inproc;
+pub mod journal;
 pub mod loadable;
 pub mod mca;
 mod modex;

@@ -45,6 +45,7 @@ mod call;
 mod collective;
 mod communicator;
 mod datatype;
+mod diagnose;
 mod dynamic;
 mod error;
 mod group;

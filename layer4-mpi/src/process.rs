@@ -71,6 +71,7 @@ impl Rank {
     fn open() -> Result<Rank> {
         let runtime = Runtime::from_environment()?;
         error::name_this_rank(runtime.modex.me());
+        crate::observe::record_events(&runtime.events);
         let coll = glass_coll::Framework::open(&runtime)?;
         let progress = glass_pml::open(runtime)?;
         coll.check_settings()?;
@@ -153,6 +154,7 @@ impl Process {
                 let rank = Rc::new(Rank::open()?);
                 self.rank.replace(Some(rank.clone()));
                 call::open_shortcut(&rank);
+                crate::diagnose::start(&rank)?;
                 rank
             }
         };

@@ -213,6 +213,11 @@ impl Modex {
         Ok(card)
     }
 
+    /// Has this process ever heard of one in another job?
+    pub fn knows_other_jobs(&self) -> bool {
+        !self.outsiders.borrow().is_empty()
+    }
+
     /// The name by which everyone knows `peer`.
     pub fn name_of(&self, peer: Peer) -> ProcessName {
         match peer.index().checked_sub(self.size) {

@@ -62,6 +62,7 @@ impl Communicator {
         let their_names: Vec<ProcessName> = values_in(their_names);
 
         let mut swap = |ours: &[u8]| line.as_mut().expect("the leader has opened it").swap(ours);
+        // ANCHOR: cards
         if our_names.iter().chain(&their_names).any(|name| name.job != our_names[0].job) {
             let cards =
                 self.hear_from(leader, || swap(&modex.bundle_cards(self.group.peers())?))?;
@@ -70,6 +71,7 @@ impl Communicator {
             self.barrier()?;
             self.hear_from(leader, || swap(&[]))?;
         }
+        // ANCHOR_END: cards
         let remote_group = their_names.into_iter().map(|name| modex.peer_named(name)).collect();
         Ok(self.relative(context, self.group.clone(), self.rank, Some(remote_group)))
     }

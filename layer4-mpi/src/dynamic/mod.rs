@@ -32,6 +32,12 @@ pub struct Connections {
     farewells: Rc<Cell<usize>>,
 }
 
+impl Connections {
+    pub fn has_open_port(&self) -> bool {
+        !self.ports.borrow().is_empty()
+    }
+}
+
 impl Rank {
     /// `MPI_Open_port`.
     pub fn open_port(&self) -> Result<String> {

@@ -23,13 +23,13 @@ pub fn fill_dims(nodes: c_int, dims: &mut [c_int]) -> Result {
 }
 
 /// Of the ways to write `number` as `count` factors, the one whose largest and smallest are closest.
-/// A tie goes to the smaller sum. Factors of 1 are left out.
+/// A tie goes to the way whose smallest factors are largest. Factors of 1 are left out.
 fn most_even_factors(number: u32, count: usize) -> Vec<u32> {
     let small = (1..=number.isqrt()).filter(|&divisor| number.is_multiple_of(divisor));
     let mut divisors = Vec::from_iter(small.flat_map(|divisor| [divisor, number / divisor]));
     divisors.sort();
     divisors.dedup();
-    let mut search = Search { chosen: Vec::new(), best: Vec::new(), best_score: (u32::MAX, 0) };
+    let mut search = Search { chosen: Vec::new(), best: Vec::new(), best_spread: u32::MAX };
     // A 32-bit number has fewer than 32 factors above 1.
     search.extend(number, count.min(32) as u32, &divisors[1..]);
     search.best
@@ -39,8 +39,7 @@ struct Search {
     /// Largest first.
     chosen: Vec<u32>,
     best: Vec<u32>,
-    /// Its spread, and its sum less one for each factor.
-    best_score: (u32, u32),
+    best_spread: u32,
 }
 
 impl Search {
@@ -52,13 +51,13 @@ impl Search {
             _ => (f64::from(rest).powf(1.0 / f64::from(room)) + 1e-6) as u32,
         };
         let spread = self.chosen.first().map_or(0, |largest| largest.saturating_sub(smallest));
-        if spread > self.best_score.0 {
+        if spread > self.best_spread {
             return;
         }
         if rest == 1 {
-            let score = (spread, self.chosen.iter().map(|factor| factor - 1).sum());
-            if score < self.best_score {
-                (self.best, self.best_score) = (self.chosen.clone(), score);
+            let evenness = |way: &[u32]| (way.len(), Vec::from_iter(way.iter().rev().copied()));
+            if spread < self.best_spread || evenness(&self.chosen) > evenness(&self.best) {
+                (self.best, self.best_spread) = (self.chosen.clone(), spread);
             }
             return;
         }
@@ -97,10 +96,9 @@ mod tests {
             let mut dims = vec![0; count];
             fill_dims(nodes, &mut dims).unwrap();
             let ways = all_ways(nodes, count, nodes).into_iter();
-            assert_eq!(
-                Some(dims),
-                ways.min_by_key(|way| (way[0] - way[count - 1], way.iter().sum::<c_int>()))
-            );
+            let shortfall = |way: &[c_int]| Vec::from_iter(way.iter().rev().map(|size| -size));
+            let best = ways.min_by_key(|way| (way[0] - way[count - 1], shortfall(way)));
+            assert_eq!(Some(dims), best);
         }
     }
 

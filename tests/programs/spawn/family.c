@@ -66,9 +66,11 @@ static void first_child(MPI_Comm parents, int argc, char **argv) {
 static void second_child(MPI_Comm parents, char *program) {
     char folder[4096];
     MPI_Comm grandchild;
-    int *number, found;
+    int *number, *universe, found;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_APPNUM, &number, &found);
     CHECK(found && *number == rank_in(MPI_COMM_WORLD));
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &universe, &found);
+    CHECK(found && *universe > size_of(MPI_COMM_WORLD));
     CHECK_EQ(strcmp(getcwd(folder, sizeof folder), "/") == 0, *number == 1);
     meet_cousins(MPI_COMM_WORLD, parents, 1);
     MPI_Comm_spawn(program, (char *[]){"grandchild", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD,

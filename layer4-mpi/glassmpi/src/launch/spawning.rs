@@ -17,9 +17,10 @@ pub fn spawned() -> Result<u8> {
     let run = |signals| {
         let options = brief.options()?;
         let params = parameters::load(options.mca.iter().map(|(name, value)| (&**name, &**value)))?;
-        let plan = Plan::new(&options)?;
+        let mut plan = Plan::new(&options)?;
+        plan.universe_size = plan.universe_size.max(brief.ancestors + plan.ranks.len());
         let mut job = Job::start(&plan, &options, &params, signals)?;
-        job.work_for(elder.clone(), &brief.store);
+        job.work_for(elder.clone(), &brief);
         job.supervise()
     };
     os::guarded(|signals| {

@@ -1,7 +1,9 @@
 //! The head: one poll loop that serves the whole job, from the first rank's start to the last word.
 
+mod diagnosis;
 mod family;
 mod fault;
+mod findings;
 mod lines;
 mod nodes;
 mod output;
@@ -22,6 +24,8 @@ use anyhow::Result;
 use glass_btl::mca::Params;
 use nix::sys::signal::Signal;
 
+use self::diagnosis::Diagnosis;
+pub use self::diagnosis::component as diagnosis_component;
 pub use self::family::Elder;
 use self::family::Family;
 use self::fault::{Fault, Weight};
@@ -46,6 +50,7 @@ pub struct Job<'a> {
     nodes: Nodes<'a>,
     world: World,
     pub family: Family,
+    diagnosis: Diagnosis,
     output: Output,
     /// Our standard input, while a rank on another host asks for it.
     input: Intake,
@@ -82,6 +87,7 @@ impl<'a> Job<'a> {
             signals,
             world: World::new(name, programs, plan.universe_size),
             family: Family::new(Brief::inherited_from(options, plan)),
+            diagnosis: Diagnosis::new(plan.ranks.len()),
             output: Output::new(options.label)?,
             input: Intake::default(),
             ended: BTreeSet::new(),
@@ -93,10 +99,10 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Makes this a spawned job, whose key-value store starts with `store`.
-    pub fn work_for(&mut self, elder: Rc<Elder>, store: &[(String, String)]) {
-        self.family.obey(elder);
-        self.world.preload(store);
+    /// Makes this a spawned job.
+    pub fn work_for(&mut self, elder: Rc<Elder>, brief: &Brief) {
+        self.family.obey(elder, brief.ancestors);
+        self.world.preload(&brief.store);
     }
 
     /// Returns the job's exit code.
@@ -112,6 +118,7 @@ impl<'a> Job<'a> {
             losses.into_iter().for_each(|loss| self.fail(Fault::lost_host(loss)));
             self.hear_family(&watch);
             self.forward_input(&watch);
+            self.look_for_deadlock();
             self.advance();
         }
         for report in self.nodes.finish() {
@@ -140,6 +147,7 @@ impl<'a> Job<'a> {
         if self.input.is_open() && !os::is_in_background(io::stdin()) {
             self.input.watch(&mut watch);
         }
+        watch.until(self.diagnosis.next_round());
         watch.until(match self.stage {
             Stage::Running => self.options.timeout.map(|timeout| self.started + timeout),
             Stage::Settling(time) => Some(time),
@@ -158,6 +166,7 @@ impl<'a> Job<'a> {
                 Signal::SIGUSR1 | Signal::SIGUSR2 => {
                     self.nodes.order_all(&Order::Signal(signal as i32));
                 }
+                Signal::SIGINT if self.is_being_debugged() => {}
                 _ => self.fail(Fault::interrupted(signal)),
             }
         }
@@ -176,12 +185,12 @@ impl<'a> Job<'a> {
                     self.take_effect(effect);
                 }
             }
-            Report::Channel { .. } => {}
+            Report::Channel { rank, message } => self.diagnosis.hear(rank, &message),
             Report::Ended { rank, status } => {
                 self.ended.insert(rank);
                 self.output.rank_has_ended(rank);
                 let (status, phase) = (ExitStatus::from_raw(status), self.world.phase(rank));
-                if let Some(fault) = Fault::of_exit(&self.who(rank), status, phase)
+                if let Some(fault) = self.fault_of_exit(rank, status, phase)
                     && !self.aborters.contains(&rank)
                 {
                     self.fail(fault);
@@ -239,6 +248,7 @@ impl<'a> Job<'a> {
     }
 
     fn fail(&mut self, fault: Fault) {
+        let Some(fault) = self.unless_debugging(fault) else { return };
         let (now, weight) = (Instant::now(), fault.weight);
         match self.stage {
             // The others may be writing their results.

@@ -22,6 +22,8 @@ pub struct Brief {
     pub programs: Vec<Wanted>,
     /// What the job's key-value store starts with.
     pub store: Vec<(String, String)>,
+    /// How many processes the jobs above this one have. They are part of its universe.
+    pub ancestors: usize,
     mca: Vec<(String, String)>,
     variables: Variables,
     label: Label,
@@ -49,6 +51,8 @@ impl Brief {
         let own_variables = first.into_iter().flat_map(|it| &it.variables);
         let variables = options.variables.iter().chain(own_variables).cloned();
         Brief {
+            // A launcher with no ranks has a guest.
+            ancestors: plan.ranks.len().max(1),
             mca: options.mca.clone(),
             variables: is_away.then(listen_for_other_hosts).into_iter().chain(variables).collect(),
             label: options.label,

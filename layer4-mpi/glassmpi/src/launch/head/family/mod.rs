@@ -80,7 +80,8 @@ impl Family {
         family
     }
 
-    pub fn obey(&mut self, elder: Rc<Elder>) {
+    pub fn obey(&mut self, elder: Rc<Elder>, ancestors: usize) {
+        self.inheritance.ancestors += ancestors;
         self.elder = Some(elder);
     }
 

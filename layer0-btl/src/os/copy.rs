@@ -33,6 +33,18 @@ pub fn prepare_to_write<T>(address: *const T) {
     let _ = address;
 }
 
+/// Starts fetching the cache line at `address`, ahead of a load from it.
+#[inline]
+pub(crate) fn prepare_to_read<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 #[inline]
 fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]

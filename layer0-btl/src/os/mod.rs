@@ -16,6 +16,7 @@ mod sleep;
 use std::io;
 
 pub use copier::Copier;
+pub(crate) use copy::prepare_to_read;
 pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer, prepare_to_write};
 pub(crate) use cores::cores;
 pub use cores::move_to_core_of;

@@ -172,7 +172,7 @@ impl Btl for SmBtl {
         }
         let mut moved = false;
         for position in 0..self.incoming.len() {
-            for _ in 0..FRAGMENTS_PER_TURN {
+            for fragments in 0..FRAGMENTS_PER_TURN {
                 let (peer, ref mut ring) = self.incoming[position];
                 match ring.read(|tag, header, payload| inbox.deliver(peer, tag, header, payload)) {
                     Ok(true) => moved = true,
@@ -180,6 +180,9 @@ impl Btl for SmBtl {
                     Err(Damaged) => {
                         return Err(Error::Protocol { peer, why: "its ring is damaged" });
                     }
+                }
+                if fragments > 0 {
+                    ring.read_ahead();
                 }
                 if ring.release() {
                     // It may be asleep, waiting for room. If it has finished, so much the better.

@@ -284,6 +284,15 @@ impl Reader {
     }
     // ANCHOR_END: read
 
+    /// Fetches the next slots side by side, rather than waiting for each in turn. It is worth taking
+    /// them from the writer only when that is ahead of us.
+    #[inline]
+    pub fn read_ahead(&self) {
+        for slots in self.next.slots + 1..=self.next.slots + 4 {
+            os::prepare_to_read(self.ring.slot(Position { slots, ..self.next }));
+        }
+    }
+
     /// Gives space back an eighth of the ring at a time, which keeps this store off the path of a
     /// short message. A writer finds the ring full only if over half of it is unreleased, so it
     /// never waits for space that we hold back. Was anything released?

@@ -28,6 +28,8 @@ pub(crate) const PARAMS: [Param; 2] = [SLEEP_AFTER, YIELD_WHEN_IDLE];
 const SPIN_FOR: Duration = Duration::from_micros(20);
 const TAKE_OVER_AFTER: Duration = Duration::from_micros(200);
 const GO_HOME_EVERY: Duration = Duration::from_millis(20);
+/// A yield this long went to another process.
+const REAL_YIELD: Duration = Duration::from_micros(10);
 /// A yield this long went to a process that computes for whole time slices.
 const SLOW_YIELD: Duration = Duration::from_millis(1);
 /// Reading the clock costs more than a look at a ring.
@@ -44,7 +46,7 @@ pub(super) enum Idle {
 pub(super) struct Patience {
     crowded: bool,
     sleep_after: Duration,
-    /// This rank's place among those of a crowded host, and their number.
+    /// This rank's place among those of its host, and their number.
     seat: Option<(usize, usize)>,
     went_home: Cell<Instant>,
     no_yields_until: Cell<Instant>,
@@ -52,8 +54,7 @@ pub(super) struct Patience {
 
 impl Patience {
     pub fn new(runtime: &Runtime) -> Result<Patience> {
-        let sharers =
-            runtime.modex.local_size().filter(|&ranks| ranks > 0 && runtime.modex.is_crowded());
+        let sharers = runtime.modex.local_size().filter(|&ranks| ranks > 1);
         Ok(Patience {
             seat: sharers.map(|ranks| (runtime.modex.me().index() % ranks, ranks)),
             went_home: Cell::new(Instant::now()),
@@ -69,7 +70,7 @@ impl Patience {
     }
 
     /// The kernel spreads waiting ranks unevenly, and parts neighbours, who talk most. So an idle
-    /// rank now and then goes back to the core that its number suggests.
+    /// rank that shares its core now and then goes back to the one that its number suggests.
     fn go_home(&self, now: Instant) {
         if let Some((place, ranks)) = self.seat
             && now - self.went_home.get() >= GO_HOME_EVERY
@@ -110,6 +111,10 @@ impl Idling<'_> {
         self.next_by_the_clock()
     }
 
+    pub fn since(&self) -> Instant {
+        self.since.unwrap_or_else(Instant::now)
+    }
+
     fn next_by_the_clock(&mut self) -> Idle {
         let (patience, now) = (self.patience, Instant::now());
         let waited = now - *self.since.get_or_insert(now);
@@ -121,7 +126,6 @@ impl Idling<'_> {
         } else if waited >= sleep_after {
             Idle::Sleep
         } else if waited >= SPIN_FOR || patience.crowded {
-            patience.go_home(now);
             self.yielded_at = Some(now);
             Idle::Yield
         } else {
@@ -134,9 +138,16 @@ impl Idling<'_> {
     /// the core at once. So after a slow yield the rank sleeps instead, for a while. On a crowded
     /// host slow yields are normal: they go to the job's own ranks.
     pub fn back_from_yield(&self) {
-        let yielded_at = self.yielded_at.filter(|_| !self.patience.crowded);
-        if yielded_at.is_some_and(|then| then.elapsed() >= SLOW_YIELD) {
-            self.patience.no_yields_until.set(Instant::now() + 16 * SLOW_YIELD);
+        let (patience, Some(then)) = (self.patience, self.yielded_at) else { return };
+        if patience.crowded {
+            return patience.go_home(then);
+        }
+        let away = then.elapsed();
+        if away >= REAL_YIELD {
+            patience.go_home(then);
+        }
+        if away >= SLOW_YIELD {
+            patience.no_yields_until.set(then + away + 16 * SLOW_YIELD);
         }
     }
 }

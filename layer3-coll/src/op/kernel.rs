@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::mem::MaybeUninit;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 /// What an operator does to one pair of elements. `T` is a number or a packed pair of them, so
 /// any bytes are a valid `T`.
@@ -103,6 +104,10 @@ unsafe fn by_blocks<T: Copy, F: Function<T>>(
             one_by_one::<T, F>(left.add(done), right.add(done), block.as_mut_ptr().cast(), step);
             result.add(done).copy_from_nonoverlapping(block.as_ptr().cast(), step);
             done += step;
+            // Or the compiler vectorises this loop too, across blocks, with slow gathers.
+            std::hint::black_box(());
+            // Or the compiler also vectorizes across blocks, with gathers that are far slower.
+            compiler_fence(Ordering::SeqCst);
         }
         one_by_one::<T, F>(left.add(done), right.add(done), result.add(done), (len - done) % step);
     }

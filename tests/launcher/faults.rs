@@ -154,7 +154,7 @@ fn a_timeout_comes_from_the_flag_or_the_variable() {
     let mut by_variable = bench.command("mpiexec", "-n 2 sleep 100");
     by_variable.env("MPIEXEC_TIMEOUT", "0.1");
     for outcome in [bench.mpiexec("--timeout 0.1 -n 2 sleep 100"), run(by_variable)] {
-        assert_eq!(outcome.failed_saying(&["timeout of 0.1 s"]).code(), Some(124));
+        assert_eq!(outcome.failed_saying(&["timeout of 0.1 s"]).code(), Some(110));
     }
     bench.assert_nothing_is_left();
 }

@@ -9,8 +9,8 @@ use nix::sys::signal::Signal;
 
 use super::pmi::Phase;
 
-/// The same as `timeout(1)` gives.
-const TIMED_OUT: u8 = 124;
+/// `ETIMEDOUT`, as in Open MPI. Scripts that wrap us in `timeout` keep its 124 for themselves.
+const TIMED_OUT: u8 = 110;
 
 pub struct Fault {
     /// `None` when there is nothing worth saying.
@@ -54,6 +54,14 @@ impl Fault {
             code.max(1),
             format!("{who} exited with code {code}{circumstance}"),
         ))
+    }
+
+    pub fn deadlock(report: String) -> Fault {
+        Fault::new(Weight::Ordinary, 1, report)
+    }
+
+    pub fn debugger_quit() -> Fault {
+        Fault::new(Weight::Ordinary, 1, "the debugger has quit, so the job was ended".into())
     }
 
     pub fn left_early(who: &str) -> Fault {

@@ -7,6 +7,7 @@
 //! - A [`Buffer`] names the memory to move, and its [`Datatype`] which bytes of it count.
 //! - [`testing`] runs a whole job on one thread.
 
+mod backlog;
 mod buffer;
 mod cm;
 mod component;
@@ -20,6 +21,7 @@ mod progress;
 mod requests;
 pub mod testing;
 
+pub use backlog::{Backlog, OfferedSend, PostedReceive, Route, UnexpectedMessage};
 pub use buffer::Buffer;
 pub use cm::{Cm, Mtl, SoftMtl, Ticket};
 pub use component::{components, open};
@@ -27,4 +29,4 @@ pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;
 pub use ob1::Ob1;
 pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
-pub use progress::{Progress, RankGuard, RankLock};
+pub use progress::{Progress, RankGuard, RankLock, Stall};

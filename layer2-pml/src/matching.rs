@@ -91,6 +91,11 @@ impl<K: Key, V> MatchQueue<K, V> {
         self.recent.is_empty() && self.filed.is_empty()
     }
 
+    /// Every entry, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = &(K, V)> {
+        self.filed.values().chain(&self.recent)
+    }
+
     /// Removes the oldest entry that matches.
     // ANCHOR: take
     #[inline]

@@ -4,7 +4,7 @@ use std::task::{Poll, Waker};
 
 use glass_btl::{Peer, Result, Sleep};
 
-use crate::Buffer;
+use crate::{Backlog, Buffer, Route};
 
 /// What is written on the outside of a message. A receive is chosen by this and nothing else.
 // ANCHOR: envelope
@@ -66,6 +66,16 @@ pub struct Request(pub(crate) u64);
 impl Request {
     /// A send that completed as it started. It has no record, so it need not be tested.
     pub const DONE: Request = Request(u64::MAX);
+
+    /// For a PML outside this crate, which numbers its requests as it likes.
+    pub fn numbered(number: u64) -> Request {
+        Request(number)
+    }
+
+    /// What [`Request::numbered`] was given.
+    pub fn number(self) -> u64 {
+        self.0
+    }
 }
 
 /// A message that [`Pml::mprobe`] has taken out of matching.
@@ -179,8 +189,23 @@ pub trait Pml {
     /// [`Progress::until_shared`](crate::Progress::until_shared). It is cheap if the peer is awake.
     fn wake(&self, _peer: Peer) {}
 
+    /// Working memory for a collective. A model hands out [hollow](Buffer::hollow) buffers.
+    fn scratch(&self, len: usize) -> Buffer {
+        Buffer::scratch(len)
+    }
+
     /// This rank's counts, if the PML keeps them.
     fn traffic(&self) -> Option<Traffic> {
+        None
+    }
+
+    /// A copy of the queues, if the PML keeps them and is not in the middle of changing them.
+    fn backlog(&self) -> Option<Backlog> {
+        None
+    }
+
+    /// How messages reach `peer`, if the PML uses BTLs and is not in the middle of using them.
+    fn route(&self, _peer: Peer) -> Option<Route> {
         None
     }
 }

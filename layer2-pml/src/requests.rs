@@ -106,6 +106,10 @@ impl<T> Requests<T> {
         Poll::Pending
     }
 
+    pub fn all_active(&self) -> impl Iterator<Item = (Request, &T)> {
+        self.records.iter().filter_map(|record| Some((record.request, record.transfer.as_ref()?)))
+    }
+
     pub fn detach(&mut self, request: Request) {
         if self.test(request).is_none()
             && let Some(record) = self.record(request)

@@ -103,9 +103,13 @@ impl Collectives {
         let mut seen = BTreeSet::new();
         // A component whose algorithm is forced is also listed out of turn, at the front.
         let last_places = self.modules().iter().rev().filter(|it| seen.insert(it.component.name()));
-        let mut components = Vec::from_iter(last_places.map(|Selected { component, module, .. }| {
-            (component.name(), Operation::ALL.iter().copied().filter(|&it| module.serves(it)).collect())
-        }));
+        let mut components =
+            Vec::from_iter(last_places.map(|Selected { component, module, .. }| {
+                (
+                    component.name(),
+                    Operation::ALL.iter().copied().filter(|&it| module.serves(it)).collect(),
+                )
+            }));
         components.reverse();
         components
     }
@@ -191,7 +195,7 @@ impl Collectives {
     }
 
     #[cold]
-    fn unserved(&self, operation: Operation, style: Style) -> Failure {
+    pub(crate) fn unserved(&self, operation: Operation, style: Style) -> Failure {
         let remedy = match (&self.communicator.remote, style) {
             (Some(_), _) => "inter",
             (None, Style::Blocking) => "basic",

@@ -152,6 +152,14 @@ pub fn call_user<T>(callback: impl FnOnce() -> T) -> T {
     answer
 }
 
+/// The rank, for a debugger or a crash report, which cannot wait for the lock.
+///
+/// # Safety
+/// No other thread uses the rank for as long as the result lives.
+pub(crate) unsafe fn rank_without_entering() -> Option<Rc<Rank>> {
+    PROCESS.0.rank()
+}
+
 /// Lets later calls go straight in to `rank`, which the caller keeps until it closes the shortcut.
 pub(crate) fn open_shortcut(rank: &Rc<Rank>) {
     SHORTCUT.store(Rc::as_ptr(rank).cast_mut(), Release);

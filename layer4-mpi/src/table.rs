@@ -126,6 +126,11 @@ impl<H: Handle, T> Table<H, T> {
             .clone()
     }
 
+    /// Has a debugger stopped the rank in the middle of one of these methods?
+    pub fn is_in_use(&self) -> bool {
+        self.slots.try_borrow_mut().is_err()
+    }
+
     /// Hands the program the same handle again, to be freed once more. False if it is dead.
     pub fn retain(&self, handle: H) -> bool {
         let is_live = self.with("", handle, |_| ()).is_ok();

@@ -37,6 +37,16 @@ impl Sleep {
         self.limit == Some(Duration::ZERO)
     }
 
+    /// Will it end by itself?
+    pub fn is_limited(&self) -> bool {
+        self.limit.is_some()
+    }
+
+    /// How many descriptors can end it.
+    pub fn descriptors(&self) -> usize {
+        self.descriptors.len()
+    }
+
     /// Sleeps. Returns whether a descriptor, rather than the time limit or a signal, ended it.
     pub fn until_woken(mut self) -> bool {
         let limit = self.limit.map(|limit| libc::timespec {

@@ -8,11 +8,13 @@
 //! | `rendezvous.rs` | How does a large message follow its envelope? |
 //! | `outbox.rs` | What if the BTL is full? |
 //! | `link.rs` | What do we remember about a peer, and how much may it send? |
+//! | `backlog.rs` | What does a debugger or a deadlock report see? |
 //! | `fetch.rs`, `cancel.rs` | What if the sender is computing, or changes its mind? |
 //!
 //! The [`Engine`] touches no socket and no clock. While a BTL delivers to it, that BTL cannot also
 //! be sent on, so replies wait in the outbox until the delivery is over.
 
+mod backlog;
 mod cancel;
 mod fetch;
 mod header;
@@ -36,7 +38,9 @@ pub(crate) use self::link::PARAMS;
 use self::receive::Arrival;
 use crate::matching::MatchQueue;
 use crate::requests::Requests;
-use crate::{Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
+use crate::{
+    Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
+};
 
 /// The `ob1` PML.
 pub struct Ob1 {
@@ -236,6 +240,14 @@ impl Pml for Ob1 {
         if let Err(failure) = self.bml.borrow_mut().wake(peer) {
             self.engine.borrow_mut().fail(failure);
         }
+    }
+
+    fn backlog(&self) -> Option<Backlog> {
+        self.copy_queues()
+    }
+
+    fn route(&self, peer: Peer) -> Option<Route> {
+        self.find_route(peer)
     }
 
     fn traffic(&self) -> Option<Traffic> {

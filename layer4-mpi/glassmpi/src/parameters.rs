@@ -12,6 +12,7 @@ pub fn components() -> Vec<ComponentInfo> {
         glass_btl::components(),
         glass_pml::components(),
         glass_coll::components(),
+        vec![launch::diagnosis_component()],
     ]
     .concat()
 }

@@ -8,6 +8,8 @@ use std::{env, process};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::debugger;
+
 static LIBRARY: &[u8] = include_bytes!(env!("GLASS_LIBRARY"));
 static HEADER: &[u8] = include_bytes!("../../include/mpi.h");
 static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h");
@@ -68,13 +70,15 @@ impl Tree {
         for name in OTHER_NAMES {
             link(&tree.bin().join(name), "glassmpi")?;
         }
+        let share = tree.prefix.join("share/glassmpi");
+        write(&share.join(debugger::SCRIPT_NAME), debugger::SCRIPT.as_bytes(), 0o644)?;
         let pkg_config = tree.lib().join("pkgconfig");
         write(&pkg_config.join("glassmpi.pc"), PKG_CONFIG.as_bytes(), 0o644)?;
         for name in ["mpi.pc", "mpi-c.pc", "mpi-cxx.pc"] {
             link(&pkg_config.join(name), "glassmpi.pc")?;
         }
         for &(name, contents) in SOURCES {
-            let path = tree.prefix.join("share/glassmpi/source").join(name);
+            let path = share.join("source").join(name);
             // Cargo would rebuild every component after a new date.
             if fs::read(&path).ok().as_deref() != Some(contents) {
                 write(&path, contents, 0o644)?;

@@ -7,6 +7,7 @@ mod complete;
 mod control;
 mod exchange;
 mod generalized;
+mod outline;
 mod several;
 mod task;
 

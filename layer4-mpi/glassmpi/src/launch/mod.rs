@@ -17,7 +17,7 @@ use std::ffi::OsString;
 
 use anyhow::Result;
 
-pub use self::head::components;
+pub use self::head::{components, diagnosis_component};
 pub use self::node::proxy;
 pub use self::plan::Options;
 pub use self::spawning::{serve, spawned};

@@ -4,12 +4,16 @@ Each rank that the walk visits is an inferior. They halt together, and run toget
 to be reached alone. Only the next stop has a breakpoint, which `next` and `finish` hit as well.
 """
 
+# The gdb modules exist only inside gdb.
+# mypy: allow-subclassing-any, disable-error-code="import-untyped, import-not-found"
+
 from __future__ import annotations
 
 import json
 import os
 import re
 import textwrap
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +94,7 @@ def way_into(function: gdb.Symtab_and_line, line: int) -> int:
     while body.function is None:
         body = body.superblock
     rows = [row for row in function.symtab.linetable() if body.start <= row.pc < body.end]
-    for before, row in zip(rows, rows[1:]):
+    for before, row in pairwise(rows):
         names = [symbol.name for symbol in gdb.block_for_pc(row.pc)]
         if row.line == line != before.line and "__awaitee" not in names:
             return int(row.pc)
@@ -250,6 +254,6 @@ def main() -> None:
 
 try:
     main()
-except Exception as failure:  # Left to itself, gdb would report success.
+except Exception as failure:  # noqa: BLE001 (left to itself, gdb would report success)
     gdb.write(f"glassmpi walk: {failure}\n", gdb.STDERR)
     gdb.execute("quit 1")

@@ -132,7 +132,10 @@ impl Session<'_> {
         });
         let mut gdb = Command::new("rust-gdb");
         gdb.args(if self.batch { &["-nx", "-batch"][..] } else { &["-quiet"] });
-        gdb.args(["-iex", "python import os, sys; sys.path.append(os.environ['GLASS_WALK_FOLDER'])"]);
+        gdb.args([
+            "-iex",
+            "python import os, sys; sys.path.append(os.environ['GLASS_WALK_FOLDER'])",
+        ]);
         gdb.env("GLASS_WALK_FOLDER", self.folder);
         gdb.arg("-x").arg(guide).env("GLASS_WALK", orders.to_string());
         Inheritance::default().pass_to(&mut gdb);

@@ -96,6 +96,7 @@ impl Plan {
             sites: placement.names.into_iter().map(site).collect(),
             ranks,
         };
+        options.debugged.map_or(Ok(()), |rank| plan.check_debugged(rank))?;
         if options.displays_map {
             for (site, ranks) in plan.sites.iter().zip(plan.ranks_by_site()) {
                 let ranks: Vec<_> = ranks.iter().map(|(rank, _)| rank).collect();
@@ -103,6 +104,20 @@ impl Plan {
             }
         }
         Ok(plan)
+    }
+
+    fn check_debugged(&self, rank: Rank) -> Result<()> {
+        let last = self.ranks.len() - 1;
+        let place = self.ranks.get(rank as usize);
+        let place = place
+            .with_context(|| format!("--debug: there is no rank {rank}; the last is {last}"))?;
+        let Site { name, route } = &self.sites[place.site];
+        ensure!(
+            matches!(route, Route::Here),
+            "--debug: rank {rank} would run on host {name}, but gdb needs this terminal. Run \
+             mpiexec on that host, or order --host so that the rank lands here"
+        );
+        Ok(())
     }
 
     /// For each site, its ranks with the index of each one's program.

@@ -1,0 +1,66 @@
+//! What a PML has not finished, as plain data for debuggers and deadlock reports.
+
+use glass_btl::Peer;
+
+use crate::{Envelope, Pattern, Request};
+
+/// A copy of a PML's queues, each oldest first.
+#[derive(Clone, Debug, Default)]
+pub struct Backlog {
+    /// Receives that wait for a message.
+    pub posted: Vec<PostedReceive>,
+    /// Messages that wait for a receive.
+    pub unexpected: Vec<UnexpectedMessage>,
+    /// Rendezvous sends that wait to be matched.
+    pub offered: Vec<OfferedSend>,
+    /// Something is waiting for a transport to take it.
+    pub is_sending: bool,
+}
+
+/// A receive that has not been matched.
+#[derive(Clone, Copy, Debug)]
+pub struct PostedReceive {
+    /// What `irecv` returned.
+    pub request: Request,
+    /// What it accepts.
+    pub pattern: Pattern,
+    /// The size of its buffer.
+    pub bytes: usize,
+}
+
+/// A message that has not been matched.
+#[derive(Clone, Copy, Debug)]
+pub struct UnexpectedMessage {
+    /// Its sender.
+    pub from: Peer,
+    /// Its number among that sender's messages to this rank.
+    pub sequence: u32,
+    /// What a receive must accept.
+    pub envelope: Envelope,
+    /// Its length.
+    pub bytes: usize,
+    /// Its data came with it. If not, the sender is waiting.
+    pub is_eager: bool,
+}
+
+/// The sender's side of an [`UnexpectedMessage`] that is not eager.
+#[derive(Clone, Copy, Debug)]
+pub struct OfferedSend {
+    /// What `isend` returned.
+    pub request: Request,
+    /// Its receiver.
+    pub to: Peer,
+    /// Its number among this rank's messages to that receiver.
+    pub sequence: u32,
+    /// Its length.
+    pub bytes: usize,
+}
+
+/// How messages reach one peer.
+#[derive(Clone, Debug)]
+pub struct Route {
+    /// The names of the BTLs.
+    pub btls: Vec<&'static str>,
+    /// The longest message that is sent before it has been matched.
+    pub eager_limit: usize,
+}

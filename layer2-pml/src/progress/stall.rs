@@ -1,0 +1,46 @@
+//! A hook at the moment when a rank falls asleep, for whoever looks for deadlocks.
+
+use std::time::Instant;
+
+use glass_btl::Sleep;
+
+use super::Progress;
+
+/// A rank has just looked at everything, found nothing to do, and is about to sleep.
+#[derive(Clone, Copy, Debug)]
+pub struct Stall {
+    /// When this wait last saw anything move. Each stall has its own.
+    pub since: Instant,
+    /// A timer, a socket that is no transport's, or the like may end the wait without any peer.
+    pub may_end_alone: bool,
+    /// The wait is [`Progress::launcher_barrier`].
+    pub is_in_launcher_barrier: bool,
+    /// Other threads are allowed to call MPI meanwhile.
+    pub is_shared_by_threads: bool,
+}
+
+pub(super) type Watchman = Box<dyn Fn(Stall, &mut Sleep)>;
+
+impl Progress {
+    /// Calls `watchman` before each sleep, to which it may add reasons to wake. There is only one.
+    pub fn watch_stalls(&self, watchman: impl Fn(Stall, &mut Sleep) + 'static) {
+        self.watchman.get_or_init(|| Box::new(watchman));
+    }
+
+    /// Adds the waiter's own reasons to wake, and then the watchman's.
+    pub(super) fn arm_the_rest(&self, sleep: &mut Sleep, arm: &dyn Fn(&mut Sleep), since: Instant) {
+        let of_transports = sleep.descriptors();
+        arm(sleep);
+        self.arm_outside(sleep);
+        let Some(watchman) = self.watchman.get() else { return };
+        let is_in_launcher_barrier = self.is_in_launcher_barrier.get();
+        let has_own_reasons = sleep.descriptors() > of_transports && !is_in_launcher_barrier;
+        let stall = Stall {
+            since,
+            may_end_alone: has_own_reasons || sleep.is_limited() || self.is_waiting_outside(),
+            is_in_launcher_barrier,
+            is_shared_by_threads: self.lock.get().is_some(),
+        };
+        watchman(stall, sleep);
+    }
+}

@@ -1,0 +1,190 @@
+//! The report of a deadlock: who waits where, for what, and the cycle that they make.
+
+use std::collections::HashMap;
+
+use super::causes;
+use super::places::{Places, name_ranks, printable};
+use super::wire::{Comm, Letter, Need, Wait};
+use crate::launch::message::Rank;
+
+/// In a larger job, ranks at the same line are told of together.
+const MOST_ONE_BY_ONE: usize = 8;
+const MOST_GROUPS: usize = 32;
+/// Of one rank's needs, and of its unreceived messages.
+const MOST_LINES: usize = 4;
+
+/// What each rank waits for, in rank order.
+#[derive(Clone, Copy)]
+pub struct Standstill<'a>(pub &'a [Wait]);
+
+pub fn report(waits: &[Wait], places: &mut Places) -> String {
+    let job = Standstill(waits);
+    let mut report =
+        String::from("deadlock: every rank waits inside MPI, and no message is on its way\n");
+    let groups = job.groups();
+    for ranks in groups.iter().take(MOST_GROUPS) {
+        let (rank, Wait { place, needs, unreceived }) = (ranks[0], &waits[ranks[0] as usize]);
+        let call = if place.call.is_empty() { "the end of the process" } else { &place.call };
+        report += &format!("\n  rank {rank} at {}: {call}", places.name(place.site.as_ref()));
+        report += &some_of(needs, |need| format!("waits for {}", job.describe(rank, need)));
+        let unreceived = Vec::from_iter(unreceived.iter().filter(|it| !job.is_awaited(rank, it)));
+        report += &some_of(&unreceived, |letter| {
+            format!("has not received {} from rank {}", describe_letter(letter), letter.from)
+        });
+        if ranks.len() > 1 {
+            report += &format!("\n    also at this line: {}", name_ranks(&ranks[1..]));
+        }
+    }
+    if groups.len() > MOST_GROUPS {
+        report += &format!("\n  and ranks at {} other lines", groups.len() - MOST_GROUPS);
+    }
+    report += "\n";
+    let cycle = job.cycle();
+    if let Some(&first) = cycle.first() {
+        let mut steps = Vec::from_iter(cycle.iter().chain([&first]).map(|it| format!("rank {it}")));
+        if steps.len() > MOST_ONE_BY_ONE + 2 {
+            steps.splice(MOST_ONE_BY_ONE / 2..steps.len() - 2, ["...".into()]);
+        }
+        report +=
+            &format!("\n  The cycle, in which each waits for the next: {}", steps.join(" -> "));
+    }
+    if let Some(cause) = causes::likeliest(job, &cycle) {
+        report += &wrapped(&format!("Likely cause: {cause}"));
+    }
+    printable(&report) + places.advice()
+}
+
+impl<'a> Standstill<'a> {
+    /// Every need, with its rank.
+    pub fn needs(self) -> impl Iterator<Item = (Rank, &'a Need)> {
+        (0..).zip(self.0).flat_map(|(rank, wait)| wait.needs.iter().map(move |need| (rank, need)))
+    }
+
+    pub fn function(self, rank: Rank) -> &'a str {
+        self.0.get(rank as usize).map_or("", |wait| wait.place.function.trim_end_matches("_c"))
+    }
+
+    pub fn is_finalizing(self, rank: Rank) -> bool {
+        self.0.get(rank as usize).is_some_and(|wait| matches!(wait.needs[..], [Need::Finalize]))
+    }
+
+    /// If `rank` is in a collective call on `comm`, its root.
+    pub fn collective_on(self, rank: Rank, comm: &Comm) -> Option<Option<i32>> {
+        match self.0.get(rank as usize)?.needs.first()? {
+            Need::Collective { comm: its, root, .. } if its.context == comm.context => Some(*root),
+            _ => None,
+        }
+    }
+
+    /// The ranks that keep `rank` from what it needs. For a wildcard, none is to blame.
+    pub fn awaited(self, rank: Rank, need: &'a Need) -> Box<dyn Iterator<Item = Rank> + 'a> {
+        let everyone = 0..self.0.len() as Rank;
+        match need {
+            Need::Receive { from, .. } => Box::new(from.iter().copied()),
+            Need::Send { to, .. } => Box::new([*to].into_iter()),
+            Need::Request(_) => Box::new([].into_iter()),
+            Need::Finalize => Box::new(everyone.filter(move |&it| !self.is_finalizing(it))),
+            Need::Collective { comm, members, root } => {
+                Box::new(members.iter().copied().filter(move |&member| {
+                    self.collective_on(member, comm) != Some(*root)
+                        || self.function(member) != self.function(rank)
+                }))
+            }
+        }
+    }
+
+    fn describe(self, rank: Rank, need: &'a Need) -> String {
+        let mut awaited = Vec::from_iter(self.awaited(rank, need));
+        awaited.sort_unstable();
+        let who = name_ranks(&awaited);
+        match need {
+            Need::Receive { from, tag, comm } => {
+                let tag = tag.map_or("any tag".into(), |tag| format!("tag {tag}"));
+                let who = if from.is_some() { &who } else { "any rank" };
+                format!("a message from {who} with {tag} on {}", comm.name)
+            }
+            Need::Send { to, sequence, bytes, .. } => {
+                let letters = self.0.get(*to as usize).into_iter().flat_map(|it| &it.unreceived);
+                let mut letters = letters.filter(|it| (it.from, it.sequence) == (rank, *sequence));
+                let letter = letters.next().map_or(format!("{bytes} bytes"), describe_letter);
+                format!("{who} to receive {letter}")
+            }
+            Need::Collective { comm, .. } if awaited.is_empty() => {
+                format!("the others on {}, which are all in this call too", comm.name)
+            }
+            Need::Collective { comm, .. } => {
+                format!("{who} to make the same call on {}", comm.name)
+            }
+            Need::Request(Some(comm)) => {
+                format!("a request on {} that needs a matching call from other ranks", comm.name)
+            }
+            Need::Request(None) => "a request that nobody will complete".into(),
+            Need::Finalize => format!("{who} to call MPI_Finalize"),
+        }
+    }
+
+    /// Is its sender waiting for `rank` to receive it? Then the sender's line tells of it.
+    fn is_awaited(self, rank: Rank, letter: &Letter) -> bool {
+        let mut needs = self.0.get(letter.from as usize).into_iter().flat_map(|wait| &wait.needs);
+        needs.any(|need| {
+            matches!(*need, Need::Send { to, sequence, .. } if (to, sequence) == (rank, letter.sequence))
+        })
+    }
+
+    fn groups(self) -> Vec<Vec<Rank>> {
+        let (mut groups, mut numbers) = (Vec::<Vec<Rank>>::new(), HashMap::new());
+        for (rank, wait) in (0..).zip(self.0) {
+            let apart = (self.0.len() <= MOST_ONE_BY_ONE).then_some(rank);
+            let number = *numbers.entry((apart, &wait.place.site)).or_insert(groups.len());
+            groups.resize_with(groups.len().max(number + 1), Vec::new);
+            groups[number].push(rank);
+        }
+        groups
+    }
+
+    /// Ranks of which each waits for the next, from the lowest. It follows one need of each.
+    fn cycle(self) -> Vec<Rank> {
+        let next = |rank: Rank| {
+            let needs = &self.0.get(rank as usize)?.needs;
+            needs.iter().find_map(|need| self.awaited(rank, need).next())
+        };
+        let mut reached_from = HashMap::new();
+        for start in 0..self.0.len() as Rank {
+            let (mut path, mut at) = (Vec::new(), Some(start));
+            while let Some(rank) = at.filter(|rank| !reached_from.contains_key(rank)) {
+                reached_from.insert(rank, start);
+                path.push(rank);
+                at = next(rank);
+            }
+            if let Some(place) = path.iter().position(|&rank| Some(rank) == at) {
+                let mut cycle = path.split_off(place);
+                let lowest = (0..cycle.len()).min_by_key(|&index| cycle[index]);
+                cycle.rotate_left(lowest.unwrap_or_default());
+                return cycle;
+            }
+        }
+        Vec::new()
+    }
+}
+
+fn describe_letter(Letter { bytes, tag, comm, .. }: &Letter) -> String {
+    format!("{bytes} bytes with tag {tag} on {}", comm.name)
+}
+
+fn some_of<'a, T>(items: &'a [T], describe: impl Fn(&'a T) -> String) -> String {
+    let more = (items.len() > MOST_LINES).then(|| "and more".into());
+    let lines = items.iter().take(MOST_LINES).map(describe).chain(more);
+    lines.flat_map(|line| ["\n    ".into(), line]).collect()
+}
+
+/// A paragraph, indented, that fits a narrow terminal.
+pub fn wrapped(text: &str) -> String {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.len() + word.len() < 80) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(format!("\n  {word}")),
+        }
+    }
+    lines.concat()
+}

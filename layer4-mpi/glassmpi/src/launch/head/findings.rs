@@ -1,0 +1,52 @@
+//! What the head does about deadlocks, crashes and a rank in the debugger.
+
+use std::process::ExitStatus;
+
+use super::fault::{Fault, Weight};
+use super::pmi::Phase;
+use super::{Job, Stage};
+use crate::launch::message::{Order, Rank};
+
+impl Job<'_> {
+    pub(super) fn look_for_deadlock(&mut self) {
+        for (rank, message) in self.diagnosis.questions() {
+            self.nodes.order(rank, Order::Channel { rank, message });
+        }
+        if self.stage == Stage::Running
+            && let Some(report) = self.diagnosis.deadlock()
+        {
+            self.fail(Fault::deadlock(report));
+        }
+    }
+
+    /// What is wrong with this end of a rank's process, with the report of its crash.
+    pub(super) fn fault_of_exit(
+        &mut self,
+        rank: Rank,
+        status: ExitStatus,
+        phase: Phase,
+    ) -> Option<Fault> {
+        if self.options.debugged == Some(rank) {
+            return (phase != Phase::Finalized || self.fault.is_some()).then(Fault::debugger_quit);
+        }
+        let mut fault = Fault::of_exit(&self.who(rank), status, phase)?;
+        fault.message = fault.message.map(|message| message + &self.diagnosis.crash(rank));
+        Some(fault)
+    }
+
+    pub(super) fn is_being_debugged(&self) -> bool {
+        self.options.debugged.is_some_and(|rank| !self.ended.contains(&rank))
+    }
+
+    /// A rank's fault does not take the debugger away. It is told at once, and ends the job later.
+    pub(super) fn unless_debugging(&mut self, mut fault: Fault) -> Option<Fault> {
+        if !self.is_being_debugged() || fault.weight == Weight::Outside {
+            return Some(fault);
+        }
+        if let Some(message) = fault.message.take().filter(|_| self.fault.is_none()) {
+            self.output.say(&format!("{message}\n  The job ends when you quit the debugger."));
+            self.fault = Some(fault);
+        }
+        None
+    }
+}

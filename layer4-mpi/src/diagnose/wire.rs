@@ -1,0 +1,114 @@
+//! What a rank and `mpiexec` tell each other about faults, and the parameters that both read.
+//!
+//! The command compiles this same file. Ranks are numbered as in `MPI_COMM_WORLD`.
+
+use std::borrow::Cow;
+
+use glass_btl::mca::{Kind, Param};
+use serde::{Deserialize, Serialize};
+
+/// The first byte of these messages. Choose another whenever a type in this file changes.
+pub const TOPIC: u8 = 0xd1;
+
+pub const DEADLOCK_REPORTS: Param = Param {
+    name: "mpi_deadlock_reports",
+    default: "true",
+    kind: Kind::Bool,
+    level: 2,
+    help: "End a job whose ranks can never go on, and say what each waits for.",
+};
+pub const CRASH_REPORTS: Param = Param {
+    name: "mpi_crash_reports",
+    default: "true",
+    kind: Kind::Bool,
+    level: 2,
+    help: "Catch the fatal signals that the program does not, and say where the rank was.",
+};
+
+/// From a rank.
+#[derive(Serialize, Deserialize)]
+pub enum Statement {
+    /// Nothing has moved here for a while. A rank numbers its stalls, and counts its fragments.
+    Stalled { stall: u64, sent: u64, received: u64 },
+    /// The answer to a [`Question`]: the rank has looked again, and nothing has moved.
+    StillStalled { question: Question, wait: Wait },
+    /// The frames and the call follow, for as long as the process lasts.
+    Crashed { bad_address: Option<u64> },
+    /// One frame of the crashed thread, from the innermost.
+    CrashFrame(Site),
+    /// The MPI call that it was in.
+    CrashCall(Cow<'static, str>),
+}
+
+/// From the launcher: are you still in this stall?
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Question {
+    pub round: u64,
+    pub stall: u64,
+}
+
+/// An instruction in a program or a library, as that file counts addresses.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Site {
+    pub object: Cow<'static, str>,
+    pub address: u64,
+}
+
+/// An MPI call, and where the program made it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub function: String,
+    /// With its arguments.
+    pub call: String,
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Comm {
+    pub context: u64,
+    pub name: String,
+}
+
+/// All that a stalled rank knows.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Wait {
+    pub place: Place,
+    pub needs: Vec<Need>,
+    /// The oldest of the program's messages in its unexpected queue.
+    pub unreceived: Vec<Letter>,
+}
+
+/// Something that a call waits for. `None` is a wildcard.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Need {
+    Receive {
+        from: Option<u32>,
+        tag: Option<i32>,
+        comm: Comm,
+    },
+    Send {
+        to: u32,
+        sequence: u32,
+        bytes: usize,
+        eager_limit: usize,
+    },
+    Collective {
+        comm: Comm,
+        members: Vec<u32>,
+        root: Option<i32>,
+    },
+    /// A request that is not one send or one receive, and what it was started on.
+    Request(Option<Comm>),
+    /// Every rank must call `MPI_Finalize`.
+    Finalize,
+}
+
+/// A message that no receive has taken.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Letter {
+    pub from: u32,
+    pub sequence: u32,
+    pub tag: i32,
+    pub comm: Comm,
+    pub bytes: usize,
+}

@@ -1,0 +1,84 @@
+//! Every true deadlock gets its report, and nothing else gets one.
+
+use pretty_assertions::assert_eq;
+
+use super::{PATIENCE, Program, Running, assert_report};
+
+const TRANSPORTS: [&str; 2] = ["--mca btl sm,self", "--mca btl tcp,self"];
+
+#[test]
+fn the_report_gives_each_call_the_cycle_and_the_cause() {
+    let program = Program::new("deadlocks", &[]);
+    let (send, receive) = (program.line("the large send"), program.line("the receive"));
+    let cases: [(&str, &[&str]); 10] = [
+        (
+            "all_send",
+            &[
+                &format!("rank 0 at {send}: MPI_Send(buf=0x"),
+                "count=262144, datatype=MPI_INT, dest=0, tag=5, comm=MPI_COMM_WORLD)",
+                "waits for rank 1 to receive 1048576 bytes with tag 5",
+                "rank 0 -> rank 1 -> rank 0",
+                "over the eager limit",
+            ],
+        ),
+        ("all_receive multiple", &[&format!("rank 1 at {receive}"), "to receive before it sends"]),
+        ("idle_thread", &["to receive before it sends"]),
+        ("wrong_tag", &["asks for tag 7, but the message that rank 0 sent it has tag 0"]),
+        ("wrong_comm", &["receives on copy, but rank 0 sent its message on MPI_COMM_WORLD"]),
+        ("wrong_collective", &["Rank 0 calls MPI_Barrier, but rank 1 calls MPI_Bcast"]),
+        ("wrong_root", &["with root 1, but rank 1 with root 0"]),
+        ("skipped_barrier", &["rank 1 is already in MPI_Finalize"]),
+        ("wait_for_all", &["a message from rank 1 with tag 1", "rank 1 to receive 4 bytes"]),
+        ("probe_anyone", &["a message from any rank with any tag", "no rank is left to send"]),
+    ];
+    for transport in TRANSPORTS {
+        let outcomes = program.run_together(&format!("-n 2 {transport}"), cases.map(|it| it.0));
+        for (outcome, (_, texts)) in outcomes.iter().zip(cases) {
+            assert_report(outcome, &[&["mpiexec: deadlock"], texts].concat());
+        }
+        assert_eq!(outcomes[0].sorted_lines(), ["unfinished line"; 2]);
+    }
+}
+
+#[test]
+fn a_large_job_gets_a_short_report_and_one_without_lines_gets_advice() {
+    let outcome = Program::new("deadlocks", &["-g0"]).run("-n 20", "all_send");
+    let texts = ["also at this line: ranks 1-19", "... -> rank 19 -> rank 0", "compile with -g"];
+    assert_report(&outcome, &texts);
+    assert!(outcome.stderr.lines().count() < 16, "{outcome}");
+}
+
+#[test]
+fn a_job_that_will_go_on_is_left_alone() {
+    let program = Program::new("deadlocks", &[]);
+    let scenes = [
+        "stale_news",
+        "polling",
+        "other_thread multiple",
+        "stopped_receiver",
+        "accept_times_out",
+        "slow_child",
+    ];
+    for transport in TRANSPORTS {
+        for outcome in program.run_together(&format!("-n 2 {transport}"), scenes) {
+            assert_eq!(outcome.succeeded().stderr, "");
+        }
+    }
+}
+
+#[test]
+fn there_is_no_verdict_when_in_doubt_or_when_turned_off() {
+    let program = Program::new("deadlocks", &[]);
+    let jobs = [
+        ("--mca mpi_deadlock_reports 0", "all_receive"),
+        ("--mca mca_base_component_path .", "all_receive"),
+        ("--mca pml cm", "all_receive"),
+        ("", "idle_thread multiple"),
+    ];
+    let jobs = jobs.map(|(flags, scene)| {
+        Running::start(&mut program.command(&format!("-n 2 --timeout 3 {flags}"), scene))
+    });
+    for outcome in jobs.map(|job| job.finish(PATIENCE)) {
+        outcome.failed_saying(&["at its timeout"]);
+    }
+}

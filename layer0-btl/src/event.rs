@@ -12,23 +12,40 @@ pub enum Event<'a> {
     /// A `framework` has taken or refused a `component`, and says `why`.
     Selection { framework: &'a str, component: &'a str, selected: bool, why: &'a str },
     /// A `btl` made a system `call` that moved `bytes` to or from `peer`.
-    SystemCall { btl: &'static str, call: &'static str, peer: Peer, bytes: usize },
+    SystemCall { btl: &'a str, call: &'a str, peer: Peer, bytes: usize },
     /// The BML gave `btl` a fragment with this `tag` and `bytes` of payload.
-    FragmentSent { btl: &'static str, to: Peer, tag: u8, bytes: usize },
+    FragmentSent { btl: &'a str, to: Peer, tag: u8, bytes: usize },
     /// The PML began message number `sequence` to a peer, by `protocol` `because` of a rule.
     Send {
         to: Peer,
         sequence: u32,
+        context: u64,
         tag: i32,
         bytes: usize,
-        protocol: &'static str,
-        because: &'static str,
+        protocol: &'a str,
+        because: &'a str,
         eager_limit: usize,
     },
     /// Message number `sequence` from a peer found no receive, and joined the unexpected queue.
-    Unexpected { from: Peer, sequence: u32, tag: i32, bytes: usize },
-    /// Message number `sequence` from a peer met its receive, on arrival or after it had `waited`.
-    Matched { from: Peer, sequence: u32, tag: i32, bytes: usize, waited: bool },
+    Unexpected { from: Peer, sequence: u32, context: u64, tag: i32, bytes: usize },
+    /// Message number `sequence` from a peer met the request `receive`, on arrival or after it had `waited`.
+    Matched {
+        from: Peer,
+        sequence: u32,
+        receive: u64,
+        context: u64,
+        tag: i32,
+        bytes: usize,
+        waited: bool,
+    },
+    /// A receive found no message, and joined the posted queue.
+    Posted { context: u64 },
+    /// The receiver of rendezvous message number `sequence` has asked for so many `bytes`.
+    Cleared { to: Peer, sequence: u32, bytes: usize },
+    /// The last of a rendezvous message has come, or has been `fetched` from the sender's memory.
+    Arrived { from: Peer, bytes: usize, fetched: bool },
+    /// The next `Collective` is among `size` ranks, and its messages have this `context` and `tag`.
+    Team { context: u64, tag: i32, size: usize },
     /// A collective `operation` runs `component`'s `algorithm`, chosen by `rule`.
     Collective { operation: &'a str, component: &'a str, algorithm: &'a str, rule: &'a str },
     /// The rank has nothing to do, and sleeps in the kernel.

@@ -13,6 +13,7 @@ use crate::attribute::Keyvals;
 use crate::buffered::BufferedSends;
 use crate::communicator::{Communicator, Facts};
 use crate::datatype::{self, Datatype};
+use crate::diagnose::check::{self, Checker};
 use crate::dynamic::Connections;
 use crate::error::{self, Error, ErrorHandlers, Result, require};
 use crate::group::Group;
@@ -50,6 +51,8 @@ pub enum World {
 pub struct Rank {
     pub progress: Rc<Progress>,
     pub coll: Rc<glass_coll::Framework>,
+    /// Only under `mpiexec --check`.
+    pub checker: Option<Rc<Checker>>,
     pub communicators: Table<MPI_Comm, Rc<Communicator>>,
     pub contexts_made_up: Cell<u64>,
     pub groups: Table<MPI_Group, Group>,
@@ -73,10 +76,11 @@ impl Rank {
         error::name_this_rank(runtime.modex.me());
         crate::observe::record_events(&runtime.events);
         let coll = glass_coll::Framework::open(&runtime)?;
-        let progress = glass_pml::open(runtime)?;
+        let (progress, checker) = check::wrap(glass_pml::open(runtime)?)?;
         coll.check_settings()?;
         Ok(Rank {
             progress,
+            checker,
             coll,
             communicators: Table::reserving(MPI_COMM_SELF),
             contexts_made_up: Cell::new(0),
@@ -167,6 +171,7 @@ impl Process {
     /// Keeps messages moving until every rank is here, then leaves the job.
     fn close_rank(&self) -> Result {
         let rank = self.running_rank()?;
+        rank.checker.iter().for_each(|checker| checker.take_stock(&rank));
         rank.buffered_sends.finish(&rank.progress)?;
         rank.orphans.finish_sends(&rank.progress)?;
         rank.take_leave()?;

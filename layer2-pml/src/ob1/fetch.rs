@@ -5,7 +5,7 @@
 //! the rest. That is what lets `MPI_Isend` overlap with computing.
 
 use glass_bml::Bml;
-use glass_btl::{Peer, Result};
+use glass_btl::{Event, Peer, Result};
 
 use super::header::{FETCHED, Offer};
 use super::outbox::Outgoing;
@@ -44,6 +44,8 @@ impl Engine {
             // what we fetched is wrong, but the right pieces are all here, and overwrite it.
             while self.requests.active(request).is_some() && bml.progress(self)? {}
             if self.requests.active(request).is_some() {
+                let bytes = status.bytes_received;
+                self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: true });
                 self.finish_with(request, status, from, Outgoing::new(FETCHED, offer.send));
             }
         }

@@ -30,6 +30,7 @@ impl Engine {
             return self.receive_waiting(envelope, arrival, into);
         }
         let request = self.requests.start(Transfer { buffer: into.clone(), stage: Stage::Posted });
+        self.runtime.events.emit(|| Event::Posted { context: pattern.context });
         self.posted.push(pattern, request);
         request
     }
@@ -48,8 +49,8 @@ impl Engine {
 
     fn keep_unexpected(&mut self, envelope: Envelope, arrival: Arrival<&[u8]>) {
         let Arrival { from, sequence, body } = arrival;
-        let (tag, bytes) = (envelope.tag, body.len());
-        self.runtime.events.emit(|| Event::Unexpected { from, sequence, tag, bytes });
+        let (context, tag, bytes) = (envelope.context, envelope.tag, body.len());
+        self.runtime.events.emit(|| Event::Unexpected { from, sequence, context, tag, bytes });
         self.unexpected.push(envelope, Arrival { from, sequence, body: body.keep() });
     }
 
@@ -74,8 +75,10 @@ impl Engine {
         waited: bool,
     ) {
         let Arrival { from, sequence, body } = arrival;
-        let (tag, bytes) = (envelope.tag, body.len());
-        self.runtime.events.emit(|| Event::Matched { from, sequence, tag, bytes, waited });
+        let (context, tag, bytes) = (envelope.context, envelope.tag, body.len());
+        let events = &self.runtime.events;
+        let receive = request.number();
+        events.emit(|| Event::Matched { from, sequence, receive, context, tag, bytes, waited });
 
         let receive = self.requests.active(request).expect("a posted receive is active");
         let status = Status::new(envelope, bytes, receive.buffer.len());

@@ -3,7 +3,7 @@
 //! The pieces make a pipeline. While the receiver copies one out, the sender copies the next in.
 
 use glass_bml::Bml;
-use glass_btl::{Fragment, Peer, Result, Sent};
+use glass_btl::{Event, Fragment, Peer, Result, Sent};
 use zerocopy::IntoBytes;
 
 use super::header::*;
@@ -64,6 +64,9 @@ impl Engine {
         if !matches!(send.stage, Stage::Offered { to, .. } if to == from) || len > send.buffer.len()
         {
             return Err("it accepted more than was offered");
+        }
+        if let Stage::Offered { to, sequence } = send.stage {
+            self.runtime.events.emit(|| Event::Cleared { to, sequence, bytes: len });
         }
         if len == 0 {
             self.requests.complete(request, Status::default());
@@ -132,7 +135,8 @@ impl Engine {
         }
         *received += len;
         if *received == status.bytes_received {
-            let status = *status;
+            let (status, from, bytes) = (*status, sender, *received);
+            self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: false });
             self.requests.complete(request, status);
             self.just_received = true;
         }

@@ -109,7 +109,7 @@ impl Protocol {
             Protocol::Eager => ("eager", "it is within the eager limit"),
             Protocol::Rendezvous { because } => ("rendezvous", because),
         };
-        let Match { sequence, tag, .. } = header;
-        Event::Send { to, sequence, tag, bytes, protocol, because, eager_limit }
+        let Match { sequence, context, tag, .. } = header;
+        Event::Send { to, sequence, context, tag, bytes, protocol, because, eager_limit }
     }
 }

@@ -2,14 +2,17 @@
 //! the compiler wrapper ([`compiler`]) or the launcher ([`launch`]).
 
 mod compiler;
+mod debugger;
 mod info;
 mod launch;
+mod observer;
 mod os;
 mod parameters;
 mod run;
 mod shell;
 mod source;
 mod tree;
+mod view;
 mod walk;
 
 use std::env;
@@ -44,6 +47,8 @@ enum Action {
     },
     /// List the components and their parameters
     Info(info::Request),
+    /// Draw a trace from `mpiexec --trace` as one web page
+    View(view::Request),
     /// Open the debugger on a chapter's stops, as in `walk send`
     Walk(walk::Request),
     /// The launcher's deputy on another host
@@ -86,6 +91,7 @@ fn act(action: Action) -> Result<u8> {
             Ok(0)
         }
         Action::Info(request) => info::print(&request).map(|()| 0),
+        Action::View(request) => view::view(&request).map(|()| 0),
         Action::Walk(request) => walk::walk(&request),
         Action::Proxy => launch::proxy(),
         Action::Spawned => launch::spawned(),

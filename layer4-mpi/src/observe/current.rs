@@ -70,6 +70,8 @@ impl Entry<'_> {
 
     #[cold]
     fn begin_the_long_way(&self) -> *mut () {
+        // A program's first call always comes this way, since MPI is not running yet.
+        super::recorder::start();
         let outer = OWN.replace(ptr::from_ref(self).cast_mut().cast());
         self.announce(Moment::Begin);
         outer

@@ -3,7 +3,9 @@
 mod arguments;
 pub mod channel;
 mod current;
+mod recorder;
 pub mod site;
 
 pub use self::arguments::Kind;
 pub use self::current::{Entry, Function, Moment, expect_threads, listen, with_current};
+pub use self::recorder::record_events;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::node::Binding;
+use crate::observer::Recording;
 
 /// Raise it whenever a type in this file changes.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -50,6 +51,12 @@ pub enum Report {
         rank: Rank,
         message: Vec<u8>,
     },
+    /// The next part of the rank's journal, and how many records it has had no room for.
+    Journal {
+        rank: Rank,
+        records: Vec<u8>,
+        dropped: u64,
+    },
     /// It follows all that the rank wrote. The status is as `waitpid` gives it.
     Ended {
         rank: Rank,
@@ -72,6 +79,7 @@ impl Report {
             Report::Output { rank, .. }
             | Report::Pmi { rank, .. }
             | Report::Channel { rank, .. }
+            | Report::Journal { rank, .. }
             | Report::Ended { rank, .. }
             | Report::CannotStart { rank, .. } => Some(rank),
             Report::WantsInput | Report::Notice(_) => None,
@@ -95,6 +103,9 @@ pub struct Launch {
     pub binding: Binding,
     /// The rank that gets standard input.
     pub reader: Option<Rank>,
+    /// The rank that runs under gdb, in the launcher's terminal.
+    pub debugged: Option<Rank>,
+    pub recording: Option<Recording>,
     /// The head's environment, for a node that has not inherited it.
     pub environment: Variables,
     /// How long the head may be silent before a proxy gives it up and ends the ranks.

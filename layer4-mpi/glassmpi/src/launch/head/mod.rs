@@ -16,6 +16,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{self, ExitStatus};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -34,9 +35,10 @@ use self::nodes::Nodes;
 use self::output::Output;
 use self::pmi::{Effect, Phase, World};
 pub use self::remote::components;
-use super::message::{Order, Rank, Report};
+use super::message::{Order, Rank, Report, Stream};
 use super::node::GRACE;
 use super::plan::{Brief, Options, Plan};
+use crate::observer::Observer;
 use crate::os::{self, Intake, Signals, Watch};
 
 /// After a fault the other ranks run on for this long. One of them may be about to print the
@@ -52,6 +54,7 @@ pub struct Job<'a> {
     pub family: Family,
     diagnosis: Diagnosis,
     output: Output,
+    observer: Observer,
     /// Our standard input, while a rank on another host asks for it.
     input: Intake,
     ended: BTreeSet<Rank>,
@@ -81,6 +84,8 @@ impl<'a> Job<'a> {
         // Ranks tell jobs apart by this name, so it must differ even between containers.
         let name = format!("glass-{:016x}", RandomState::new().hash_one(process::id()));
         let programs = plan.ranks.iter().map(|place| place.program);
+        let program = plan.programs.first().and_then(|it| Path::new(&it.command[0]).file_name());
+        let program = program.unwrap_or_default().to_string_lossy();
         Ok(Job {
             plan,
             options,
@@ -89,6 +94,7 @@ impl<'a> Job<'a> {
             family: Family::new(Brief::inherited_from(options, plan)),
             diagnosis: Diagnosis::new(plan.ranks.len()),
             output: Output::new(options.label)?,
+            observer: Observer::new(&options.observer, &program, plan.ranks.len())?,
             input: Intake::default(),
             ended: BTreeSet::new(),
             aborters: BTreeSet::new(),
@@ -115,15 +121,26 @@ impl<'a> Job<'a> {
             for report in reports {
                 self.take_report(report)?;
             }
+            self.narrate();
             losses.into_iter().for_each(|loss| self.fail(Fault::lost_host(loss)));
             self.hear_family(&watch);
             self.forward_input(&watch);
-            self.look_for_deadlock();
+            self.diagnose();
             self.advance();
         }
         for report in self.nodes.finish() {
             self.take_report(report)?;
         }
+        let (last_lines, is_traced) = self.observer.finish();
+        self.show(&last_lines);
+        if !is_traced {
+            self.fault.get_or_insert(Fault {
+                message: None,
+                exit_code: 1,
+                weight: Weight::Ordinary,
+            });
+        }
+        self.conclude_check();
         self.family.conclude(&mut self.fault);
         self.say_last_words()
     }
@@ -143,6 +160,7 @@ impl<'a> Job<'a> {
         self.nodes.flush_and_watch(&mut watch);
         self.family.watch(&mut watch);
         watch.read(&self.signals);
+        watch.until(self.observer.next_due());
         // The link's heartbeat brings us back here to look again.
         if self.input.is_open() && !os::is_in_background(io::stdin()) {
             self.input.watch(&mut watch);
@@ -177,7 +195,11 @@ impl<'a> Job<'a> {
 
     fn take_report(&mut self, report: Report) -> Result<()> {
         match report {
+            Report::Journal { rank, records, dropped } => {
+                self.observer.read(rank, &records, dropped)
+            }
             Report::Output { rank, stream, bytes } => {
+                self.narrate();
                 self.output.push((Some(rank), stream), &bytes)
             }
             Report::Pmi { rank, bytes } => {
@@ -188,6 +210,7 @@ impl<'a> Job<'a> {
             Report::Channel { rank, message } => self.diagnosis.hear(rank, &message),
             Report::Ended { rank, status } => {
                 self.ended.insert(rank);
+                self.observer.rank_has_ended(rank);
                 self.output.rank_has_ended(rank);
                 let (status, phase) = (ExitStatus::from_raw(status), self.world.phase(rank));
                 if let Some(fault) = self.fault_of_exit(rank, status, phase)
@@ -205,6 +228,17 @@ impl<'a> Job<'a> {
             Report::Notice(message) => self.output.say(&message),
         }
         Ok(())
+    }
+
+    fn narrate(&mut self) {
+        let lines = self.observer.flush();
+        self.show(&lines);
+    }
+
+    fn show(&mut self, lines: &str) {
+        if !lines.is_empty() {
+            self.output.push((None, Stream::Stderr), lines.as_bytes());
+        }
     }
 
     fn take_effect(&mut self, effect: Effect) {

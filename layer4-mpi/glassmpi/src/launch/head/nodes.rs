@@ -33,6 +33,8 @@ impl<'a> Nodes<'a> {
                 ranks,
                 binding: options.binding,
                 reader: options.reader,
+                debugged: options.debugged,
+                recording: options.observer.recording(),
                 environment: if is_here { Vec::new() } else { remote::environment() },
                 patience: remote::patience(params)?,
             }));

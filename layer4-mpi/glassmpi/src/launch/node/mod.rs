@@ -3,6 +3,7 @@
 
 mod binding;
 mod channel;
+mod journals;
 mod program;
 mod proxy;
 mod start;
@@ -20,6 +21,7 @@ use nix::unistd::Pid;
 
 pub use self::binding::Binding;
 use self::channel::Channel;
+use self::journals::Journals;
 pub use self::proxy::proxy;
 use super::message::{Order, Rank, Report, Stream};
 use crate::os::{self, Intake, Watch};
@@ -32,6 +34,7 @@ pub struct Node {
     /// Standard input then arrives in orders. At the head, a rank simply inherits it.
     is_remote: bool,
     ranks: BTreeMap<Rank, Process>,
+    journals: Journals,
     input: Option<Input>,
     holds_output: bool,
     kill_time: Option<Instant>,
@@ -100,6 +103,7 @@ impl Node {
         if let Some(input) = self.input.as_ref().filter(|input| !input.unwritten.is_empty()) {
             watch.write(&input.pipe);
         }
+        watch.until(self.journals.next_reading.filter(|_| !self.holds_output));
         watch.until(self.kill_time.filter(|_| !self.is_out_of_time));
         watch.until((!self.reports.is_empty()).then(Instant::now));
     }
@@ -109,6 +113,9 @@ impl Node {
         for (&rank, process) in &mut self.ranks {
             process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
             process.channel.step(rank, watch, &mut self.reports);
+        }
+        if !self.holds_output {
+            self.journals.step(&mut self.reports);
         }
         if let Some(input) = self.input.as_mut().filter(|input| watch.is_ready(&input.pipe)) {
             match input.pipe.write(input.unwritten.make_contiguous()) {
@@ -127,6 +134,7 @@ impl Node {
         if let Some((&rank, process)) = self.ranks.iter_mut().find(|(_, it)| it.pid == Some(pid)) {
             process.pid = None;
             process.drain(rank, &mut self.reports);
+            self.journals.read(&mut self.reports);
             self.reports.push(Report::Ended { rank, status: status.into_raw() });
         }
     }
@@ -149,6 +157,7 @@ impl Node {
         for (rank, mut process) in mem::take(&mut self.ranks) {
             process.drain(rank, &mut self.reports);
         }
+        self.journals.read(&mut self.reports);
         self.take_reports()
     }
 }

@@ -12,6 +12,7 @@ use nix::unistd::Pid;
 
 use super::program::{Found, Refusal};
 use super::{Channel, Input, Node, Process, binding};
+use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, Intake};
 
@@ -45,10 +46,17 @@ impl Node {
                     self.reports.push(Report::Notice(binding::describe(rank, cpus)));
                 }
                 let mut command = found.command();
+                if launch.debugged == Some(rank) {
+                    let gdb = debugger::find().map_err(|why| (rank, why.to_string().into()))?;
+                    command = debugger::around(gdb, &command);
+                }
                 command.env("GLASS_LOCAL_CORES", cores.to_string());
                 set_local_variables(&mut command, rank, local_rank, launch.ranks.len());
                 let cpus = cpus.map(|cpus| binding::mask(cpus));
-                let inheritance = Inheritance { cpus, descriptor_limits, ..Inheritance::default() };
+                // Ctrl-C is meant for the debugger.
+                let ignores_ctrl_c = launch.debugged.is_some_and(|debugged| debugged != rank);
+                let inheritance =
+                    Inheritance { cpus, descriptor_limits, ignores_ctrl_c, descriptor: None };
                 let process = self.start_rank(rank, launch, command, inheritance);
                 self.ranks.insert(rank, process.map_err(|cause| (rank, found.refusal(&cause)))?);
                 local_rank += 1;
@@ -72,11 +80,16 @@ impl Node {
         Inheritance { descriptor: Some(their_end.as_raw_fd()), ..inheritance }
             .pass_to(&mut command);
         // ANCHOR_END: number
+        self.journals.open(rank, launch, &mut command)?;
         let (channel, _their_channel) = Channel::open(&mut command)?;
         let (stdout, their_stdout) = os::terminal_or_pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
         let stdin = if launch.reader == Some(rank) { self.open_input()? } else { Stdio::null() };
-        let child = command.stdin(stdin).stdout(their_stdout).stderr(their_stderr).spawn()?;
+        // The debugger inherits our own streams, and the rank's pipes just close.
+        if launch.debugged != Some(rank) {
+            command.stdin(stdin).stdout(their_stdout).stderr(their_stderr);
+        }
+        let child = command.spawn()?;
         Ok(Process {
             pid: Some(Pid::from_raw(child.id() as i32)),
             pmi: Intake::new(os::nonblocking(our_end)?),

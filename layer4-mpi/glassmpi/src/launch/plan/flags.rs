@@ -137,6 +137,66 @@ pub const FLAGS: &[Flag] = &[
         },
     },
     Flag {
+        names: &["--check"],
+        values: &[],
+        help: "Report the mistakes that the program gets away with. It runs slower.",
+        apply: |options, _| parameter(options, "mpi_check", "true".as_ref()),
+    },
+    Flag {
+        names: &["--debug"],
+        values: &["RANK"],
+        help: "Run this rank under gdb, in this terminal.",
+        apply: |options, words| {
+            let rank = text(&words[0])?.parse().context("it needs a rank, as in `--debug 0`")?;
+            set(&mut options.debugged, Some(rank))
+        },
+    },
+    Flag {
+        names: &["--explain"],
+        values: &[],
+        help: "Tell what each layer does in each call, and why. The next four flags imply it.",
+        apply: |options, _| {
+            options.observer.explain();
+            Ok(())
+        },
+    },
+    Flag {
+        names: &["--explain-rank"],
+        values: &["RANK,..."],
+        help: "Explain only these ranks, as in 0,2-5.",
+        apply: |options, words| options.observer.explain().add_ranks(text(&words[0])?),
+    },
+    Flag {
+        names: &["--explain-call"],
+        values: &["NAME,..."],
+        help: "Explain only these calls, as in MPI_Send,recv.",
+        apply: |options, words| options.observer.explain().add_calls(text(&words[0])?),
+    },
+    Flag {
+        names: &["--explain-depth"],
+        values: &["LAYER"],
+        help: "Explain down to mpi, coll, pml, bml, btl or os. Default: os.",
+        apply: |options, words| options.observer.explain().set_depth(text(&words[0])?),
+    },
+    Flag {
+        names: &["--explain-repeats"],
+        values: &["N"],
+        help: "Explain a line's first N calls, and then those that go a new way. Default: 3.",
+        apply: |options, words| options.observer.explain().set_repeats(text(&words[0])?),
+    },
+    Flag {
+        names: &["--trace"],
+        values: &["FILE.json"],
+        help: "Record the run, for `glassmpi view` or Perfetto.",
+        apply: |options, words| options.observer.trace_to(words[0].clone().into()),
+    },
+    Flag {
+        names: &["--trace-limit"],
+        values: &["EVENTS"],
+        help: "Record so many events, shared equally among the ranks. Default: 500000.",
+        apply: |options, words| options.observer.limit_trace(text(&words[0])?),
+    },
+    Flag {
         names: &["--timeout"],
         values: &["SECONDS"],
         help: "End the job after this long. Default: the variable MPIEXEC_TIMEOUT, or never.",

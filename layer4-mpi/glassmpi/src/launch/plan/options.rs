@@ -18,6 +18,7 @@ use crate::VERSION;
 use crate::launch::head::Label;
 use crate::launch::message::{Rank, Variables};
 use crate::launch::node::Binding;
+use crate::observer;
 
 #[derive(Debug, Default)]
 pub struct Options {
@@ -26,9 +27,12 @@ pub struct Options {
     pub(in crate::launch) mca: Vec<(String, String)>,
     pub(in crate::launch) binding: Binding,
     pub(in crate::launch) label: Label,
+    pub(in crate::launch) observer: observer::Settings,
     pub(in crate::launch) timeout: Option<Duration>,
     /// The rank that gets standard input.
     pub(in crate::launch) reader: Option<Rank>,
+    /// The rank that runs under gdb, which then has standard input.
+    pub(in crate::launch) debugged: Option<Rank>,
     pub(super) variables: Variables,
     pub(super) ranks_per_host: Option<usize>,
     /// Deal ranks to the hosts one at a time, rather than fill each host in turn.
@@ -94,6 +98,7 @@ impl Options {
             ensure!(!words.is_empty(), "name a program to run, as in `-n 4 ./a.out`; try --help");
             options.section().command = words.into();
         }
+        options.reader = options.reader.filter(|_| options.debugged.is_none());
         Ok(options)
     }
 

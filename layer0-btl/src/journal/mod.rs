@@ -1,0 +1,10 @@
+//! How a rank's calls and [`Event`](crate::Event)s reach its launcher, for `--explain` and `--trace`.
+//!
+//! The rank appends [`Record`]s to a [`Journal`], a ring in memory that the launcher shares. So a
+//! record costs no system call, and whatever was written outlives a rank that is killed.
+
+mod record;
+mod ring;
+
+pub use record::{Record, Stamp, records};
+pub use ring::Journal;

@@ -1,0 +1,225 @@
+//! `--explain`: which calls are told, and when.
+//!
+//! A call is told in one piece when it returns, so that ranks do not talk over each other. One that
+//! takes long is told so far. In a loop, a call that goes the same way as an earlier one is counted.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::mem;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use glass_btl::journal::Stamp;
+
+use super::sentence::{Count, Layer};
+use super::settings::{Filter, is_same_call};
+use super::site::Site;
+use super::story::Story;
+use super::terms::Terms;
+use super::{Rank, Step};
+
+/// After this long, a call that has not returned is told so far.
+const PATIENCE: Duration = Duration::from_secs(1);
+/// The most ways that are told for one site, beyond its first calls.
+const MOST_SHAPES: usize = 8;
+
+pub struct Narrator {
+    filter: Filter,
+    /// For each rank and thread, the calls that it is in.
+    calls: BTreeMap<(Rank, u32), Vec<Story>>,
+    /// By rank and the site's address here, which the tally keeps alive.
+    tallies: BTreeMap<(Rank, usize), Tally>,
+    polls: BTreeMap<Rank, u64>,
+    /// Finished paragraphs, each with its time.
+    told: Vec<(u64, String)>,
+    terms: Terms,
+    now: Instant,
+}
+
+struct Tally {
+    site: Rc<Site>,
+    is_wanted: bool,
+    told: u64,
+    counted: u64,
+    waits_told: u64,
+    shapes: BTreeSet<u64>,
+}
+
+impl Narrator {
+    pub fn new(filter: &Filter, ranks: usize) -> Result<Narrator> {
+        for last in filter.ranks.iter().map(|range| *range.end()) {
+            ensure!((last as usize) < ranks, "--explain-rank: the job has no rank {last}");
+        }
+        let (calls, tallies, polls, told, terms) = Default::default();
+        Ok(Narrator {
+            filter: filter.clone(),
+            calls,
+            tallies,
+            polls,
+            told,
+            terms,
+            now: Instant::now(),
+        })
+    }
+
+    /// Once for many records.
+    pub fn look_at_the_clock(&mut self) {
+        self.now = Instant::now();
+    }
+
+    pub fn take(&mut self, rank: Rank, stamp: Stamp, step: &Step, record: &[u8], uses_ob1: bool) {
+        if !self.filter.allows_rank(rank) {
+            return;
+        }
+        let calls = self.calls.entry((rank, stamp.thread)).or_default();
+        match step {
+            Step::Begin { site, .. } => {
+                calls.push(Story::new(Rc::clone(site), stamp.time, record, self.now));
+            }
+            Step::Event(event) => {
+                calls
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|it| it.add(stamp.time, event, record, uses_ob1));
+            }
+            Step::Polls(count) => *self.polls.entry(rank).or_default() += count,
+            Step::End => {
+                calls.pop().into_iter().for_each(|story| self.call_has_returned(rank, story))
+            }
+        }
+    }
+
+    fn call_has_returned(&mut self, rank: Rank, mut story: Story) {
+        let repeats = self.filter.repeats;
+        let Some(tally) = self.tally(rank, &story.site) else { return };
+        let is_new_way = tally.shapes.len() < MOST_SHAPES && tally.shapes.insert(story.shape);
+        if story.is_begun || is_new_way || tally.told < repeats {
+            let remark = (tally.counted > 0 && !story.is_begun).then(|| {
+                format!(
+                    "(call {} from this line goes another way)",
+                    Count(tally.told + tally.counted + 1)
+                )
+            });
+            tally.told += 1;
+            let remark = if story.is_begun { Some("(now it returns)".into()) } else { remark };
+            return self.tell(rank, &mut story, remark.as_deref());
+        }
+        tally.counted += 1;
+        if tally.counted == 1 {
+            let Site { place, function, .. } = &*story.site;
+            let text = format!(
+                "{place}: {function} again; more calls that go the same way are only counted"
+            );
+            self.told.push((story.time, line(rank, 0, &text)));
+        }
+    }
+
+    /// `None` if the filter leaves this site's function out.
+    fn tally(&mut self, rank: Rank, site: &Rc<Site>) -> Option<&mut Tally> {
+        let calls = &self.filter.calls;
+        let tally = self.tallies.entry((rank, Rc::as_ptr(site).addr())).or_insert_with(|| {
+            let is_wanted =
+                calls.is_empty() || calls.iter().any(|it| is_same_call(it, &site.function));
+            let (told, counted, waits_told, shapes) = Default::default();
+            Tally { site: site.clone(), is_wanted, told, counted, waits_told, shapes }
+        });
+        tally.is_wanted.then_some(tally)
+    }
+
+    fn tell(&mut self, rank: Rank, story: &mut Story, remark: Option<&str>) {
+        // A macro or a wrapper may hide the function's name.
+        let function = &story.site.function;
+        let text = match story.site.text() {
+            Some(text) if text.contains(function) => text,
+            Some(text) => format!("{text} ({function})"),
+            None => function.clone(),
+        };
+        let mut paragraph = line(rank, 0, &format!("{}: {text}", story.site.place));
+        for (layer, sentence) in story.take_lines(self.filter.depth) {
+            // The program's own names are in the first layer's line.
+            let ours = if layer == Layer::Mpi { "" } else { &sentence };
+            self.terms.notice(&format!("{} {ours}", layer.name()));
+            paragraph += &line(rank, 1 + layer as usize, &format!("{}: {sentence}", layer.name()));
+        }
+        paragraph.extend(remark.map(|remark| line(rank, 1, remark)));
+        self.told.push((story.time, paragraph));
+    }
+
+    pub fn rank_has_ended(&mut self, rank: Rank) {
+        let threads = self.calls.range_mut((rank, 0)..=(rank, u32::MAX));
+        for mut story in Vec::from_iter(threads.flat_map(|(_, calls)| mem::take(calls))) {
+            if self.tally(rank, &story.site).is_some() {
+                self.tell(rank, &mut story, Some("(it never returned: the rank ended here)"));
+            }
+        }
+    }
+
+    pub fn next_due(&self) -> Option<Instant> {
+        let innermost = self.calls.values().filter_map(|calls| calls.last()?.since);
+        innermost.min().map(|since| since + PATIENCE)
+    }
+
+    pub fn flush(&mut self) -> String {
+        self.look_at_the_clock();
+        let mut calls = mem::take(&mut self.calls);
+        for (&(rank, _), calls) in &mut calls {
+            let Some(story) = calls.last_mut() else { continue };
+            let (is_due, repeats) =
+                (|since: &mut Instant| *since + PATIENCE <= self.now, self.filter.repeats);
+            if story.since.take_if(is_due).is_some()
+                && let Some(tally) =
+                    self.tally(rank, &story.site).filter(|it| it.waits_told < repeats)
+            {
+                tally.waits_told += 1;
+                self.tell(rank, story, Some("(still waiting in this call)"));
+            }
+        }
+        self.calls = calls;
+        self.told.sort_by_key(|(time, _)| *time);
+        self.told.drain(..).map(|(_, paragraph)| paragraph).collect()
+    }
+
+    pub fn finish(mut self) -> String {
+        let ranks = BTreeSet::from_iter(self.calls.keys().map(|&(rank, _)| rank));
+        ranks.iter().for_each(|&rank| self.rank_has_ended(rank));
+        let mut text = self.flush() + &self.counts() + &self.terms.glossary();
+        let sites = || self.tallies.values().map(|tally| &tally.site);
+        if ranks.is_empty() {
+            text += "mpiexec: there was nothing to explain: no rank called Glass MPI\n";
+        } else if sites().all(|site| site.source.is_none()) {
+            text += "mpiexec: to see source lines, compile with -g\n";
+        }
+        for name in &self.filter.calls {
+            if !sites().any(|site| is_same_call(name, &site.function)) {
+                let _ = writeln!(text, "mpiexec: --explain-call: no explained rank called {name}");
+            }
+        }
+        text
+    }
+
+    fn counts(&self) -> String {
+        let counted = self.tallies.iter().filter(|(_, tally)| tally.counted > 0);
+        let mut rows = Vec::from_iter(counted.map(|(&(rank, _), Tally { site, counted, .. })| {
+            let order = site.source.as_ref().map(|source| (&source.file, source.line));
+            (rank, order, format!("{}: {}, {} more", site.place, site.function, Count(*counted)))
+        }));
+        rows.extend(self.polls.iter().filter(|_| self.filter.calls.is_empty()).map(
+            |(&rank, &count)| {
+                (
+                    rank,
+                    None,
+                    format!("polls such as MPI_Test in which nothing came, {} more", Count(count)),
+                )
+            },
+        ));
+        rows.sort();
+        let title = (!rows.is_empty()).then(|| "\nCalls that were only counted:\n".to_string());
+        title.into_iter().chain(rows.iter().map(|(rank, _, text)| line(*rank, 0, text))).collect()
+    }
+}
+
+/// The program's own names are in `text`, and must not reach a terminal as commands.
+fn line(rank: Rank, depth: usize, text: &str) -> String {
+    format!("[{rank}] {}{}\n", "  ".repeat(depth), text.replace(char::is_control, " "))
+}

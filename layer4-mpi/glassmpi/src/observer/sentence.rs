@@ -1,0 +1,176 @@
+//! Each event in plain words.
+
+use std::fmt;
+
+use glass_btl::Event;
+
+/// `ob1`'s tags for the fragments that begin a message, and for the pieces of a large one.
+pub const EAGER: u8 = 1;
+pub const RENDEZVOUS: u8 = 2;
+pub const DATA: u8 = 4;
+
+/// The five layers, and the kernel beneath them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Mpi,
+    Coll,
+    Pml,
+    Bml,
+    Btl,
+    Os,
+}
+
+impl Layer {
+    pub const ALL: [Layer; 6] =
+        [Layer::Mpi, Layer::Coll, Layer::Pml, Layer::Bml, Layer::Btl, Layer::Os];
+
+    pub fn name(self) -> &'static str {
+        ["mpi", "coll", "pml", "bml", "btl", "os"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Layer> {
+        Layer::ALL.into_iter().find(|layer| layer.name().eq_ignore_ascii_case(name.trim()))
+    }
+
+    pub(super) fn of(event: &Event) -> Layer {
+        match *event {
+            // The BML reports its choice for each peer in the BTL framework's name.
+            Event::Selection { framework: "btl", why, .. } if why.starts_with("it reaches") => {
+                Layer::Bml
+            }
+            Event::Selection { framework, .. } => Layer::named(framework).unwrap_or(Layer::Pml),
+            Event::Collective { .. } | Event::Team { .. } => Layer::Coll,
+            Event::FragmentSent { .. } => Layer::Btl,
+            Event::SystemCall { .. } | Event::Sleep => Layer::Os,
+            _ => Layer::Pml,
+        }
+    }
+}
+
+/// A collective's messages have an odd context.
+pub fn is_collective(context: u64) -> bool {
+    context % 2 == 1
+}
+
+/// What happened. `times` events, whose bytes have been added up, may be told as one. `None` is
+/// for an event that is not worth a line.
+pub fn sentence(event: &Event, times: u64, uses_ob1: bool) -> Option<String> {
+    let again = if times > 1 { format!(", {} times", Count(times)) } else { String::new() };
+    Some(match *event {
+        Event::Selection { framework: "coll", component, selected, why } => {
+            // The call has just named the communicator.
+            let why = why.rsplit_once(" (communicator ").map_or(why, |(reason, _)| reason);
+            match (selected, why.split_once(", for ")) {
+                (true, Some((priority, list))) if list.len() > 60 => {
+                    format!(
+                        "{component} offers {priority}, for {} operations",
+                        list.split(',').count()
+                    )
+                }
+                (true, _) => format!("{component} offers {why}"),
+                (false, _) => format!("{component} declines: {why}"),
+            }
+        }
+        Event::Selection { component, selected, why, .. } => {
+            format!("{} {component}: {why}", if selected { "selects" } else { "passes over" })
+        }
+        Event::Collective { operation, component, algorithm, rule } => {
+            format!("{component} runs this {operation} with the algorithm {algorithm}: {rule}")
+        }
+        Event::Send { to, context, tag, bytes, protocol, because, eager_limit, .. } => {
+            let message = Message { bytes, context, tag };
+            match because.ends_with("limit") {
+                true => format!(
+                    "sends {message} to {to}, {protocol}: {because} of {}",
+                    Bytes(eager_limit)
+                ),
+                false => format!("sends {message} to {to}, {protocol}: {because}"),
+            }
+        }
+        Event::Posted { context } if !is_collective(context) => {
+            "finds no message for this receive yet, so it joins the posted queue".into()
+        }
+        Event::Unexpected { from, context, tag, bytes, .. } => {
+            let message = Message { bytes, context, tag };
+            format!("has no receive for {message} from {from}, so it joins the unexpected queue")
+        }
+        Event::Matched { from, context, tag, bytes, waited, .. } => {
+            let how =
+                if waited { "found in the unexpected queue" } else { "as soon as it arrives" };
+            format!("matches {} from {from}, {how}", Message { bytes, context, tag })
+        }
+        Event::Cleared { to, bytes, .. } => {
+            format!("hears that {to} has matched the message, and wants {}", Bytes(bytes))
+        }
+        Event::Arrived { from, bytes, fetched } => {
+            let how =
+                if fetched { ": it was busy, so we fetched them from its memory" } else { "" };
+            format!("now has all {} from {from}{how}", Bytes(bytes))
+        }
+        Event::FragmentSent { btl, to, tag, bytes } => {
+            let load = match (uses_ob1, tag) {
+                (true, EAGER) if bytes == 0 => "the envelope".into(),
+                (true, EAGER) => format!("the envelope and {}", Bytes(bytes)),
+                (true, RENDEZVOUS) => "the envelope alone".into(),
+                (true, 3) => "\"clear to send\"".into(),
+                (true, 5) => "credit for more eager messages".into(),
+                (true, 6) => "\"I have fetched it\"".into(),
+                (true, 7 | 8) => "word of a cancellation".into(),
+                _ if times > 1 => format!("{} in {} fragments", Bytes(bytes), Count(times)),
+                _ => format!("a fragment of {}", Bytes(bytes)),
+            };
+            format!("{btl} carries {load} to {to}")
+        }
+        Event::SystemCall { btl: "sm", call: "write", peer, .. } => {
+            format!("write() rings the doorbell of {peer}, which was asleep{again}")
+        }
+        Event::SystemCall { call, peer, bytes, .. } => {
+            let way = if is_inward(call) { "from" } else { "to" };
+            let calls = if times > 1 { format!(", in {} calls", Count(times)) } else { again };
+            format!("{call}() moves {} {way} {peer}{calls}", Bytes(bytes))
+        }
+        Event::Sleep => format!("sleeps in the kernel, with nothing to do but wait{again}"),
+        _ => return None,
+    })
+}
+
+/// Does this system call bring bytes in?
+pub fn is_inward(call: &str) -> bool {
+    call.contains("recv") || call.contains("read")
+}
+
+/// A number with its thousands set apart.
+pub struct Count(pub u64);
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            ..1000 => write!(out, "{}", self.0),
+            _ => write!(out, "{},{:03}", Count(self.0 / 1000), self.0 % 1000),
+        }
+    }
+}
+
+struct Bytes(usize);
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} byte{}", Count(self.0 as u64), if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+struct Message {
+    bytes: usize,
+    context: u64,
+    tag: i32,
+}
+
+impl fmt::Display for Message {
+    /// A collective's tag is the library's own business.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match is_collective(self.context) {
+            true => write!(out, "{} (collective)", Bytes(self.bytes)),
+            false => write!(out, "{} (tag {})", Bytes(self.bytes), self.tag),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! One call's records, and the lines that they make.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::time::Instant;
+
+use glass_btl::Event;
+use glass_btl::journal::{self, Record};
+
+use super::sentence::{Count, DATA, Layer, is_collective, is_inward, sentence};
+use super::site::Site;
+
+/// A call keeps no more than this of its records.
+const MOST_BYTES: usize = 4 << 20;
+const MOST_LINES: usize = 60;
+
+pub struct Story {
+    pub site: Rc<Site>,
+    /// When its first untold record was read, if it has one.
+    pub since: Option<Instant>,
+    /// Has a part been told while the call was under way?
+    pub is_begun: bool,
+    /// The time of its last send or match. Told in this order, no effect comes before its cause.
+    pub time: u64,
+    /// Calls that went the same way have the same shape.
+    pub shape: u64,
+    /// They become text only if the call is told, and in a loop few are.
+    records: Vec<u8>,
+    records_left_out: u64,
+    uses_ob1: bool,
+}
+
+impl Story {
+    pub fn new(site: Rc<Site>, time: u64, begin: &[u8], now: Instant) -> Story {
+        let mut records = Vec::with_capacity(512);
+        records.extend_from_slice(begin);
+        let (is_begun, shape, records_left_out, uses_ob1) = Default::default();
+        Story { site, since: Some(now), is_begun, time, shape, records, records_left_out, uses_ob1 }
+    }
+
+    pub fn add(&mut self, time: u64, event: &Event, record: &[u8], uses_ob1: bool) {
+        self.uses_ob1 = uses_ob1;
+        match self.records.len() < MOST_BYTES {
+            true => self.records.extend_from_slice(record),
+            false => self.records_left_out += 1,
+        }
+        // The decisions that a program's author can sway. Who won a race within a collective is not.
+        let decision = match *event {
+            Event::Send { because, .. } => because,
+            Event::Collective { algorithm, .. } => algorithm,
+            Event::Matched { waited: true, context, .. } if !is_collective(context) => "waited",
+            _ => "",
+        };
+        if !decision.is_empty() {
+            let mut hasher = DefaultHasher::new();
+            decision.hash(&mut hasher);
+            let hash = hasher.finish();
+            self.shape |= 1 << (hash % 64) | 1 << (hash / 64 % 64);
+        }
+        if let Event::Send { .. } | Event::Matched { .. } = event {
+            self.time = time;
+        }
+    }
+
+    /// Takes the lines that have not been told yet.
+    pub fn take_lines(&mut self, depth: Layer) -> Vec<(Layer, String)> {
+        let (records, mut lines, mut events) = (std::mem::take(&mut self.records), vec![], vec![]);
+        for (_, record, _) in journal::records(&records) {
+            match record {
+                Record::Begin { words, names, .. } => {
+                    let (function, arguments) =
+                        (&self.site.function, self.site.arguments(words, names));
+                    if !arguments.is_empty() {
+                        lines.push((Layer::Mpi, format!("{function}({arguments})")));
+                    }
+                }
+                Record::Event { event } if Layer::of(&event) <= depth => events.push(event),
+                _ => {}
+            }
+        }
+        let events = merged(top_down(events), self.uses_ob1).into_iter();
+        lines.extend(events.filter_map(|(event, times)| {
+            Some((Layer::of(&event), sentence(&event, times, self.uses_ob1)?))
+        }));
+        let more = lines.len().saturating_sub(MOST_LINES) as u64
+            + std::mem::take(&mut self.records_left_out);
+        if more > 0 {
+            lines.truncate(MOST_LINES);
+            lines.push((
+                Layer::Mpi,
+                format!("... and {} more steps, which --trace would show", Count(more)),
+            ));
+        }
+        (self.since, self.is_begun) = (None, true);
+        lines
+    }
+}
+
+/// A layer speaks when its work is done, which is after the layers below it have. A reader expects
+/// the send, then the choice of BTL, then the fragment, then its system call.
+fn top_down(mut events: Vec<Event>) -> Vec<Event> {
+    for at in 0..events.len() {
+        let belongs_after = |earlier: &&Event| match (&events[at], earlier) {
+            (Event::Send { .. } | Event::Selection { framework: "coll", .. }, _) => {
+                Layer::of(earlier) == Layer::Bml
+            }
+            (Event::FragmentSent { to, .. }, Event::SystemCall { call, peer, .. }) => {
+                to == peer && !is_inward(call)
+            }
+            _ => false,
+        };
+        // A fragment makes at most one system call, and any before that are an earlier one's.
+        let most = if let Event::FragmentSent { .. } = events[at] { 1 } else { usize::MAX };
+        let count = events[..at].iter().rev().take(most).take_while(belongs_after).count();
+        events[at - count..=at].rotate_right(1);
+    }
+    events
+}
+
+/// Between two steps of the PML, alike fragments, system calls and sleeps are told once.
+fn merged(events: Vec<Event>, uses_ob1: bool) -> Vec<(Event, u64)> {
+    let mut lines: Vec<(Event, u64)> = Vec::new();
+    for event in events {
+        let recent = lines.iter_mut().rev().take(MOST_LINES);
+        let mut recent = recent.take_while(|(earlier, _)| Layer::of(earlier) > Layer::Pml);
+        if !recent.any(|(earlier, times)| {
+            absorb(earlier, &event, uses_ob1).map(|()| *times += 1).is_some()
+        }) {
+            lines.push((event, 1));
+        }
+    }
+    lines
+}
+
+fn absorb(earlier: &mut Event, event: &Event, uses_ob1: bool) -> Option<()> {
+    match (earlier, *event) {
+        (Event::Sleep, Event::Sleep) => {}
+        (
+            Event::FragmentSent { btl, to, tag, bytes },
+            Event::FragmentSent { btl: by, to: peer, tag: kind, bytes: more },
+        ) if (*btl, *to, *tag) == (by, peer, kind) && (kind == DATA || !uses_ob1) => *bytes += more,
+        (
+            Event::SystemCall { call, peer, bytes, .. },
+            Event::SystemCall { call: name, peer: other, bytes: more, .. },
+        ) if (*call, *peer) == (name, other) => *bytes += more,
+        _ => return None,
+    }
+    Some(())
+}

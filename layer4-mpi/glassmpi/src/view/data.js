@@ -1,0 +1,86 @@
+// The trace, as picture.rs wrote it, and what every part of the page needs. The page's scripts are
+// joined in the order data, timeline, panels. Names from the program are only ever set as text.
+/* exported LAYERS, COLOURS, INK, ACCENT, LATE, PML, messages, collectives, ranks, duration, count, plural, enclosing, firstVisible, sized, arrow */
+"use strict";
+
+const $ = (id) => document.getElementById(id);
+const data = JSON.parse($("data").textContent);
+
+const LAYERS = ["mpi", "coll", "pml", "bml", "btl", "os"];
+const COLOURS = ["#a9c8f0", "#cdb6ec", "#9fdcc0", "#e6dc8a", "#f5c48d", "#b9c0ca"];
+const [INK, ACCENT, LATE] = ["#1c2430", "#d1156b", "#f2a19b"];
+const PML = LAYERS.indexOf("pml");
+
+const ranks = data.dropped.length;
+const tracks = data.tracks.map(([rank, thread]) => ({ rank, thread, layers: LAYERS.map(() => []) }));
+const spans = data.spans.map(([track, layer, start, end, ...texts]) => {
+  const [name, what, source] = texts.map((index) => data.texts[index]);
+  const row = tracks[track].layers[layer];
+  // A call from a callback ends before the call round it, so `reach` is what a search can rely on.
+  const span = { track, layer, start, end, name, what, source, reach: Math.max(end, row.at(-1)?.reach ?? 0) };
+  row.push(span);
+  return span;
+});
+for (const message of data.messages) {
+  message.steps = message.steps.map((index) => spans[index]);
+  [message.send, message.matched] = [spans[message.send], spans[message.matched]];
+  if (message.send) for (const span of message.steps) span.message = message;
+  if (message.late) spans[message.late[1]].lost = message.late[0];
+}
+const messages = data.messages.filter((it) => it.send).sort((a, b) => a.send.start - b.send.start);
+const collectives = data.collectives
+  .filter((it) => it.spans.length > 0)
+  .map((it) => ({ spans: it.spans.map((index) => spans[index]), messages: it.messages.map((index) => data.messages[index]) }));
+
+const count = (number) => number.toLocaleString("en-US");
+const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** Nanoseconds, in the unit that suits them, and exact to `step`. */
+function duration(time, step = time / 100) {
+  const [unit, name] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) => time >= size) ?? [1, "ns"];
+  const digits = unit === 1 ? 0 : Math.max(0, Math.ceil(Math.log10(unit / step) - 1e-9));
+  return `${(time / unit).toFixed(digits)} ${name}`;
+}
+
+/** The index of a row's first span that reaches `time`. */
+function firstVisible(row, time) {
+  let [low, high] = [0, row.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (row[middle].reach < time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The innermost span of `layer` that holds `span`. */
+function enclosing(span, layer) {
+  const row = tracks[span.track].layers[layer];
+  let found;
+  for (let at = firstVisible(row, span.end); row[at]?.start <= span.start; at++) {
+    if (row[at].end >= span.end) found = row[at];
+  }
+  return found;
+}
+
+/** Clears a canvas, and returns a pen that works in CSS pixels. */
+function sized(canvas, height) {
+  canvas.style.height = `${height}px`;
+  [canvas.width, canvas.height] = [canvas.clientWidth, height].map((it) => Math.round(it * devicePixelRatio));
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  return Object.assign(pen, { font: "12px system-ui, sans-serif", textBaseline: "middle" });
+}
+
+function arrow(pen, [x1, y1, x2, y2], colour, width) {
+  const [angle, head] = [Math.atan2(y2 - y1, x2 - x1), 5 + 2 * width];
+  Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: width });
+  pen.beginPath();
+  pen.moveTo(x1, y1);
+  pen.lineTo(x2, y2);
+  pen.stroke();
+  pen.beginPath();
+  pen.moveTo(x2, y2);
+  for (const side of [-0.4, 0.4]) pen.lineTo(x2 - head * Math.cos(angle + side), y2 - head * Math.sin(angle + side));
+  pen.fill();
+}

@@ -1,0 +1,77 @@
+//! Reading back what `--trace` wrote.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::observer::{FORMAT, VERSION};
+
+/// A browser would not open the page from a larger trace.
+const LARGEST: u64 = 1 << 30;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trace {
+    pub trace_events: Vec<TraceEvent>,
+    pub other_data: About,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct About {
+    format: String,
+    version: u64,
+    pub program: String,
+    /// A count for each rank.
+    pub dropped: Vec<u64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct TraceEvent {
+    pub pid: u64,
+    pub tid: u64,
+    /// Microseconds.
+    pub ts: f64,
+    pub dur: f64,
+    pub cat: String,
+    pub name: String,
+    pub args: Details,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub what: String,
+    pub source: String,
+    pub message: Option<String>,
+    pub to: Option<u32>,
+    pub bytes: u64,
+    pub collective: Option<String>,
+}
+
+pub fn read(path: &Path) -> Result<Trace> {
+    /// A later version's events may not fit ours, so this is read first.
+    #[derive(Deserialize)]
+    struct Outline {
+        #[serde(rename = "otherData", default)]
+        about: About,
+    }
+    let too_large = "it is over 1 GiB; trace with a lower --trace-limit, or use Perfetto";
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    ensure!(file.metadata()?.len() <= LARGEST, too_large);
+    ensure!(file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 <= LARGEST, too_large);
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let not_ours = "it is not a whole trace from `mpiexec --trace`";
+    let Outline { about } = serde_json::from_slice(bytes).context(not_ours)?;
+    ensure!(about.format == FORMAT, not_ours);
+    let version = about.version;
+    ensure!(
+        version == VERSION,
+        "it has version {version}, and this command reads {VERSION}; trace the job again"
+    );
+    serde_json::from_slice(bytes).context(not_ours)
+}

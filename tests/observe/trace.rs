@@ -1,0 +1,129 @@
+use std::collections::BTreeMap;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::support::{PATIENCE, Running, within};
+use crate::{Stage, place_of};
+
+struct Trace {
+    events: Vec<Value>,
+    about: Value,
+}
+
+impl Trace {
+    /// Also checks what Perfetto insists on: that the spans of a track nest.
+    fn read(stage: &Stage) -> Trace {
+        let mut file: Value = serde_json::from_str(&stage.read("run.json")).unwrap();
+        let events = serde_json::from_value(file["traceEvents"].take()).unwrap();
+        let trace = Trace { events, about: file["otherData"].take() };
+        let nanoseconds = |value: &Value| (value.as_f64().unwrap() * 1000.0).round() as i64;
+        let mut tracks = BTreeMap::<_, Vec<_>>::new();
+        for span in trace.with("ph", "X") {
+            let (start, length) = (nanoseconds(&span["ts"]), nanoseconds(&span["dur"]));
+            tracks.entry(span["tid"].as_u64()).or_default().push((start, start + length, span));
+        }
+        for mut spans in tracks.into_values() {
+            spans.sort_by_key(|&(start, ..)| start);
+            let mut ends = Vec::new();
+            for (start, end, span) in spans {
+                ends.retain(|&outer| outer >= start);
+                assert!(ends.last().is_none_or(|&outer| end < outer), "{span} overlaps another");
+                assert_eq!(ends.is_empty(), span["cat"] == "mpi", "{span}");
+                ends.push(end);
+            }
+        }
+        trace
+    }
+
+    fn with(&self, key: &str, value: &str) -> Vec<&Value> {
+        self.events.iter().filter(|event| event[key] == value).collect()
+    }
+
+    /// The number of arrows. Each has one tail, and one head that comes later.
+    fn arrows(&self) -> usize {
+        let [tails, heads] = ["s", "f"].map(|phase| {
+            let ends = self.with("ph", phase).into_iter();
+            let mut ends = Vec::from_iter(ends.map(|end| (end["id"].as_str(), end["ts"].as_f64())));
+            ends.sort_by_key(|&(id, _)| id);
+            ends
+        });
+        assert_eq!(tails.len(), heads.len());
+        assert!(tails.iter().zip(&heads).all(|(tail, head)| tail.0 == head.0 && tail.1 < head.1));
+        tails.len()
+    }
+}
+
+#[test]
+fn every_message_has_an_arrow_even_inside_a_collective() {
+    let stage = Stage::new();
+    for btl in ["sm", "tcp"] {
+        let line = format!(
+            "mpiexec -n 4 --mca btl {btl},self --mca coll ^sm --trace run.json ./scenes tour"
+        );
+        stage.run(&line).succeeded();
+        let trace = Trace::read(&stage);
+        let about = json!({"format": "glassmpi-trace", "version": 1, "program": "scenes", "dropped": [0, 0, 0, 0]});
+        assert_eq!(trace.about, about);
+        // Two rounds of four in the barrier, the send, and three in the broadcast.
+        assert_eq!(trace.arrows(), 8 + 1 + 3);
+        assert_eq!(trace.with("cat", "coll").iter().filter(|it| it["ph"] == "X").count(), 2 * 4);
+        assert_eq!(trace.with("name", "MPI_Send")[0]["args"]["source"], place_of("1, 5, comm)"));
+    }
+}
+
+#[test]
+fn each_thread_has_its_own_track() {
+    let stage = Stage::new();
+    stage.run("mpiexec -n 1 --trace run.json ./scenes threads").succeeded();
+    let trace = Trace::read(&stage);
+    let calls = trace.with("name", "MPI_Sendrecv");
+    assert_eq!(
+        [1, 100_001].map(|tid| calls.iter().filter(|it| it["tid"] == tid).count()),
+        [50, 50]
+    );
+    assert_eq!(trace.arrows(), 100);
+}
+
+#[test]
+fn a_job_that_fails_leaves_a_whole_trace() {
+    let stage = Stage::new();
+    let check = || {
+        let trace = Trace::read(&stage);
+        assert_eq!(trace.arrows(), 2);
+        let last = trace.with("name", "MPI_Recv").pop().unwrap()["args"]["what"].to_string();
+        assert!(last.contains("tag=99") && last.contains("did not return"), "{last}");
+    };
+    for how in ["abort", "crash", "kill"] {
+        stage
+            .run(&format!("mpiexec -n 2 --trace run.json ./scenes {how}"))
+            .failed_saying(&["rank 0"]);
+        check();
+    }
+    let job = Running::start(&mut stage.command("mpiexec -n 2 --trace run.json ./scenes hang"));
+    job.await_output("waiting", 1);
+    let is_there =
+        |text: String| text.contains("tag=99") && text.matches(r#""ph":"s""#).count() == 2;
+    within(PATIENCE, || is_there(stage.read("run.json")).then_some(())).unwrap();
+    kill(Pid::from_raw(job.child.id() as i32), Signal::SIGKILL).unwrap();
+    job.finish(PATIENCE);
+    check();
+}
+
+#[test]
+fn events_past_the_limit_are_counted() {
+    let stage = Stage::new();
+    let said =
+        stage.run("mpiexec -n 2 --trace run.json --trace-limit 200 ./scenes loop 1000").succeeded();
+    let trace = Trace::read(&stage);
+    let dropped = [0, 1].map(|rank| trace.about["dropped"][rank].as_u64().unwrap());
+    // A send is a call, a message and a fragment, and a receive is at least a call and a match.
+    assert!(dropped[0] > 3000 - 100 && dropped[1] > 2000 - 100, "{dropped:?}");
+    assert_eq!(trace.with("name", "events dropped").len(), 2);
+    assert!(
+        said.stderr.contains("traced 200 events") && said.stderr.contains("--trace-limit"),
+        "{said}"
+    );
+}

@@ -1,0 +1,110 @@
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use pretty_assertions::assert_eq;
+use serde_json::{Value, json};
+
+use crate::{Stage, place_of, support};
+
+fn tour() -> Stage {
+    let stage = Stage::new();
+    stage.run("mpiexec -n 4 --mca coll ^sm --trace run.json ./scenes tour").succeeded();
+    stage.run("glassmpi view run.json -o page.html").succeeded();
+    stage
+}
+
+fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
+    let rest = text.split_once(before).unwrap_or_else(|| panic!("no {before} in:\n{text}")).1;
+    rest.split_once(after).unwrap().0
+}
+
+#[test]
+fn the_page_holds_rounds_and_lateness_and_nothing_from_outside() {
+    let page = tour().read("page.html");
+    assert!(!page.contains("://") && !page.contains("<img"));
+    let data: Value =
+        serde_json::from_str(between(&page, "application/json\">", "</script>")).unwrap();
+    let messages = data["messages"].as_array().unwrap();
+    let rounds = |collective: usize| {
+        let numbers = data["collectives"][collective]["messages"].as_array().unwrap().iter();
+        let mut rounds =
+            Vec::from_iter(numbers.map(|it| &messages[it.as_u64().unwrap() as usize]["round"]));
+        rounds.sort_by_key(|round| round.as_u64());
+        json!(rounds)
+    };
+    assert_eq!(rounds(0), json!([1, 1, 1, 1, 2, 2, 2, 2]));
+    assert_eq!(rounds(1).as_array().unwrap().len(), 3);
+    let large = messages.iter().find(|message| message["bytes"] == 1 << 20).unwrap();
+    let wait = &data["spans"][large["late"][1].as_u64().unwrap() as usize];
+    let sent = &data["spans"][large["send"].as_u64().unwrap() as usize];
+    assert_eq!(large["late"][0], sent[2].as_u64().unwrap() - wait[2].as_u64().unwrap());
+}
+
+#[test]
+fn a_file_that_is_not_our_trace_is_refused() {
+    let stage = Stage::new();
+    stage.run("mpiexec -n 1 --trace run.json true").succeeded();
+    let trace = stage.read("run.json");
+    for (text, complaint) in [
+        (&trace[..trace.len() / 2], "not a whole trace"),
+        ("{\"traceEvents\":[]}", "not a whole trace"),
+        (&trace.replace("\"version\":1", "\"version\":2"), "it has version 2"),
+    ] {
+        fs::write(stage.path("other.json"), text).unwrap();
+        stage.run("glassmpi view other.json").failed_saying(&["other.json", complaint]);
+    }
+    stage.run("glassmpi view run.json -o ./run.json").failed_saying(&["would replace the trace"]);
+    fs::write(stage.path("saved.json"), format!("\u{feff}{}", trace.replace('\n', "\r\n")))
+        .unwrap();
+    stage.run("glassmpi view saved.json").succeeded();
+    stage.run("glassmpi view run.json").succeeded();
+    assert_eq!(stage.read("saved.html"), stage.read("run.html"));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn the_page_answers_clicks_in_a_browser() {
+    let stage = tour();
+    let page =
+        format!("{}<script>{}</script>", stage.read("page.html"), include_str!("visitor.js"));
+    fs::write(stage.path("visited.html"), page).unwrap();
+    let mut chromium = Command::new("chromium");
+    chromium.args([
+        "--headless",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]);
+    chromium.args([
+        "--window-size=1400,1000",
+        "--user-data-dir=profile",
+        "--dump-dom",
+        "visited.html",
+    ]);
+    // Chromium has no sandbox for root.
+    chromium
+        .args((stage.path("page.html").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    let shown = support::run(chromium.current_dir(stage.path(""))).succeeded().stdout;
+    let seen = between(&shown, "<output>", "</output>").replace("&lt;", "<").replace("&gt;", ">");
+    let seen: Value = serde_json::from_str(&seen).unwrap();
+    let has =
+        |key: &str, text: &str| assert!(seen[key].as_str().unwrap().contains(text), "{seen:#}");
+
+    has("summary", "12 messages · 2 collectives");
+    has("title", "1,048,576 bytes from rank 0 to rank 1");
+    for step in [
+        "comm=</script><img src=x",
+        "rendezvous: it is over",
+        "sm carries the envelope alone",
+        "matches",
+    ] {
+        has("way", step);
+    }
+    has("round", "round 2 of 2: 4 messages");
+    has("late", &format!("{} MPI_Recv", place_of("MPI_ANY_SOURCE")));
+    has("cell", "From rank 0 to rank 1: ");
+    assert_eq!(
+        (&seen["images"], &seen["zoom"], &seen["isPainted"]),
+        (&json!(0), &json!(2), &json!(true))
+    );
+}

@@ -1,5 +1,6 @@
-//! Deadlock reports, crash reports and `--debug`, on programs with mistakes in them.
+//! Deadlock reports, crash reports, `--check` and `--debug`, on programs with mistakes in them.
 
+mod check;
 mod crashes;
 mod deadlocks;
 mod debugger;

@@ -65,6 +65,11 @@ impl Progress {
         }))
     }
 
+    /// Puts another PML in front of the chosen one, to watch it.
+    pub fn wrap_pml(self, wrap: impl FnOnce(Box<dyn Pml>) -> Box<dyn Pml>) -> Progress {
+        Progress { pml: wrap(self.pml), ..self }
+    }
+
     /// The PML that was chosen.
     #[inline]
     pub fn pml(&self) -> &dyn Pml {

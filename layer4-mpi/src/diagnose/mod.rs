@@ -1,8 +1,9 @@
-//! Saying what is wrong with a program: deadlocks, crashes, and what a debugger asks.
+//! Saying what is wrong with a program: deadlocks, crashes, `--check`, and what a debugger asks.
 //!
 //! A rank only gives evidence, as a [`Statement`] on its channel. `mpiexec` hears every rank, and
 //! writes the report. None of this is on the path of a message.
 
+pub mod check;
 mod crash;
 mod inspect;
 mod needs;
@@ -31,6 +32,7 @@ pub fn start(rank: &Rc<Rank>) -> Result {
     if params.flag(&wire::CRASH_REPORTS)? {
         crash::catch_signals();
     }
+    rank.checker.iter().for_each(|checker| checker.start(rank));
     Ok(())
 }
 

@@ -24,20 +24,63 @@ pub const CRASH_REPORTS: Param = Param {
     level: 2,
     help: "Catch the fatal signals that the program does not, and say where the rank was.",
 };
+pub const CHECK: Param = Param {
+    name: "mpi_check",
+    default: "false",
+    kind: Kind::Bool,
+    level: 2,
+    help: "Look for mistakes that a program gets away with. `mpiexec --check` sets it.",
+};
 
 /// From a rank.
 #[derive(Serialize, Deserialize)]
 pub enum Statement {
     /// Nothing has moved here for a while. A rank numbers its stalls, and counts its fragments.
-    Stalled { stall: u64, sent: u64, received: u64 },
+    Stalled {
+        stall: u64,
+        sent: u64,
+        received: u64,
+    },
     /// The answer to a [`Question`]: the rank has looked again, and nothing has moved.
-    StillStalled { question: Question, wait: Wait },
+    StillStalled {
+        question: Question,
+        wait: Wait,
+    },
     /// The frames and the call follow, for as long as the process lasts.
-    Crashed { bad_address: Option<u64> },
+    Crashed {
+        bad_address: Option<u64>,
+    },
     /// One frame of the crashed thread, from the innermost.
     CrashFrame(Site),
     /// The MPI call that it was in.
     CrashCall(Cow<'static, str>),
+    /// This and the rest come only under `--check`. A rank has seen the mistake by itself.
+    Mistake {
+        what: String,
+        places: Vec<Place>,
+    },
+    /// The program has sent this message.
+    Sent {
+        to: u32,
+        sequence: u32,
+        end: End,
+    },
+    /// It has taken that message back.
+    Cancelled {
+        to: u32,
+        sequence: u32,
+    },
+    /// One of its receives has matched this message.
+    Received {
+        from: u32,
+        sequence: u32,
+        end: End,
+    },
+    Collective(CollectiveCall),
+    /// It has reached `MPI_Finalize`, and still holds these handles.
+    Leaving {
+        unfreed: String,
+    },
 }
 
 /// From the launcher: are you still in this stall?
@@ -48,7 +91,7 @@ pub struct Question {
 }
 
 /// An instruction in a program or a library, as that file counts addresses.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Site {
     pub object: Cow<'static, str>,
     pub address: u64,
@@ -67,6 +110,29 @@ pub struct Place {
 pub struct Comm {
     pub context: u64,
     pub name: String,
+}
+
+/// The type signature of one element, as runs of (kind, bytes). An empty one matches anything.
+pub type Elements = Vec<(u8, u64)>;
+
+/// One rank's side of a message, or its block of a collective call.
+#[derive(Serialize, Deserialize)]
+pub struct End {
+    pub place: Place,
+    pub bytes: u64,
+    pub elements: Elements,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CollectiveCall {
+    pub comm: Comm,
+    /// A digest of its members, and their number.
+    pub group: u64,
+    pub size: u32,
+    pub root: Option<i32>,
+    /// The handle of a predefined operator.
+    pub operator: Option<usize>,
+    pub end: End,
 }
 
 /// All that a stalled rank knows.

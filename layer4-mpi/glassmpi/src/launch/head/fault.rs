@@ -60,6 +60,10 @@ impl Fault {
         Fault::new(Weight::Ordinary, 1, report)
     }
 
+    pub fn failed_check(summary: String) -> Fault {
+        Fault::new(Weight::AfterFinalize, 1, summary)
+    }
+
     pub fn debugger_quit() -> Fault {
         Fault::new(Weight::Ordinary, 1, "the debugger has quit, so the job was ended".into())
     }

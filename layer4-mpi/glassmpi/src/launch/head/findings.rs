@@ -1,4 +1,4 @@
-//! What the head does about deadlocks, crashes and a rank in the debugger.
+//! What the head does about deadlocks, crashes, `--check` and a rank in the debugger.
 
 use std::process::ExitStatus;
 
@@ -8,15 +8,22 @@ use super::{Job, Stage};
 use crate::launch::message::{Order, Rank};
 
 impl Job<'_> {
-    pub(super) fn look_for_deadlock(&mut self) {
+    pub(super) fn diagnose(&mut self) {
         for (rank, message) in self.diagnosis.questions() {
             self.nodes.order(rank, Order::Channel { rank, message });
         }
+        self.diagnosis.errors().iter().for_each(|report| self.output.say(report));
         if self.stage == Stage::Running
             && let Some(report) = self.diagnosis.deadlock()
         {
             self.fail(Fault::deadlock(report));
         }
+    }
+
+    pub(super) fn conclude_check(&mut self) {
+        let (reports, summary) = self.diagnosis.close_audit();
+        reports.iter().for_each(|report| self.output.say(report));
+        self.fault = self.fault.take().or(summary.map(Fault::failed_check));
     }
 
     /// What is wrong with this end of a rank's process, with the report of its crash.

@@ -1,5 +1,6 @@
-//! From the ranks' statements to reports of deadlocks and crashes.
+//! From the ranks' statements to reports of deadlocks, crashes and what `--check` finds.
 
+mod audit;
 mod causes;
 mod crash;
 mod deadlock;
@@ -13,6 +14,7 @@ use std::time::Instant;
 
 use glass_btl::mca::ComponentInfo;
 
+use self::audit::Audit;
 use self::crash::Crash;
 use self::places::Places;
 use self::proof::Proof;
@@ -20,19 +22,23 @@ use self::wire::{Statement, TOPIC};
 use crate::launch::message::Rank;
 
 pub fn component() -> ComponentInfo {
-    let params = vec![wire::DEADLOCK_REPORTS, wire::CRASH_REPORTS];
+    let params = vec![wire::DEADLOCK_REPORTS, wire::CRASH_REPORTS, wire::CHECK];
     ComponentInfo { framework: "mpi", name: "base", params }
 }
 
 pub struct Diagnosis {
     proof: Proof,
+    audit: Audit,
+    /// Standard sends are synchronous, as the first message that we hear of shows.
+    is_strict: bool,
     crashes: BTreeMap<Rank, Crash>,
     places: Places,
 }
 
 impl Diagnosis {
     pub fn new(size: usize) -> Diagnosis {
-        Diagnosis { proof: Proof::new(size), crashes: BTreeMap::new(), places: Places::default() }
+        let (audit, is_strict, crashes, places) = Default::default();
+        Diagnosis { proof: Proof::new(size), audit, is_strict, crashes, places }
     }
 
     /// Takes a message from a rank's channel, if it is on our topic.
@@ -47,6 +53,24 @@ impl Diagnosis {
             Statement::Crashed { bad_address } => {
                 self.crashes.entry(rank).or_default().bad_address = bad_address;
             }
+            Statement::Mistake { what, places } => {
+                self.audit.error(what, places.into_iter().map(|place| (rank, place)).collect());
+            }
+            Statement::Sent { to, sequence, end } => {
+                self.is_strict = true;
+                // Another job's launcher hears of the other end.
+                if (to as usize) < self.proof.size() {
+                    self.audit.message_end((rank, to, sequence), true, end);
+                }
+            }
+            Statement::Received { from, sequence, end } => {
+                if (from as usize) < self.proof.size() {
+                    self.audit.message_end((from, rank, sequence), false, end);
+                }
+            }
+            Statement::Cancelled { to, sequence } => self.audit.cancelled((rank, to, sequence)),
+            Statement::Collective(call) => self.audit.collective(rank, call),
+            Statement::Leaving { unfreed } => self.audit.leaving(rank, unfreed),
             Statement::CrashFrame(site) => self.crashes.entry(rank).or_default().frames.push(site),
             Statement::CrashCall(call) => {
                 self.crashes.entry(rank).or_default().call = Some(call.into())
@@ -68,7 +92,18 @@ impl Diagnosis {
 
     /// The report, once a deadlock has been proved.
     pub fn deadlock(&mut self) -> Option<String> {
-        Some(deadlock::report(&self.proof.verdict()?, &mut self.places))
+        Some(deadlock::report(&self.proof.verdict()?, self.is_strict, &mut self.places))
+    }
+
+    /// The errors that `--check` has found since the last time.
+    pub fn errors(&mut self) -> Vec<String> {
+        self.audit.take_reports(&mut self.places)
+    }
+
+    /// The last errors and the warnings of `--check`, and its summary if the job has failed it.
+    pub fn close_audit(&mut self) -> (Vec<String>, Option<String>) {
+        let warnings = self.audit.close(self.proof.size());
+        ([self.errors(), warnings].concat(), self.audit.summary())
     }
 
     /// The lines to add to the news of a rank's death.

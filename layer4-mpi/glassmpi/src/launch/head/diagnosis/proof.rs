@@ -42,6 +42,10 @@ impl Proof {
         }
     }
 
+    pub fn size(&self) -> usize {
+        self.ranks.len()
+    }
+
     pub fn stalled(&mut self, rank: Rank, stall: u64, sent: u64, received: u64) {
         self.ranks[rank as usize] = Some(Stalled { stall, balance: sent.wrapping_sub(received) });
         self.has_news = true;

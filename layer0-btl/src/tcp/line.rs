@@ -54,7 +54,8 @@ impl Line {
     fn flush(&self) -> io::Result<()> {
         let mut unsent = self.unsent.borrow_mut();
         while !unsent.is_empty() {
-            let sent = self.socket.send_with_flags(&unsent, libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL)?;
+            let sent =
+                self.socket.send_with_flags(&unsent, libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL)?;
             unsent.drain(..sent);
         }
         Ok(())

@@ -24,7 +24,8 @@ pub(super) struct Network {
 impl Network {
     /// A job on one host listens on loopback only. No name is ever resolved.
     pub fn listen(Runtime { params, modex, .. }: &Runtime) -> Result<Network> {
-        let is_one_host = modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0;
+        let is_one_host =
+            modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0;
         let own = if is_one_host { vec![LOOPBACK.into()] } else { allowed_interfaces(params)? };
         let host = match own.iter().any(|net| net.addr().is_ipv6()) {
             _ if is_one_host => LOOPBACK,
@@ -54,10 +55,15 @@ impl Network {
 
     /// The addresses worth trying for a peer that published `description`, best first.
     pub fn addresses_of(&self, description: &str, is_local: bool) -> Option<Vec<SocketAddr>> {
+        Network::routes(&self.own, description, is_local)
+    }
+
+    /// [`Network::addresses_of`], for a caller that is on the networks `own` and does not listen.
+    pub fn routes(own: &[IpNet], description: &str, is_local: bool) -> Option<Vec<SocketAddr>> {
         let mut fields = description.split(',');
         let port = fields.next()?.parse().ok()?;
         let theirs = fields.map(|field| field.parse().ok()).collect::<Option<_>>()?;
-        let hosts = if is_local { vec![LOOPBACK] } else { best_first(theirs, &self.own) };
+        let hosts = if is_local { vec![LOOPBACK] } else { best_first(theirs, own) };
         Some(hosts.into_iter().map(|host| SocketAddr::new(host, port)).collect())
     }
 }
@@ -83,7 +89,7 @@ fn listen_on(address: SocketAddr) -> io::Result<(Socket, u16)> {
     Ok((socket, port))
 }
 
-fn allowed_interfaces(params: &Params) -> Result<Vec<IpNet>> {
+pub(super) fn allowed_interfaces(params: &Params) -> Result<Vec<IpNet>> {
     let mut interfaces =
         if_addrs::get_if_addrs().map_err(Error::system("list network interfaces"))?;
     interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());

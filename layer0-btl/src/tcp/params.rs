@@ -82,7 +82,9 @@ pub(crate) const COMPONENT: Component = Component {
         IF_EXCLUDE,
         PORT_MIN,
         PORT_RANGE,
-        OTHER_HOSTS, ACCEPT_TIMEOUT, CONNECT_TIMEOUT,
+        OTHER_HOSTS,
+        ACCEPT_TIMEOUT,
+        CONNECT_TIMEOUT,
     ],
     open,
 };

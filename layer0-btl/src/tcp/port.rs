@@ -11,7 +11,7 @@ use socket2::Socket;
 
 use super::dial::{self, Dial};
 use super::line::Line;
-use super::network::Network;
+use super::network::{Network, allowed_interfaces};
 use super::params::{ACCEPT_TIMEOUT, CONNECT_TIMEOUT};
 use super::wire::Secret;
 use crate::{Result, Runtime, Sleep, os};
@@ -33,7 +33,8 @@ pub struct Port {
 impl Port {
     /// Starts listening.
     pub fn open(runtime: &Runtime) -> Result<Port> {
-        let (network, host) = (Network::listen(runtime)?, runtime.modex.host_of(runtime.modex.me())?);
+        let (network, host) =
+            (Network::listen(runtime)?, runtime.modex.host_of(runtime.modex.me())?);
         Ok(Port { network, host, secret: os::random(), strangers: RefCell::default() })
     }
 
@@ -53,7 +54,9 @@ impl Port {
     pub fn answer(&self) -> io::Result<Option<Line>> {
         let mut strangers = self.strangers.borrow_mut();
         match self.network.listener.accept() {
-            Ok((socket, _)) if dial::prepare(&socket).is_ok() => strangers.push_back(Line::new(socket)),
+            Ok((socket, _)) if dial::prepare(&socket).is_ok() => {
+                strangers.push_back(Line::new(socket))
+            }
             Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => return Err(cause),
             _ => {}
         }
@@ -97,9 +100,10 @@ impl Caller {
             return Err(malformed());
         };
         let secret = hex::FromHex::from_hex(secret).map_err(|_| malformed())?;
-        let is_local = u64::from_str_radix(host, 16).ok() == runtime.modex.host_of(runtime.modex.me()).ok();
-        let network = Network::listen(runtime).map_err(io::Error::other)?;
-        let addresses = network.addresses_of(description, is_local).ok_or_else(malformed)?;
+        let is_local =
+            u64::from_str_radix(host, 16).ok() == runtime.modex.host_of(runtime.modex.me()).ok();
+        let own = allowed_interfaces(&runtime.params).map_err(io::Error::other)?;
+        let addresses = Network::routes(&own, description, is_local).ok_or_else(malformed)?;
         let patience = runtime.params.size(&CONNECT_TIMEOUT).map_err(io::Error::other)?;
         let attempt = Dial::start(&addresses, Duration::from_secs(patience as u64));
         Ok(Caller { secret, attempt: attempt.map_err(unreachable)?.into() })

@@ -4,10 +4,10 @@ use std::io::{self, ErrorKind, IoSliceMut, Read};
 
 use zerocopy::FromBytes;
 
-use super::wire::Prefix;
+use super::wire::{CACHE_LINE, Prefix};
 use crate::{Inbox, MAX_HEADER, Peer};
 
-const PREFIX: usize = size_of::<Prefix>();
+const LONGEST_HEAD: usize = size_of::<Prefix>() + MAX_HEADER + CACHE_LINE;
 const FIRST_CAPACITY: usize = 16 << 10;
 
 /// A fragment whose payload is being read straight into its receiver's buffer.
@@ -60,7 +60,7 @@ impl Reader {
         let Some(Landing { tag, header, len, filled }) = &mut self.landing else { return Ok(0) };
         let place = inbox.destination(from, *tag, header, *len).ok_or_else(nonsense)?;
         let mut parts =
-            [&mut place[*filled..], &mut self.buffer[..PREFIX + MAX_HEADER]].map(IoSliceMut::new);
+            [&mut place[*filled..], &mut self.buffer[..LONGEST_HEAD]].map(IoSliceMut::new);
         let count = socket.read_vectored(&mut parts)?;
         self.filled = count.saturating_sub(*len - *filled);
         *filled += count - self.filled;
@@ -80,9 +80,10 @@ impl Reader {
                 return Err(nonsense());
             }
             self.owes_ack = prefix.wants_ack();
-            let Some((header, after)) = frame.split_at_checked(prefix.header_len.into()) else {
+            let Some((header, after)) = frame.split_at_checked(prefix.padded_header_len()) else {
                 break;
             };
+            let header = &header[..prefix.header_len.into()];
             let (tag, len) = (prefix.tag, prefix.payload_len as usize);
             if let Some((payload, next)) = after.split_at_checked(len) {
                 inbox.deliver(from, tag, header, payload);
@@ -97,7 +98,7 @@ impl Reader {
                         Some(Landing { tag, header: header.into(), len, filled: after.len() });
                     rest = &[];
                 }
-                None => room_needed = PREFIX + MAX_HEADER + len,
+                None => room_needed = LONGEST_HEAD + len,
             }
             break;
         }
@@ -167,7 +168,9 @@ mod tests {
 
     #[test]
     fn a_length_past_the_limit_is_refused_before_anything_is_allocated() {
-        for damaged in [[255, 255, 255, 255, 0, 0, 0, 0], [0, 0, 0, 0, 57, 0, 0, 0]] {
+        for damaged in
+            [[255, 255, 255, 255, 0, 0, 0, 0], [0, 0, 0, 0, 57, 0, 0, 0], [0, 0, 0, 0, 0, 64, 0, 0]]
+        {
             let random = &mut fastrand::Rng::with_seed(1);
             let (parcels, stream) = frames(random);
             let stream = [&stream, &damaged[..], &stream].concat();

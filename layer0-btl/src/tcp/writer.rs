@@ -38,7 +38,9 @@ impl Writer {
 
     fn append_head(&mut self, prefix: Prefix, fragment: &Fragment) {
         self.append(prefix.as_bytes());
+        let end = self.unsent.len() + prefix.padded_header_len();
         self.append(fragment.header);
+        self.unsent.resize(end, 0);
     }
 
     /// Sends a frame with one system call, and keeps what the kernel does not take. Returns how
@@ -48,7 +50,7 @@ impl Writer {
         let prefix = Prefix::of(fragment, self.burst.count(socket, fragment));
         match fragment.payload {
             Payload::Bytes(payload) if payload.len() > COPY_UP_TO => {
-                self.append_head(prefix, fragment);
+                self.append_head(prefix.aligned_with(payload), fragment);
                 self.write_gathering(socket, payload)
             }
             _ => {

@@ -11,7 +11,7 @@ use pretty_assertions::assert_eq;
 use crate::reference::Case;
 use crate::{Group, framework, job, plain_case, random_case, support};
 
-const SERVED: [Operation; 6] = [Barrier, Bcast, Reduce, Allreduce, Allgather, Alltoall];
+const SERVED: [Operation; 6] = [Bcast, Barrier, Reduce, Allreduce, Allgather, Alltoall];
 const AT_ONCE: (&str, &str) = ("coll_sm_setup_after", "0");
 const SMALL_STAGES: (&str, &str) = ("coll_sm_stage_size", "1k");
 
@@ -22,26 +22,26 @@ fn fragments_sent(job: &Job) -> u64 {
 #[test]
 fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
     // Elements are 3 or 4 bytes: round a note's 624 bytes, a stage's 1024, and many stages.
-    let counts = [0, 1, 2, 13, 156, 157, 208, 209, 256, 257, 342, 1500];
+    let counts = [0, 1, 2, 13, 156, 157, 208, 209, 256, 257, 342, 1500, 6000];
     let (mut random, mut algorithms) = (fastrand::Rng::with_seed(1), BTreeSet::new());
     for ranks in [2, 3, 4, 5, 8, 11] {
         let job = job(ranks, &[]);
+        let served = if ranks == 2 { &SERVED[1..] } else { &SERVED };
         let crowded = [SMALL_STAGES, ("coll_sm_crowded", "yes"), ("coll_sm_split_above", "0")];
-        let roomy = [
-            ("coll_sm_segment_size", "700"),
-            ("coll_sm_crowded", "no"),
-            ("coll_sm_split_above", "2k"),
-        ];
+        let roomy = [SMALL_STAGES, ("coll_sm_crowded", "no"), ("coll_sm_split_above", "2k")];
         let streaming = [
-            ("coll_sm_stage_size", "5k"),
-            ("coll_sm_streaming", "yes"),
+            ("coll_sm_stage_size", "9k"),
+            ("coll_sm_crowded", "no"),
             ("coll_sm_split_above", "6k"),
         ];
         for settings in [crowded, roomy, streaming] {
-            let world = Group::world(&job, &[&settings[..], &[AT_ONCE]].concat());
+            let world = Group::world(
+                &job,
+                &[&settings[..], &[AT_ONCE, ("coll_sm_pair_limit", "1m")]].concat(),
+            );
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
-            let case = |_| random_case(&SERVED, ranks, &counts, &mut random);
+            let case = |_| random_case(served, ranks, &counts, &mut random);
             for (component, algorithm) in world.check(&Vec::from_iter((0..240 / ranks).map(case))) {
                 assert_eq!(component, "sm");
                 algorithms.insert(algorithm);
@@ -85,6 +85,17 @@ fn a_communicators_first_calls_are_left_to_others() {
     let job = job(3, &[]);
     let world = Group::world(&job, &[("coll_sm_setup_after", "2")]);
     assert_eq!([(); 3].map(|()| world.taker(Barrier, 0)), ["tuned", "tuned", "sm"]);
+}
+
+#[test]
+fn two_ranks_move_long_data_as_messages_but_reduce_it_on_the_board() {
+    let job = job(2, &[]);
+    let world = Group::world(&job, &[AT_ONCE]);
+    let takers = [(Alltoall, 100), (Alltoall, 1000), (Bcast, 1), (Allreduce, 1000)];
+    assert_eq!(
+        takers.map(|(operation, count)| world.taker(operation, count)),
+        ["sm", "tuned", "tuned", "sm"]
+    );
 }
 
 #[test]

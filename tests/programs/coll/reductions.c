@@ -1,6 +1,6 @@
 // Every form of the reductions, with a sum and with an operator that does not commute.
 // ranks: 1 2 5
-// flags: --mca coll_sm_stage_size 4k
+// flags: --mca coll_sm_stage_size 2k
 // flags: --mca modex_simulated_hosts 2 --mca btl sm,tcp,self
 #include "forms.h"
 

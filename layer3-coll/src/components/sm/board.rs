@@ -16,11 +16,11 @@ use glass_btl::os;
 use glass_pml::Buffer;
 
 use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with};
+use super::params::Settings;
 use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
 
-/// How many rounds a rank may run ahead of the slowest, with data on a stage.
-pub const STAGES: usize = 4;
+const CACHE_LINE: usize = 64;
 
 /// One rank's view of the board.
 pub struct Board {
@@ -29,10 +29,11 @@ pub struct Board {
     pub stages: OnceCell<Option<Reserved>>,
     /// Each rank's share of a stage, in bytes.
     pub share: usize,
+    /// How many stages there are, and so how many rounds a rank may run ahead with long data.
+    pub rotation: usize,
     /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
     pub is_crowded: bool,
-    /// Does long data go onto the board with streaming stores?
-    pub streams: bool,
+    copier: os::Copier,
     latest_round: Cell<u64>,
     /// As far as this rank knows, without looking.
     all_have_finished: Cell<u64>,
@@ -68,30 +69,42 @@ impl Label {
 }
 
 impl Board {
-    pub fn new(desks: Reserved, share: usize, is_crowded: bool, streams: bool) -> Board {
-        let (latest_round, all_have_finished) = Default::default();
+    pub fn new(desks: Reserved, settings: &Settings, is_crowded: bool) -> Board {
+        // Ranks that take turns on a core share its cache, so they do better with fewer stages.
+        let rotation = if is_crowded { 4 } else { 8 };
+        // Whole pairs of cache lines, so that no two ranks write to one.
+        let share = settings.stage_size.next_multiple_of(128);
+        let (stages, copier, latest_round, all_have_finished) = Default::default();
         Board {
             desks,
-            stages: OnceCell::new(),
+            stages,
             share,
+            rotation,
             is_crowded,
-            streams,
+            copier,
             latest_round,
             all_have_finished,
         }
     }
 
-    /// Copies `data` to the start of a `place` on the board.
+    /// Copies `data` to the start of a `place` on the board. Unless the readers take turns on this
+    /// core, it may be quicker to stream it past the cache.
     #[inline]
     pub fn put(&self, place: &Buffer, data: &Buffer) {
-        if self.streams { copy_with(os::copy_for_peer, place, data) } else { place.copy_from(data) }
+        match self.is_crowded {
+            true => place.copy_from(data),
+            false => copy_with(|into, from| self.copier.copy(into, from), place, data),
+        }
     }
 
     /// Fills `into` from the start of a `place` on the board.
     #[inline]
     pub fn take(&self, into: &Buffer, place: &Buffer) {
         let data = &place.slice(0..into.len());
-        if self.streams { copy_with(os::copy_from_peer, into, data) } else { into.copy_from(data) }
+        match self.is_crowded {
+            true => into.copy_from(data),
+            false => copy_with(os::copy_from_peer, into, data),
+        }
     }
 
     /// Is there anywhere to post so many bytes, in one round or several?
@@ -105,7 +118,7 @@ impl Board {
     pub fn round<'a>(&'a self, team: &'a Team<'a>, label: Label, longest: usize) -> Round<'a> {
         let number = self.latest_round.get() + 1;
         self.latest_round.set(number);
-        Round { board: self, team, number, label, is_on_stage: longest > NOTE_CAPACITY }
+        Round { board: self, team, number, label, longest }
     }
 }
 
@@ -116,7 +129,7 @@ pub struct Round<'a> {
     team: &'a Team<'a>,
     number: u64,
     label: Label,
-    is_on_stage: bool,
+    longest: usize,
 }
 
 impl Round<'_> {
@@ -124,7 +137,7 @@ impl Round<'_> {
     // ANCHOR: room
     #[inline]
     pub fn room(&self) -> impl Future<Output = ()> {
-        let rotation = if self.is_on_stage { STAGES } else { NOTES };
+        let rotation = if self.is_on_stage() { self.board.rotation } else { NOTES };
         let last_use = self.number.saturating_sub(rotation as u64);
         let known = &self.board.all_have_finished;
         self.until(move || {
@@ -140,7 +153,7 @@ impl Round<'_> {
     #[inline]
     pub fn data_of(&self, rank: usize) -> Buffer {
         let share = self.board.share;
-        match self.is_on_stage {
+        match self.is_on_stage() {
             true => self.stage().slice(rank * share..(rank + 1) * share),
             false => self.note_of(rank).data(),
         }
@@ -149,7 +162,7 @@ impl Round<'_> {
     /// Where `rank` puts its data if it is the only one with any: it has the stage to itself.
     #[inline]
     pub fn data_of_only(&self, rank: usize) -> Buffer {
-        if self.is_on_stage { self.stage() } else { self.note_of(rank).data() }
+        if self.is_on_stage() { self.stage() } else { self.note_of(rank).data() }
     }
 
     /// Lets the others read this rank's data.
@@ -159,7 +172,6 @@ impl Round<'_> {
         let note = self.note_of(self.team.rank());
         note.label.store(self.label.0, Relaxed);
         note.round.store(self.number, Release);
-        os::prepare_to_write(Round { number: self.number + 1, ..*self }.note_of(self.team.rank()));
     }
 
     /// Posts, and waits until all have. It is false if they are not all making the same call.
@@ -167,6 +179,7 @@ impl Round<'_> {
     pub fn meet(&self) -> impl Future<Output = bool> {
         self.post();
         self.wake_others();
+        self.claim_next();
         self.hear_from_all()
     }
     // ANCHOR_END: post
@@ -214,7 +227,7 @@ impl Round<'_> {
     /// The same round, for a rank that has learnt the data's length from the writer's label.
     #[inline]
     pub fn with_longest(self, longest: usize) -> Self {
-        Round { is_on_stage: longest > NOTE_CAPACITY, ..self }
+        Round { longest, ..self }
     }
 
     /// Ends a round in which not all hear from all.
@@ -240,6 +253,26 @@ impl Round<'_> {
                 ours.len(),
             ))
         });
+    }
+
+    /// Takes the next round's cache lines back from their last readers while this rank waits
+    /// anyway, on the guess that the next round is like this one.
+    #[inline]
+    fn claim_next(&self) {
+        let (next, me) = (Round { number: self.number + 1, ..*self }, self.team.rank());
+        os::prepare_to_write(next.note_of(me));
+        if (CACHE_LINE / 2..os::STREAM_FROM).contains(&self.longest)
+            && let Some(data) = next.data_of(me).contiguous()
+        {
+            for offset in (0..self.longest.min(self.board.share)).step_by(CACHE_LINE) {
+                os::prepare_to_write(data.wrapping_add(offset));
+            }
+        }
+    }
+
+    #[inline]
+    fn is_on_stage(&self) -> bool {
+        self.longest > NOTE_CAPACITY
     }
 
     #[inline]
@@ -287,7 +320,8 @@ impl Round<'_> {
     fn stage(&self) -> Buffer {
         let stages = self.board.stages.get().and_then(Option::as_ref);
         let stages: &Mapping = stages.expect("a long call is taken only if there are stages");
-        let (len, stage) = (self.board.share * self.team.size(), self.number as usize % STAGES);
+        let (len, stage) =
+            (self.board.share * self.team.size(), self.number as usize % self.board.rotation);
         stages.bytes(stage * len..(stage + 1) * len)
     }
 }

@@ -50,7 +50,7 @@ impl Note {
 
 /// [`Buffer::copy_from`] between the board and private memory, with `long_copy` for a long run.
 #[inline]
-pub fn copy_with(long_copy: fn(&mut [u8], &[u8]), into: &Buffer, from: &Buffer) {
+pub fn copy_with(long_copy: impl FnOnce(&mut [u8], &[u8]), into: &Buffer, from: &Buffer) {
     let len = from.len();
     match (into.contiguous(), from.contiguous()) {
         (Some(to), Some(source)) if (os::STREAM_FROM..=into.len()).contains(&len) => {

@@ -112,23 +112,29 @@ impl SmModule {
         }
     }
 
-    /// With a core each, short steps keep all ranks copying, in cache. When ranks must take turns,
-    /// each wait is a context switch, so steps are as long as they can be.
+    /// The board lets many read what one wrote. A lone reader gets as much from the BTL's ring,
+    /// which keeps both ranks copying at once.
     #[inline]
-    fn step(&self, board: &Board) -> usize {
-        let segment = self.component.settings.segment_size;
-        if board.is_crowded { board.share } else { segment.min(board.share) }
+    fn is_better_as_messages(&self, call: &Call, ranks: usize) -> bool {
+        ranks == 2
+            && match call {
+                // At any length, or ranks whose counts differ would part ways and hang.
+                Call::Bcast { .. } => true,
+                Call::Allgather { .. } | Call::Alltoall { .. } => {
+                    call.bytes(ranks) > self.component.settings.pair_limit
+                }
+                _ => false,
+            }
     }
 
-    // ANCHOR: choose
     #[inline]
     fn choose_reduction(&self, board: &Board, call: &Call, ranks: usize) -> Option<Choice> {
         let operands = call.operands()?;
-        let step = whole_elements(self.step(board), operands)?;
+        let step = whole_elements(board.share, operands)?;
         let (len, limit) = (operands.input().len(), self.component.settings.split_above);
         let reading = Comparison { value: len * (ranks - 1), param: SPLIT_ABOVE.name, limit };
-        let choice = if ranks == 2 && matches!(call, Call::Reduce { .. }) {
-            WHOLE.because("one rank copies while the other combines")
+        let choice = if ranks == 2 {
+            WHOLE.because("between two ranks, splitting would move just as many bytes")
         } else if reading.holds() && len <= step {
             WHOLE.because("a second wait would cost more than the arithmetic").given(reading)
         } else if board.is_crowded && len > step && operands.op.is_commutative() {
@@ -138,7 +144,6 @@ impl SmModule {
         };
         Some(Choice { segment: step, ..choice })
     }
-    // ANCHOR_END: choose
 }
 
 /// The most of `step` that is whole elements, unless not even one fits.
@@ -167,6 +172,9 @@ impl Module for SmModule {
     }
 
     fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
+        if self.is_better_as_messages(call, team.size()) {
+            return None;
+        }
         let is_due = match self.board.get() {
             Some(board) => board.as_ref().is_some_and(|board| wants_stages(board, call, team)),
             None => self.calls_to_skip.replace(self.calls_to_skip.get().saturating_sub(1)) == 0,
@@ -177,7 +185,10 @@ impl Module for SmModule {
     /// Rounds come one after another, so calls that may overlap are left to `libnbc`.
     fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         let (board, ranks) = (self.board()?, communicator.size());
-        if style != Style::Blocking || !board.can_hold(longest(call, ranks)) {
+        if style != Style::Blocking
+            || !board.can_hold(longest(call, ranks))
+            || self.is_better_as_messages(call, ranks)
+        {
             return None;
         }
         let segment = match call {
@@ -188,7 +199,9 @@ impl Module for SmModule {
             // A round has to carry at least a byte of each block.
             Call::Alltoall { .. } if ranks > board.share => return None,
             Call::Bcast { .. } if board.is_crowded => board.share * (ranks / 2),
-            _ => self.step(board),
+            // Readers idle until the first piece is there.
+            Call::Bcast { .. } => board.share / 4,
+            _ => board.share,
         };
         Some(Choice { segment, ..COPY.because("all ranks share memory") })
     }

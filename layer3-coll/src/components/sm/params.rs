@@ -21,7 +21,7 @@ const SETUP_AFTER: Param = tuning(
 );
 const MAX_MEMORY: Param = tuning(
     "coll_sm_max_memory",
-    "16m",
+    "32m",
     0,
     "The most shared memory that one process adds, over all its communicators.",
 );
@@ -29,13 +29,13 @@ const STAGE_SIZE: Param = tuning(
     "coll_sm_stage_size",
     "128k",
     1024,
-    "Bytes that a rank can post at once. Long data moves in such steps if ranks outnumber cores.",
+    "Bytes that a rank posts at once. Longer data moves in pieces.",
 );
-const SEGMENT_SIZE: Param = tuning(
-    "coll_sm_segment_size",
-    "32k",
-    1,
-    "Long data moves in steps of this many bytes if every rank has a core.",
+const PAIR_LIMIT: Param = tuning(
+    "coll_sm_pair_limit",
+    "2k",
+    0,
+    "Between two ranks, an allgather or alltoall of longer blocks is left to other components.",
 );
 pub const SPLIT_ABOVE: Param = tuning(
     "coll_sm_split_above",
@@ -44,45 +44,37 @@ pub const SPLIT_ABOVE: Param = tuning(
     "A reduction's arithmetic is split between the ranks if one would read more bytes than this.",
 );
 
-const CROWDED: Param = overrule(
-    "coll_sm_crowded",
-    "Spend memory and waiting to save work and context switches. Auto: if ranks outnumber cores.",
-);
-const STREAMING: Param =
-    overrule("coll_sm_streaming", "Write long data past the writer's cache. Auto: unless crowded.");
+const CROWDED: Param = Param {
+    name: "coll_sm_crowded",
+    default: "auto",
+    kind: Kind::Choice(&["no", "yes", "auto"]),
+    level: 6,
+    help: "Choose algorithms for ranks that take turns on a core. Auto: if ranks outnumber cores.",
+};
 
-const fn overrule(name: &'static str, help: &'static str) -> Param {
-    Param { name, default: "auto", kind: Kind::Choice(&["no", "yes", "auto"]), level: 6, help }
-}
-
-pub const ALL: [Param; 8] =
-    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, SEGMENT_SIZE, SPLIT_ABOVE, CROWDED, STREAMING];
+pub const ALL: [Param; 7] =
+    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, PAIR_LIMIT, SPLIT_ABOVE, CROWDED];
 
 pub struct Settings {
     pub priority: i64,
     pub setup_after: usize,
     pub max_memory: usize,
     pub stage_size: usize,
-    pub segment_size: usize,
+    pub pair_limit: usize,
     pub split_above: usize,
     pub crowded: Option<bool>,
-    pub streaming: Option<bool>,
 }
 
 impl Settings {
     pub fn read(params: &Params) -> Result<Settings> {
-        let overruled =
-            |param| Ok([Some(false), Some(true), None][params.size(param)?]) as Result<_>;
         Ok(Settings {
             priority: params.int(&PRIORITY)?,
             setup_after: params.size(&SETUP_AFTER)?,
             max_memory: params.size(&MAX_MEMORY)?,
-            // Whole cache lines, so that no two ranks write to one.
-            stage_size: params.size(&STAGE_SIZE)?.next_multiple_of(128),
-            segment_size: params.size(&SEGMENT_SIZE)?,
+            stage_size: params.size(&STAGE_SIZE)?,
+            pair_limit: params.size(&PAIR_LIMIT)?,
             split_above: params.size(&SPLIT_ABOVE)?,
-            crowded: overruled(&CROWDED)?,
-            streaming: overruled(&STREAMING)?,
+            crowded: [Some(false), Some(true), None][params.size(&CROWDED)?],
         })
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glass_pml::Buffer;
 
-use super::board::{Board, Label};
+use super::board::{Board, Label, Round};
 use super::movement::pieces;
 use crate::{Algorithm, Choice, Operands, Operation, Reduction, Team, Work};
 
@@ -25,7 +25,7 @@ pub fn start<'a>(
     choice: &Choice,
 ) -> Work<'a> {
     match (choice.algorithm, root) {
-        (WHOLE, None) => Box::pin(allreduce_whole(team, board, operands)),
+        (WHOLE, None) => Box::pin(allreduce_whole(team, board, operands, choice.segment)),
         (WHOLE, Some(root)) => Box::pin(reduce_whole(team, board, operands, root, choice.segment)),
         (SPLIT, _) => Box::pin(split(team, board, operands, root, choice.segment)),
         _ => Box::pin(in_turns(team, board, operands, root, choice.segment)),
@@ -34,13 +34,21 @@ pub fn start<'a>(
 
 /// Each rank posts its vector, and each combines them all: one wait, but `p` times the arithmetic.
 // ANCHOR: allreduce
-async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands) {
-    let len = operands.input().len();
-    let round = board.round(team, Label::new(Operation::Allreduce, len), len);
-    round.room().await;
-    board.put(&round.data_of(team.rank()), operands.input());
-    if round.meet().await {
-        fold(team, &operands.op, |rank| round.data_of(rank).slice(0..len), &operands.recv);
+async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands, step: usize) {
+    for piece in pieces(operands.input().len(), step) {
+        let own = operands.input().slice(piece.clone());
+        let round = board.round(team, label(operands, None), own.len());
+        round.room().await;
+        board.put(&round.data_of(team.rank()), &own);
+        if !round.meet().await {
+            return;
+        }
+        fold(
+            team,
+            &operands.op,
+            vectors(team, &round, operands, &own),
+            &operands.recv.slice(piece),
+        );
     }
 }
 // ANCHOR_END: allreduce
@@ -55,21 +63,20 @@ async fn reduce_whole(
 ) {
     let (input, label) = (operands.input(), Label::new(Operation::Reduce, operands.input().len()));
     for piece in pieces(input.len(), step) {
-        let (len, mut own) = (piece.len(), input.slice(piece.clone()));
+        let (len, own) = (piece.len(), input.slice(piece.clone()));
         let round = board.round(team, label, len);
-        // In place, the result would overwrite the root's own operand before its turn came.
-        if team.rank() != root || operands.send.is_none() {
+        if team.rank() != root || !outlives_fold(team, operands) {
             round.room().await;
             board.put(&round.data_of(team.rank()), &own);
-            own = round.data_of(team.rank()).slice(0..len);
             round.post();
         }
         if team.rank() == root && round.hear_from_all().await {
-            let operand = |rank| match rank == root {
-                true => own.clone(),
-                false => round.data_of(rank).slice(0..len),
-            };
-            fold(team, &operands.op, operand, &operands.recv.slice(piece));
+            fold(
+                team,
+                &operands.op,
+                vectors(team, &round, operands, &own),
+                &operands.recv.slice(piece),
+            );
         }
         round.leave();
     }
@@ -159,6 +166,27 @@ async fn in_turns(
     }
 }
 
+/// Each rank's vector in `round`. This rank's `own` is nearer to hand than its copy on the board.
+#[inline]
+fn vectors<'a>(
+    team: &'a Team,
+    round: &'a Round,
+    operands: &'a Operands,
+    own: &'a Buffer,
+) -> impl Fn(usize) -> Buffer {
+    move |rank| match rank == team.rank() && outlives_fold(team, operands) {
+        true => own.clone(),
+        false => round.data_of(rank).slice(0..own.len()),
+    }
+}
+
+/// In place, a [`fold`]'s first step overwrites this rank's input, which a later one may need.
+#[inline]
+fn outlives_fold(team: &Team<'_>, operands: &Operands) -> bool {
+    operands.send.is_some() || team.size() == 2
+}
+
+#[inline]
 fn label(operands: &Operands, root: Option<usize>) -> Label {
     let operation = if root.is_some() { Operation::Reduce } else { Operation::Allreduce };
     Label::new(operation, operands.input().len())

@@ -11,7 +11,7 @@ use glass_btl::os::RegionKey;
 use glass_pml::{Buffer, Primitive};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
-use super::board::{Board, Label, STAGES};
+use super::board::{Board, Label};
 use super::memory::{Desk, Mapping};
 use super::params::Settings;
 use crate::{Algorithm, Call, Operands, Operator, Reduction, Root, Team, algorithms};
@@ -124,8 +124,7 @@ pub async fn board(team: &Team<'_>, settings: &Settings, allowance: &Allowance) 
     let invitation = Invitation::read(&letter);
     let all_have_it = all(team, attempt.accept(&invitation)).await;
     let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
-    let streams = settings.streaming.unwrap_or(!is_crowded);
-    Some(Board::new(attempt.conclude(all_have_it)?, settings.stage_size, is_crowded, streams))
+    Some(Board::new(attempt.conclude(all_have_it)?, settings, is_crowded))
 }
 // ANCHOR_END: board
 
@@ -145,7 +144,8 @@ pub async fn stages(
     label: Label,
     allowance: &Allowance,
 ) -> Option<Option<Reserved>> {
-    let mut attempt = Attempt { team, share: STAGES * board.share, allowance, reserved: None };
+    let mut attempt =
+        Attempt { team, share: board.rotation * board.share, allowance, reserved: None };
     let inviting = board.round(team, label, size_of::<Invitation>());
     inviting.room().await;
     if team.rank() == 0 {

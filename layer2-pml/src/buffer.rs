@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+mod hollow;
+
 use std::ops::Range;
 use std::ptr;
 use std::rc::Rc;
@@ -35,6 +37,11 @@ enum Memory {
 // ANCHOR_END: buffer
 
 impl Buffer {
+    /// Is this memory the library's own, rather than the program's?
+    pub fn is_scratch(&self) -> bool {
+        matches!(self.memory, Memory::Contiguous { _owner: Some(_) })
+    }
+
     /// Names `count` elements of `datatype` at `base`, which is null for `MPI_BOTTOM`.
     ///
     /// # Safety
@@ -169,6 +176,7 @@ impl Buffer {
             (Some(into), _) => unsafe { source.read(0, into, source.len) },
             // SAFETY: a contiguous buffer is valid for its length.
             (None, Some(from)) => unsafe { self.write(0, from, source.len) },
+            (None, None) if self.is_hollow() || source.is_hollow() => {}
             (None, None) => convertor::relay(source, self),
         }
     }

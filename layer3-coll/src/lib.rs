@@ -67,6 +67,7 @@ mod components;
 mod failure;
 mod framework;
 pub mod loadable;
+pub mod model;
 mod op;
 mod operation;
 mod packing;

@@ -95,7 +95,7 @@ impl<'a> Team<'a> {
     /// Memory for the algorithm's own use.
     #[inline]
     pub fn scratch(&self, len: usize) -> Buffer {
-        Buffer::scratch(len)
+        self.pml.scratch(len)
     }
 
     /// Moves data within this rank. Like a message, it may turn out too long for `into`.

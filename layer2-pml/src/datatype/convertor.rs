@@ -26,7 +26,10 @@ pub(crate) unsafe fn pack(
     into: *mut u8,
     len: usize,
 ) {
-    datatype.walk(position..position + len, &mut Copier::<true> { base, packed: into });
+    // A hollow buffer has a length, though its type has no size.
+    if datatype.size() > 0 {
+        datatype.walk(position..position + len, &mut Copier::<true> { base, packed: into });
+    }
 }
 
 /// The reverse of [`pack`].
@@ -40,7 +43,10 @@ pub(crate) unsafe fn unpack(
     from: *const u8,
     len: usize,
 ) {
-    datatype.walk(position..position + len, &mut Copier::<false> { base, packed: from.cast_mut() });
+    if datatype.size() > 0 {
+        let mut copier = Copier::<false> { base, packed: from.cast_mut() };
+        datatype.walk(position..position + len, &mut copier);
+    }
 }
 
 /// Copies between two scattered buffers, in pieces that stay in the first-level cache.

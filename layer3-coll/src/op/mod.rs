@@ -138,6 +138,7 @@ impl Reduction {
             (Code::User(function), Some(_), from, Some(into)) if from == Some(into) => {
                 function(left, result);
             }
+            (Code::User(function), _, _, None) if result.is_hollow() => function(left, result),
             _ => self.combine_by_copying(left, right, result),
         }
     }

@@ -42,11 +42,16 @@ impl Tuned {
         communicator: &Communicator,
     ) -> Result<TunedModule, Cow<'static, str>> {
         super::within_one_group(communicator)?;
-        let spread = match self.rules().is_some_and(Rules::mind_hosts) {
+        let spread = match self.minds_hosts() {
             true => Spread::of(communicator).map_err(|error| error.to_string())?,
             false => Spread::Mixed,
         };
         Ok(TunedModule { tuned: self, ranks: communicator.size(), spread })
+    }
+
+    /// Does a rule depend on how the ranks are spread over hosts?
+    pub fn minds_hosts(&self) -> bool {
+        self.rules().is_some_and(Rules::mind_hosts)
     }
 
     fn rules(&self) -> Option<&Rules> {

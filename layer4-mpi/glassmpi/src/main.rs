@@ -3,6 +3,7 @@
 
 mod compiler;
 mod debugger;
+mod explain;
 mod info;
 mod launch;
 mod observer;
@@ -49,6 +50,8 @@ enum Action {
     Info(info::Request),
     /// Draw a trace from `mpiexec --trace` as one web page
     View(view::Request),
+    /// Show what a collective would do, with no launch, as in `explain bcast --ranks 8 --bytes 1k`
+    Explain(explain::Request),
     /// Open the debugger on a chapter's stops, as in `walk send`
     Walk(walk::Request),
     /// The launcher's deputy on another host
@@ -92,6 +95,7 @@ fn act(action: Action) -> Result<u8> {
         }
         Action::Info(request) => info::print(&request).map(|()| 0),
         Action::View(request) => view::view(&request).map(|()| 0),
+        Action::Explain(request) => explain::print(&request).map(|()| 0),
         Action::Walk(request) => walk::walk(&request),
         Action::Proxy => launch::proxy(),
         Action::Spawned => launch::spawned(),

@@ -10,6 +10,7 @@ fn on_cluster(flags: &str, line: &str) -> Outcome {
     let bench = Bench::new();
     bench.compile("tests/launcher/programs/everyone.c");
     bench.compile("tests/launcher/programs/faulty.c");
+    bench.compile("tests/launcher/programs/lineage.c");
     let mut shell = bench.pipeline(&format!("exec \"$0\" {flags} bash -euc \"$1\""));
     // Waits until no rank and no proxy is left on any host.
     let settle = "settle() { timeout $1 sh -c 'while pgrep -x \"faulty|glassmpi\" > /dev/null; \
@@ -54,6 +55,13 @@ fn faults_over_ssh_end_the_job_on_every_host() {
     ] {
         assert!(outcome.stderr.contains(text), "it did not say {text:?}:\n{outcome}");
     }
+}
+
+#[test]
+#[ignore = "needs root and openssh-server"]
+fn a_job_on_one_host_spawns_on_another() {
+    let line = "mpiexec -n 1 -H host1,host2 -x CHILD_HOST=host2 ./lineage end end end | wc -l";
+    assert_eq!(on_cluster("2", &format!("set -o pipefail; {line}")).stdout, "3\n");
 }
 
 #[test]

@@ -6,6 +6,8 @@ mod habits;
 mod hosts;
 mod info;
 mod install;
+mod model;
+mod spawning;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;

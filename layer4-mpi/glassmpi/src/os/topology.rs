@@ -1,8 +1,8 @@
 //! Which of the processors that we may use share a core, a cache or a socket.
 
 use std::collections::HashMap;
-use std::fs;
 
+use glass_btl::os::Hardware;
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
@@ -32,17 +32,14 @@ impl Unit {
 
     /// Text that two processors have in common when they are in the same unit.
     fn name_for(self, cpu: usize) -> Option<String> {
-        let folder = format!("/sys/devices/system/cpu/cpu{cpu}");
-        let read = |file| fs::read_to_string(format!("{folder}/{file}")).ok();
-        match self {
-            Unit::HardwareThread => Some(cpu.to_string()),
-            Unit::Core => read("topology/thread_siblings_list").or(Some(cpu.to_string())),
-            Unit::L2Cache => read("cache/index2/shared_cpu_list"),
-            Unit::L3Cache => read("cache/index3/shared_cpu_list"),
-            Unit::Socket => read("topology/physical_package_id"),
-            Unit::Numa => (fs::read_dir(&folder).ok()?.flatten())
-                .filter_map(|entry| entry.file_name().into_string().ok())
-                .find(|name| name.starts_with("node")),
-        }
+        let part = match self {
+            Unit::HardwareThread => Hardware::Thread,
+            Unit::Core => Hardware::Core,
+            Unit::L2Cache => Hardware::L2Cache,
+            Unit::L3Cache => Hardware::L3Cache,
+            Unit::Numa => Hardware::Numa,
+            Unit::Socket => Hardware::Socket,
+        };
+        part.holding(cpu)
     }
 }

@@ -37,7 +37,6 @@ const WORLD_CONTEXT: u64 = 0;
 const SELF_CONTEXT: u64 = 2;
 
 /// What an `MPI_Comm` names.
-// ANCHOR: communicator
 pub struct Communicator {
     pub progress: Rc<Progress>,
     /// Goes into the envelope of each message.
@@ -62,7 +61,6 @@ pub struct Communicator {
     hints: RefCell<Info>,
     pub topology: Option<Rc<Topology>>,
 }
-// ANCHOR_END: communicator
 
 impl Communicator {
     /// An intracommunicator with no handle and no name.

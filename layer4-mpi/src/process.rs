@@ -115,7 +115,6 @@ impl Process {
     }
 
     /// `MPI_Init_thread`. Every level is granted.
-    // ANCHOR: init
     pub fn init(&self, thread_level: c_int) -> Result {
         let is_first = self.world.get() == World::NotStarted;
         let why = "MPI has been initialized before; a process may do that only once";
@@ -125,7 +124,6 @@ impl Process {
         self.world.set(World::Running { thread_level, main_thread: thread::current().id() });
         rank.meet_parents(&*rank.communicators.get("", MPI_COMM_WORLD)?)
     }
-    // ANCHOR_END: init
 
     /// `MPI_Finalize`.
     pub fn finalize(&self) -> Result {

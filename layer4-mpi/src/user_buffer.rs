@@ -44,7 +44,6 @@ impl Rank {
     }
 
     /// Checks the three arguments that name some of the program's memory.
-    // ANCHOR: buffer
     #[inline]
     pub fn named_buffer(
         &self,
@@ -69,7 +68,6 @@ impl Rank {
             Ok(unsafe { Buffer::from_raw(buf.raw().cast(), count, layout) })
         })?
     }
-    // ANCHOR_END: buffer
 }
 
 /// `MPI_BOTTOM` is null, and is right only with a datatype that holds whole addresses.

@@ -119,14 +119,12 @@ impl Modex {
     }
 
     /// Joins the job that the launcher made. With no launcher, this process is a job of one.
-    // ANCHOR: from_launcher
     pub fn from_launcher() -> Result<Modex> {
         match pmi::Pmi::from_environment()? {
             Some(pmi) => Ok(Modex::new(pmi.rank, pmi.size, pmi.job.clone(), Box::new(pmi))),
             None => Ok(Seat::job_of(1).remove(0).into_modex()),
         }
     }
-    // ANCHOR_END: from_launcher
 
     /// This process.
     #[inline]

@@ -148,7 +148,6 @@ impl Btl for SmBtl {
         reaches
     }
 
-    // ANCHOR: send
     fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
         let route = self.routes[to.index()].as_mut().expect("a peer is reached before it is used");
         let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
@@ -164,7 +163,6 @@ impl Btl for SmBtl {
         }
         Ok(Sent::Done)
     }
-    // ANCHOR_END: send
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
         if self.mailbox.has_new_rings() {

@@ -229,7 +229,6 @@ impl Btl for TcpBtl {
     }
     // ANCHOR_END: send
 
-    // ANCHOR: progress
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
         self.settle_bursts();
         let mut moved = !self.unflushed.is_empty() && self.flush()?;
@@ -248,7 +247,6 @@ impl Btl for TcpBtl {
         }
         Ok(moved)
     }
-    // ANCHOR_END: progress
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
         self.settle_bursts();

@@ -30,7 +30,6 @@ pub(super) struct Reader {
 
 impl Reader {
     /// Reads once. Returns how many bytes came; follow it with [`Reader::deliver`].
-    // ANCHOR: read
     pub fn read(
         &mut self,
         mut socket: impl Read,
@@ -48,7 +47,6 @@ impl Reader {
         };
         if count == 0 { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(count) }
     }
-    // ANCHOR_END: read
 
     /// Takes the next frame's head along, but little of its payload, which may also have a place.
     fn read_in_place(

@@ -30,7 +30,6 @@ pub const CANCEL: u8 = 7;
 pub const CANCELLED: u8 = 8;
 
 /// The envelope, and the message's place among all those from this sender to this receiver.
-// ANCHOR: match
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable)]
 #[repr(C, packed(4))]
 pub struct Match {
@@ -39,7 +38,6 @@ pub struct Match {
     pub tag: i32,
     pub sequence: u32,
 }
-// ANCHOR_END: match
 
 impl Match {
     #[inline]

@@ -37,7 +37,6 @@ impl Inbox for Engine {
 }
 
 impl Engine {
-    // ANCHOR: dispatch
     #[inline]
     fn dispatch(
         &mut self,
@@ -63,7 +62,6 @@ impl Engine {
         }
         Ok(())
     }
-    // ANCHOR_END: dispatch
 
     #[inline]
     fn count(&mut self, peer: Peer, outcome: Result<(), Violation>) {

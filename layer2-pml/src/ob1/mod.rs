@@ -48,7 +48,6 @@ pub struct Ob1 {
     engine: RefCell<Engine>,
 }
 
-// ANCHOR: engine
 struct Engine {
     runtime: Rc<Runtime>,
     requests: Requests<Transfer>,
@@ -57,7 +56,6 @@ struct Engine {
     /// Messages that wait for a receive.
     unexpected: MatchQueue<Envelope, Arrival>,
     links: Links,
-    // ANCHOR_END: engine
     /// Messages that a matched probe has set aside.
     claimed: Slab<(Envelope, Arrival)>,
     /// Rendezvous receives whose data could be fetched, with their senders' offers.
@@ -151,7 +149,6 @@ impl Pml for Ob1 {
         self.engine.borrow_mut().requests.test(request)
     }
 
-    // ANCHOR: progress
     fn progress(&self) -> Result<bool> {
         let (bml, engine) = (&mut *self.bml.borrow_mut(), &mut *self.engine.borrow_mut());
         let mut moved = bml.progress(engine)?;
@@ -166,7 +163,6 @@ impl Pml for Ob1 {
             Some(failure) => Err(failure.clone()),
         }
     }
-    // ANCHOR_END: progress
 
     fn name(&self) -> &'static str {
         "ob1"

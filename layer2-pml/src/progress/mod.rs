@@ -143,7 +143,6 @@ impl Progress {
     }
 
     /// Runs a future to its end on the caller's own stack.
-    // ANCHOR: block_on
     pub fn block_on<F: Future>(&self, future: F) -> Result<F::Output> {
         let mut future = pin!(future);
         let mut context = Context::from_waker(BLOCKING);
@@ -152,7 +151,6 @@ impl Progress {
             Poll::Pending => None,
         })
     }
-    // ANCHOR_END: block_on
 
     /// Starts a future now. If it does not finish at once, later waits and tests drive it.
     pub fn spawn(&self, future: impl Future<Output = ()> + 'static) {

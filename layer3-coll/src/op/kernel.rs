@@ -85,7 +85,6 @@ pub(super) unsafe fn one_by_one<T: Copy, F: Function<T>>(
 
 /// A [`Kernel`] that computes a whole block before it stores any of it. The compiler can then use
 /// vector instructions without proving that the result is apart from the operands: mostly it is not.
-// ANCHOR: by_blocks
 #[inline(always)]
 unsafe fn by_blocks<T: Copy, F: Function<T>>(
     left: *const u8,
@@ -112,7 +111,6 @@ unsafe fn by_blocks<T: Copy, F: Function<T>>(
         one_by_one::<T, F>(left.add(done), right.add(done), result.add(done), (len - done) % step);
     }
 }
-// ANCHOR_END: by_blocks
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]

@@ -39,7 +39,6 @@ impl Call {
     }
 
     /// `MPI_Wait`: waits, fills in the status, and frees the request unless it is persistent.
-    // ANCHOR: wait
     #[inline]
     pub fn wait(&self, request: &Cell<MPI_Request>, status: Option<&Cell<MPI_Status>>) -> Result {
         let handle = request.get();
@@ -62,7 +61,6 @@ impl Call {
         }
         completion.report(status)
     }
-    // ANCHOR_END: wait
 
     /// `MPI_Test` or `MPI_Request_get_status`.
     #[inline]

@@ -15,7 +15,6 @@ use glass_pml::Buffer;
 use crate::algorithms::shape::{Blocks, rotate};
 use crate::{Team, Transfers};
 
-// ANCHOR: algorithm
 pub async fn bruck(team: &Team<'_>, send: Option<&Buffer>, recv: Blocks<'_>, k: usize) {
     let (rank, size) = (team.rank(), team.size());
     let all = recv.end_to_end(team);
@@ -38,4 +37,3 @@ pub async fn bruck(team: &Team<'_>, send: Option<&Buffer>, recv: Blocks<'_>, k: 
     rotate(team, &list, &all.whole, all.bytes_round(0, rank, size));
     all.deliver(team);
 }
-// ANCHOR_END: algorithm

@@ -14,7 +14,6 @@ use crate::algorithms::shape::{Blocks, Cuts, settle};
 use crate::algorithms::{allgather, reduce_scatter};
 use crate::{Operands, Team};
 
-// ANCHOR: algorithm
 pub(super) async fn ring(team: &Team<'_>, operands @ Operands { recv, op, .. }: &Operands) {
     let cuts = Cuts::even(recv.len(), team.size(), op.element_size());
     let home_of = |piece| cuts.block(recv, piece);
@@ -22,4 +21,3 @@ pub(super) async fn ring(team: &Team<'_>, operands @ Operands { recv, op, .. }: 
     settle(&finished, &home_of(team.rank()));
     allgather::ring(team, None, Blocks::Cut(recv, cuts)).await;
 }
-// ANCHOR_END: algorithm

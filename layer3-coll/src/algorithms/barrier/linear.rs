@@ -11,7 +11,6 @@ use glass_pml::Buffer;
 
 use crate::{Team, wait_all};
 
-// ANCHOR: algorithm
 pub(super) async fn linear(team: &Team<'_>) {
     let nothing = Buffer::empty();
     if team.rank() == 0 {
@@ -21,4 +20,3 @@ pub(super) async fn linear(team: &Team<'_>) {
         team.sendrecv(0, &nothing, 0, &nothing).await;
     }
 }
-// ANCHOR_END: algorithm

@@ -9,7 +9,6 @@ mod two_proc;
 
 use crate::{Algorithm, Choice, Team, Work};
 
-// ANCHOR: start
 pub(super) fn start<'a>(team: &'a Team, choice: &Choice) -> Work<'a> {
     match choice.algorithm {
         Algorithm::Linear => Box::pin(linear::linear(team)),
@@ -21,4 +20,3 @@ pub(super) fn start<'a>(team: &'a Team, choice: &Choice) -> Work<'a> {
         other => unreachable!("{other} is not a barrier"),
     }
 }
-// ANCHOR_END: start

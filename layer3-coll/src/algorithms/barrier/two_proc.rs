@@ -6,9 +6,7 @@ use glass_pml::Buffer;
 
 use crate::Team;
 
-// ANCHOR: algorithm
 pub(super) async fn two_proc(team: &Team<'_>) {
     let (other, nothing) = (1 - team.rank(), Buffer::empty());
     team.sendrecv(other, &nothing, other, &nothing).await;
 }
-// ANCHOR_END: algorithm

@@ -6,7 +6,6 @@ use glass_pml::Buffer;
 
 use crate::{Team, wait_all};
 
-// ANCHOR: algorithm
 pub async fn linear(team: &Team<'_>, data: &Buffer, root: usize) {
     if team.rank() == root {
         wait_all(team.others().map(|to| team.isend(to, data))).await;
@@ -14,4 +13,3 @@ pub async fn linear(team: &Team<'_>, data: &Buffer, root: usize) {
         team.recv(root, data).await;
     }
 }
-// ANCHOR_END: algorithm

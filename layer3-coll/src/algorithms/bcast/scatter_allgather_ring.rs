@@ -14,7 +14,6 @@ use glass_pml::Buffer;
 use crate::algorithms::shape::{Cuts, Rooted};
 use crate::{Team, wait_all};
 
-// ANCHOR: algorithm
 pub(super) async fn scatter_allgather_ring(team: &Team<'_>, data: &Buffer, root: usize) {
     let ring @ Rooted { me, size, .. } = Rooted::new(team, root);
     let cuts = Cuts::even(data.len(), size, 1);
@@ -29,4 +28,3 @@ pub(super) async fn scatter_allgather_ring(team: &Team<'_>, data: &Buffer, root:
         wait_all(receiving.into_iter().chain(sending)).await;
     }
 }
-// ANCHOR_END: algorithm

@@ -40,7 +40,6 @@ pub(super) fn start<'a>(
 ///
 /// Counting from the root would put the ranks below it last. So for an operator that does not
 /// commute, the tree's top is rank 0, which passes the result on to the root.
-// ANCHOR: up
 async fn up_the_tree(
     team: &Team<'_>,
     operands @ Operands { recv, op, .. }: &Operands,
@@ -73,4 +72,3 @@ async fn up_the_tree(
     }
     leaving.finish().await;
 }
-// ANCHOR_END: up

@@ -23,7 +23,6 @@ pub(super) async fn ring(team: &Team<'_>, operands: &Operands, shares: Cuts) {
 }
 
 /// Takes every share round, and returns this rank's. `room_for` says where a share may be worked on.
-// ANCHOR: circulate
 pub async fn circulate(
     team: &Team<'_>,
     operands: &Operands,
@@ -43,4 +42,3 @@ pub async fn circulate(
     }
     outgoing
 }
-// ANCHOR_END: circulate

@@ -58,7 +58,6 @@ impl<'a> Partial<'a> {
 
     /// Recursive halving. At each distance, two players that share a run of pieces keep half each.
     /// Returns the one piece, now complete, that is left with player `me`.
-    // ANCHOR: halve
     pub async fn halve(
         &mut self,
         (fold, me): (Fold, usize),
@@ -75,7 +74,6 @@ impl<'a> Partial<'a> {
         }
         pieces.start
     }
-    // ANCHOR_END: halve
 
     /// Where to receive. While the store holds nothing, it will do.
     #[inline]

@@ -134,7 +134,6 @@ pub struct Round<'a> {
 
 impl Round<'_> {
     /// Waits until this rank may write its note and its data.
-    // ANCHOR: room
     #[inline]
     pub fn room(&self) -> impl Future<Output = ()> {
         let rotation = if self.is_on_stage() { self.board.rotation } else { NOTES };
@@ -147,7 +146,6 @@ impl Round<'_> {
             known.get() >= last_use
         })
     }
-    // ANCHOR_END: room
 
     /// Where `rank` puts its data.
     #[inline]

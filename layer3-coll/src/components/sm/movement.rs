@@ -16,13 +16,11 @@ pub fn pieces(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::successors(Some(piece(0)), move |last| (last.end < len).then(|| piece(last.end)))
 }
 
-// ANCHOR: barrier
 pub async fn barrier(team: &Team<'_>, board: &Board) {
     let round = board.round(team, Label::new(Operation::Barrier, 0), 0);
     round.room().await;
     round.meet().await;
 }
-// ANCHOR_END: barrier
 
 /// The root's side of a broadcast. It waits for nobody unless it gets a whole rotation ahead.
 pub async fn bcast_from_here(team: &Team<'_>, board: &Board, data: &Buffer, step: usize) {

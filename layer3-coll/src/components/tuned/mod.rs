@@ -101,7 +101,6 @@ impl TunedModule {
     // ANCHOR_END: decide
 }
 
-// ANCHOR: module
 impl Module for TunedModule {
     fn serves(&self, operation: Operation) -> bool {
         !catalogue(operation).is_empty()
@@ -123,4 +122,3 @@ impl Module for TunedModule {
         algorithms::start(team, call, choice)
     }
 }
-// ANCHOR_END: module

@@ -127,3 +127,15 @@ fn events_past_the_limit_are_counted() {
         "{said}"
     );
 }
+
+#[test]
+fn ranks_on_other_hosts_are_traced_and_explained() {
+    let stage = Stage::new();
+    // A stand-in for ssh, run by `sh` so that it need not be executable.
+    std::fs::write(stage.path("agent"), "shift; exec sh -c \"exec $*\"").unwrap();
+    let mut mpiexec = stage.command("mpiexec --host one,two --trace run.json --explain-rank 1");
+    mpiexec.args(["--mca", "plm_rsh_agent", "sh agent", "./scenes", "loop", "300"]);
+    let said = crate::support::run(&mut mpiexec).succeeded();
+    assert!(said.stderr.contains(&format!("[1] {}: ", place_of("else MPI_Recv("))), "{said}");
+    assert_eq!(Trace::read(&stage).arrows(), 300);
+}

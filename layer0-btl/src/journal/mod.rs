@@ -6,5 +6,5 @@
 mod record;
 mod ring;
 
-pub use record::{Record, Stamp, records};
+pub use record::{Record, Stamp, frames, records};
 pub use ring::Journal;

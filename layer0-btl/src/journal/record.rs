@@ -45,13 +45,17 @@ impl Record<'_> {
     }
 }
 
-/// The records in `bytes`, each with its own bytes. Those that make no sense are left out.
-pub fn records(mut bytes: &[u8]) -> impl Iterator<Item = (Stamp, Record<'_>, &[u8])> {
-    let frames = std::iter::from_fn(move || {
+/// The bytes of each record in `bytes`.
+pub fn frames(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
         let len = u32::take(&mut { bytes })? as usize;
         bytes.split_off(..4 + len)
-    });
-    frames.filter_map(|frame| {
+    })
+}
+
+/// The records in `bytes`, each with its own bytes. Those that make no sense are left out.
+pub fn records(bytes: &[u8]) -> impl Iterator<Item = (Stamp, Record<'_>, &[u8])> {
+    frames(bytes).filter_map(|frame| {
         let rest = &mut &frame[4..];
         let stamp = Stamp { time: u64::take(rest)?, thread: u32::take(rest)? };
         Some((stamp, Record::take(rest)?, frame))

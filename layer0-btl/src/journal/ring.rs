@@ -22,19 +22,22 @@ pub struct Journal {
     region: SharedRegion,
     /// A power of two.
     capacity: usize,
-    is_lossless: bool,
+    /// How many more times the writer may write. With no bound, it waits rather than drop a record.
+    writes_left: Option<u64>,
 }
 
 impl Journal {
     /// The environment variable that holds a rank's ticket. Its name holds the format's version.
     pub const VARIABLE: &str = "GLASS_JOURNAL_1";
 
-    /// For the launcher: a journal of at least `capacity` bytes, and the ticket that opens it.
-    pub fn create(capacity: usize, is_lossless: bool) -> io::Result<(Journal, String)> {
+    /// For the launcher: a journal of at least `capacity` bytes, and the ticket that opens it. With
+    /// no bound on the number of `writes`, it is lossless.
+    pub fn create(capacity: usize, writes: Option<u64>) -> io::Result<(Journal, String)> {
         let capacity = capacity.next_power_of_two();
         let (region, key) = SharedRegion::create(size_of::<Header>() + capacity)?;
-        let ticket = format!("{}:{}:{is_lossless}", hex::encode(key.as_bytes()), capacity.ilog2());
-        Ok((Journal { region, capacity, is_lossless }, ticket))
+        let bound = writes.map_or("lossless".into(), |writes| writes.to_string());
+        let ticket = format!("{}:{}:{bound}", hex::encode(key.as_bytes()), capacity.ilog2());
+        Ok((Journal { region, capacity, writes_left: writes }, ticket))
     }
 
     /// For the rank.
@@ -43,22 +46,24 @@ impl Journal {
             let mut parts = ticket.split(':');
             let key = RegionKey::read_from_bytes(&hex::decode(parts.next()?).ok()?).ok()?;
             let capacity = 1usize.checked_shl(parts.next()?.parse().ok()?)?;
-            Some((key, capacity, parts.next()?.parse().ok()?))
+            Some((key, capacity, parts.next()?.parse().ok()))
         };
-        let (key, capacity, is_lossless) = parse().ok_or(io::ErrorKind::InvalidInput)?;
+        let (key, capacity, writes_left) = parse().ok_or(io::ErrorKind::InvalidInput)?;
         let region = SharedRegion::attach(&key, 0, size_of::<Header>() + capacity)?;
-        Ok(Journal { region, capacity, is_lossless })
+        Ok(Journal { region, capacity, writes_left })
     }
 
     /// Should the writer wait for room, rather than drop records?
     pub fn is_lossless(&self) -> bool {
-        self.is_lossless
+        self.writes_left.is_none()
     }
 
-    /// Would `len` bytes fit, and leave so many eighths of the ring free?
+    /// Would `len` bytes fit, and leave so many eighths of the ring free? Once the writes are used
+    /// up, there is room only for what asks to leave none.
     #[inline]
     pub fn has_room(&self, len: usize, spare_eighths: usize) -> bool {
-        self.unread().saturating_add(len) <= self.capacity / 8 * (8 - spare_eighths)
+        (spare_eighths == 0 || self.writes_left != Some(0))
+            && self.unread().saturating_add(len) <= self.capacity / 8 * (8 - spare_eighths)
     }
 
     /// Appends whole records, if there is room.
@@ -67,6 +72,7 @@ impl Journal {
         if !self.has_room(records.len(), 0) {
             return false;
         }
+        self.writes_left = self.writes_left.map(|left| left.saturating_sub(1));
         let written = self.header().written.load(Relaxed);
         for (place, within, len) in self.pieces(written, records.len()) {
             // SAFETY: the piece lies in both, and the reader has finished with that part of the ring.
@@ -129,7 +135,7 @@ mod tests {
 
     #[test]
     fn what_fits_comes_out_in_order() {
-        let (mut reader, ticket) = Journal::create(64, false).unwrap();
+        let (mut reader, ticket) = Journal::create(64, None).unwrap();
         let (mut writer, mut random) =
             (Journal::open(&ticket).unwrap(), fastrand::Rng::with_seed(1));
         let mut unread = Vec::new();

@@ -94,7 +94,10 @@ impl Observer {
                 tracer.take(rank, stamp, &step, self.uses_ob1);
             }
         }
-        self.tracer.iter_mut().for_each(|tracer| tracer.count_drops(rank, dropped));
+        if let Some(tracer) = &mut self.tracer {
+            tracer.count_drops(rank, dropped);
+            tracer.write_if_large();
+        }
     }
 
     pub fn rank_has_ended(&mut self, rank: Rank) {

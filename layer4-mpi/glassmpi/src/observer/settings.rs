@@ -29,8 +29,9 @@ pub struct Filter {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
     ranks: Vec<RangeInclusive<Rank>>,
-    /// Someone is reading along: be prompt, and rather slow a rank down than lose a record.
-    pub is_live: bool,
+    /// The most events that the job is to keep. `None` says that someone is reading along: be
+    /// prompt, and rather slow a rank down than lose a record.
+    pub limit: Option<u64>,
 }
 
 impl Default for Settings {
@@ -65,7 +66,7 @@ impl Settings {
             (None, Some(filter)) => filter.ranks.clone(),
             (Some(_), _) => Vec::new(),
         };
-        Some(Recording { ranks, is_live: self.explain.is_some() })
+        Some(Recording { ranks, limit: self.explain.is_none().then_some(self.trace_limit) })
     }
 }
 

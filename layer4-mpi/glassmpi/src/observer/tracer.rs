@@ -36,6 +36,7 @@ pub struct Tracer {
     threads: BTreeMap<Track, Thread>,
     batch: Batch,
     has_news: bool,
+    notice: String,
 }
 
 #[derive(Default)]
@@ -89,6 +90,7 @@ impl Tracer {
             threads: BTreeMap::new(),
             batch,
             has_news: true,
+            notice: String::new(),
         };
         tracer.write().with_context(cannot)?;
         Ok(tracer)
@@ -240,12 +242,21 @@ impl Tracer {
         self.has_news = true;
     }
 
+    /// Keeps the text that waits in memory short.
+    pub fn write_if_large(&mut self) {
+        if self.batch.0.len() > 1 << 20 {
+            self.notice = self.flush();
+        }
+    }
+
     /// Returns a line for the user if the file has just failed.
     pub fn flush(&mut self) -> String {
-        let Err(cause) = self.write() else { return String::new() };
-        let line = format!("mpiexec: the trace in {} stops here: {cause}\n", self.path.display());
-        self.file = Err(cause);
-        line
+        if let Err(cause) = self.write() {
+            let path = self.path.display();
+            self.notice = format!("mpiexec: the trace in {path} stops here: {cause}\n");
+            self.file = Err(cause);
+        }
+        mem::take(&mut self.notice)
     }
 
     /// A last word for the user, and whether the file is complete.

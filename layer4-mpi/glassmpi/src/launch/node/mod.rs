@@ -103,7 +103,7 @@ impl Node {
         if let Some(input) = self.input.as_ref().filter(|input| !input.unwritten.is_empty()) {
             watch.write(&input.pipe);
         }
-        watch.until(self.journals.next_reading.filter(|_| !self.holds_output));
+        watch.until(self.journals.next_look.filter(|_| !self.holds_output));
         watch.until(self.kill_time.filter(|_| !self.is_out_of_time));
         watch.until((!self.reports.is_empty()).then(Instant::now));
     }
@@ -134,7 +134,7 @@ impl Node {
         if let Some((&rank, process)) = self.ranks.iter_mut().find(|(_, it)| it.pid == Some(pid)) {
             process.pid = None;
             process.drain(rank, &mut self.reports);
-            self.journals.read(&mut self.reports);
+            self.journals.read(Some(rank), &mut self.reports);
             self.reports.push(Report::Ended { rank, status: status.into_raw() });
         }
     }
@@ -157,7 +157,7 @@ impl Node {
         for (rank, mut process) in mem::take(&mut self.ranks) {
             process.drain(rank, &mut self.reports);
         }
-        self.journals.read(&mut self.reports);
+        self.journals.read(None, &mut self.reports);
         self.take_reports()
     }
 }

@@ -1,5 +1,7 @@
 //! Every true deadlock gets its report, and nothing else gets one.
 
+use std::fs;
+
 use pretty_assertions::assert_eq;
 
 use super::{PATIENCE, Program, Running, assert_report};
@@ -46,6 +48,19 @@ fn a_large_job_gets_a_short_report_and_one_without_lines_gets_advice() {
     let texts = ["also at this line: ranks 1-19", "... -> rank 19 -> rank 0", "compile with -g"];
     assert_report(&outcome, &texts);
     assert!(outcome.stderr.lines().count() < 16, "{outcome}");
+}
+
+#[test]
+fn the_proof_reaches_other_hosts() {
+    let program = Program::new("deadlocks", &[]);
+    // A stand-in for ssh, which starts each host's proxy here.
+    fs::write(program.folder.path().join("agent"), "shift; exec sh -c \"$*\"").unwrap();
+    let [stuck, slow] = ["all_receive", "stale_news"].map(|scene| {
+        let mut mpiexec = program.command("--host a.invalid,b.invalid", scene);
+        Running::start(mpiexec.env("GLASS_MCA_plm_rsh_agent", "sh agent"))
+    });
+    assert_report(&stuck.finish(PATIENCE), &["rank 0 -> rank 1 -> rank 0"]);
+    slow.finish(PATIENCE).succeeded();
 }
 
 #[test]

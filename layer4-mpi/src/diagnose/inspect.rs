@@ -10,7 +10,7 @@ use glass_btl::Peer;
 use glass_pml::{Backlog, OfferedSend, PostedReceive, UnexpectedMessage};
 
 use super::Communicators;
-use super::wire::Comm;
+use super::wire::{Comm, amount};
 use crate::abi::*;
 use crate::call;
 use crate::datatype::Datatype;
@@ -87,7 +87,8 @@ impl Inspector<'_> {
     fn posted(&self, PostedReceive { pattern, bytes, .. }: &PostedReceive) -> String {
         let source = pattern.source.map_or("MPI_ANY_SOURCE".into(), |rank| rank.to_string());
         let tag = pattern.tag.map_or("MPI_ANY_TAG".into(), |tag| tag.to_string());
-        format!("source {source}, tag {tag}, {}, room for {bytes} bytes", self.on(pattern.context))
+        let (on, room) = (self.on(pattern.context), amount(*bytes, "byte"));
+        format!("source {source}, tag {tag}, {on}, room for {room}")
     }
 
     fn unexpected(&self, message: &UnexpectedMessage) -> String {
@@ -95,7 +96,7 @@ impl Inspector<'_> {
         let (source, tag, on) = (envelope.source, envelope.tag, self.on(envelope.context));
         let data =
             if *is_eager { "eager: the data is here" } else { "rendezvous: the sender waits" };
-        format!("source {source}, tag {tag}, {on}, {bytes} bytes ({data})")
+        format!("source {source}, tag {tag}, {on}, {} ({data})", amount(*bytes, "byte"))
     }
 
     fn on(&self, context: u64) -> String {
@@ -133,8 +134,10 @@ impl Inspector<'_> {
                     (_, None) => "a receive that has matched, and whose data is coming".into(),
                     (_, Some(status)) if status.cancelled => "a receive, cancelled".into(),
                     (_, Some(status)) => format!(
-                        "a receive, complete: source {}, tag {}, {} bytes",
-                        status.source, status.tag, status.bytes_received
+                        "a receive, complete: source {}, tag {}, {}",
+                        status.source,
+                        status.tag,
+                        amount(status.bytes_received, "byte")
                     ),
                 }
             }
@@ -174,7 +177,7 @@ impl Inspector<'_> {
 }
 
 fn describe_offered(OfferedSend { to, bytes, .. }: &OfferedSend) -> String {
-    format!("{bytes} bytes to world {to}")
+    format!("{} to world {to}", amount(*bytes, "byte"))
 }
 
 fn describe_datatype(datatype: &Datatype) -> Vec<String> {

@@ -10,15 +10,20 @@ mod needs;
 mod stall;
 mod wire;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glass_btl::Peer;
+use parking_lot::Mutex;
 
 use self::wire::{Comm, Place, Site, Statement, TOPIC};
 use crate::communicator::Communicator;
 use crate::error::Result;
 use crate::observe::{Entry, channel, site};
 use crate::process::Rank;
+
+/// Under `--check` every call needs its site, and finding one takes a system call.
+static SITES: Mutex<BTreeMap<usize, Option<Site>>> = Mutex::new(BTreeMap::new());
 
 /// Starts the reports that the parameters ask for, if our own launcher is there to write them.
 pub fn start(rank: &Rc<Rank>) -> Result {
@@ -52,9 +57,12 @@ fn tell(statement: &Statement) {
 
 impl Place {
     fn of(entry: &Entry, rank: &Rank) -> Place {
-        let site = site::locate(entry.return_address().wrapping_sub(1)).map(|(object, address)| {
-            Site { object: object.to_string_lossy().into_owned().into(), address }
-        });
+        let find = |&address: &usize| {
+            let (object, address) = site::locate(address)?;
+            Some(Site { object: object.to_string_lossy().into_owned().into(), address })
+        };
+        let address = entry.return_address().wrapping_sub(1);
+        let site = SITES.lock().entry(address).or_insert_with_key(find).clone();
         Place { function: entry.name().into(), call: entry.describe(Some(rank)), site }
     }
 }

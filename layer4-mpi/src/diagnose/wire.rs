@@ -32,6 +32,11 @@ pub const CHECK: Param = Param {
     help: "Look for mistakes that a program gets away with. `mpiexec --check` sets it.",
 };
 
+/// As in `1 byte` or `8 bytes`.
+pub fn amount(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// From a rank.
 #[derive(Serialize, Deserialize)]
 pub enum Statement {

@@ -17,7 +17,7 @@ use glass_pml::{Primitive, Progress};
 use self::flights::Flights;
 use self::strict::Strict;
 use super::tell;
-use super::wire::{CHECK, Elements, Place, Statement};
+use super::wire::{CHECK, Elements, Place, Statement, amount};
 use crate::abi::*;
 use crate::call::enter_anytime;
 use crate::error::Result;
@@ -79,7 +79,7 @@ impl Checker {
             ("persistent request", inactive),
         ];
         let counts = counts.into_iter().filter(|&(_, count)| count > 0);
-        let name = |(noun, count)| format!("{count} {noun}{}", if count > 1 { "s" } else { "" });
+        let name = |(noun, count)| amount(count, noun);
         tell(&Statement::Leaving { unfreed: Vec::from_iter(counts.map(name)).join(", ") });
     }
 

@@ -1,7 +1,7 @@
 //! The usual mistakes behind a deadlock. The deadlock is certain; its cause is a guess.
 
 use super::deadlock::Standstill;
-use super::wire::Need;
+use super::wire::{Need, amount};
 use crate::launch::message::Rank;
 
 /// The most telling sign comes first.
@@ -92,8 +92,9 @@ fn all_send(job: Standstill, cycle: &[Rank]) -> Option<String> {
     let why = match cycle.iter().all(|&rank| job.function(rank) == "MPI_Ssend") {
         true => "MPI_Ssend always waits for its receive.".into(),
         false if bytes > limit => format!(
-            "A message of {bytes} bytes is over the eager limit of {limit}, so its send waits for \
-             the receive; a smaller one would have hidden the mistake."
+            "A message of {} is over the eager limit of {limit}, so its send waits for the \
+             receive; one within the limit would have hidden the mistake.",
+            amount(bytes, "byte")
         ),
         false => "A send may always wait for its receive. It does if it is synchronous, or if the \
                   receiver holds too many unreceived messages."

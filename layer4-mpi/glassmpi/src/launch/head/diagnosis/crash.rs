@@ -45,8 +45,8 @@ impl Crash {
             }
             (Some(address), None) => format!("\n  It used the bad address {address:#x}."),
             (Some(address), Some(_)) => format!(
-                "\n  It used the bad address {address:#x}. Check that each buffer holds as many \
-                 elements as its count says."
+                "\n  It used the bad address {address:#x}.\n  Check that each buffer exists, and \
+                 holds as many elements as its count says."
             ),
         };
         printable(&report) + places.advice()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::causes;
 use super::places::{Places, name_ranks, printable};
-use super::wire::{Comm, Letter, Need, Wait};
+use super::wire::{Comm, Letter, Need, Wait, amount};
 use crate::launch::message::Rank;
 
 /// In a larger job, ranks at the same line are told of together.
@@ -112,7 +112,7 @@ impl<'a> Standstill<'a> {
             Need::Send { to, sequence, bytes, .. } => {
                 let letters = self.0.get(*to as usize).into_iter().flat_map(|it| &it.unreceived);
                 let mut letters = letters.filter(|it| (it.from, it.sequence) == (rank, *sequence));
-                let letter = letters.next().map_or(format!("{bytes} bytes"), describe_letter);
+                let letter = letters.next().map_or(amount(*bytes, "byte"), describe_letter);
                 format!("{who} to receive {letter}")
             }
             Need::Collective { comm, .. } if awaited.is_empty() => {
@@ -174,7 +174,7 @@ impl<'a> Standstill<'a> {
 }
 
 fn describe_letter(Letter { bytes, tag, comm, .. }: &Letter) -> String {
-    format!("{bytes} bytes with tag {tag} on {}", comm.name)
+    format!("{} with tag {tag} on {}", amount(*bytes, "byte"), comm.name)
 }
 
 fn some_of<'a, T>(items: &'a [T], describe: impl Fn(&'a T) -> String) -> String {

@@ -24,10 +24,10 @@ const POLLS: [&str; 5] =
 
 /// How many eighths of the ring a record must leave free. So a call that has begun can end.
 #[derive(Clone, Copy)]
-enum Spare {
-    ForBegin = 2,
-    ForEvent = 1,
-    ForEnd = 0,
+enum RoomFor {
+    Begin = 2,
+    Event = 1,
+    End = 0,
 }
 
 struct Recorder {
@@ -92,7 +92,7 @@ pub fn record_events(events: &Events) {
             return recorder.journal.count_a_drop();
         }
         recorder.polls_in_a_row = 0;
-        recorder.write(Record::Event { event }, Spare::ForEvent);
+        recorder.write(Record::Event { event }, RoomFor::Event);
     });
 }
 
@@ -113,9 +113,9 @@ fn record_call(entry: &Entry, moment: Moment) {
 impl Recorder {
     fn begin(&mut self, entry: &Entry, rank: Option<&Rank>) -> bool {
         if self.held.is_some() {
-            self.flush(Spare::ForEnd);
+            self.flush(RoomFor::End);
         }
-        if !self.make_room(Spare::ForBegin) {
+        if !self.make_room(RoomFor::Begin) {
             return false;
         }
         let (stamp, caller, number) = (now(), entry.return_address(), self.sites.len() as u32);
@@ -145,7 +145,7 @@ impl Recorder {
         let (words, names) = (&*self.words, &*self.names);
         Record::Begin { site: site.number, words, names }.encode(stamp, &mut self.bytes);
         if self.held.is_none() {
-            self.flush(Spare::ForEnd);
+            self.flush(RoomFor::End);
         }
         true
     }
@@ -155,19 +155,19 @@ impl Recorder {
             self.bytes.clear();
             self.polls_left_out += 1;
         } else {
-            self.write(Record::End {}, Spare::ForEnd);
+            self.write(Record::End {}, RoomFor::End);
         }
     }
 
-    fn write(&mut self, record: Record, spare: Spare) {
+    fn write(&mut self, record: Record, spare: RoomFor) {
         if self.held.is_some() {
-            self.flush(Spare::ForEnd);
+            self.flush(RoomFor::End);
         }
         record.encode(now(), &mut self.bytes);
         self.flush(spare);
     }
 
-    fn flush(&mut self, spare: Spare) {
+    fn flush(&mut self, spare: RoomFor) {
         self.held = None;
         if self.make_room(spare) {
             if self.polls_left_out > 0 {
@@ -188,7 +188,7 @@ impl Recorder {
     }
 
     /// Waits for the launcher, or else counts a drop. There is room for a `Polls` as well.
-    fn make_room(&self, spare: Spare) -> bool {
+    fn make_room(&self, spare: RoomFor) -> bool {
         while !self.journal.has_room(self.bytes.len() + 32, spare as usize) {
             if !self.journal.is_lossless() {
                 self.journal.count_a_drop();

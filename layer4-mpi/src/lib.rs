@@ -63,3 +63,4 @@ mod status;
 mod table;
 mod topology;
 mod user_buffer;
+mod window;

@@ -23,6 +23,7 @@ use crate::op::{self, Op};
 use crate::request::{Orphans, Request};
 use crate::session::Session;
 use crate::table::Table;
+use crate::window::Window;
 use crate::{call, communicator};
 
 /// What exists for the whole life of the process.
@@ -65,6 +66,7 @@ pub struct Rank {
     pub ops: Table<MPI_Op, Op>,
     pub requests: Table<MPI_Request, Request>,
     pub orphans: Orphans,
+    pub windows: Table<MPI_Win, Rc<Window>>,
     pub messages: Table<MPI_Message, Message>,
     pub buffered_sends: Rc<BufferedSends>,
 }
@@ -93,6 +95,7 @@ impl Rank {
             ops: op::predefined(),
             requests: Table::default(),
             orphans: Orphans::default(),
+            windows: Table::default(),
             messages: Table::default(),
             buffered_sends: Rc::default(),
         })

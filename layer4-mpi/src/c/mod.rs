@@ -31,6 +31,7 @@ mod send;
 mod session;
 mod status;
 mod topology;
+mod window;
 
 /// What every file of entry points needs.
 mod prelude {
@@ -52,6 +53,4 @@ mod prelude {
     pub type ByteCount = MPI_Aint;
     /// `MPI_User_function_c` in the twin.
     pub type UserFunction = MPI_User_function;
-    /// `MPI_Datarep_conversion_function_c` in the twin.
-    pub type ConversionFunction = MPI_Datarep_conversion_function;
 }

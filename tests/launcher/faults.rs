@@ -175,3 +175,19 @@ fn nonsense_on_the_pmi_socket_ends_the_job() {
     mpiexec.arg("echo hello >&$PMI_FD; exec sleep 100");
     run(mpiexec).failed_saying(&["rank 0", "misused the PMI_FD socket"]);
 }
+
+#[test]
+fn a_program_under_a_foreign_launcher_says_how_to_start_it() {
+    let bench = Bench::new();
+    bench.compile("book/programs/hello.c");
+    for (environment, cause) in [
+        ("OMPI_COMM_WORLD_SIZE=4 PMIX_RANK=0", "Open MPI's mpirun"),
+        ("SLURM_STEP_NUM_TASKS=4", "srun without --mpi=pmi2"),
+        ("PMIX_RANK=1", "a PMIx launcher"),
+    ] {
+        let outcome = run(bench.pipeline(&format!("{environment} ./hello")));
+        assert_eq!(outcome.failed_saying(&[cause, "mpiexec -n N PROGRAM"]).stdout, "");
+    }
+    let alone = run(bench.pipeline("SLURM_STEP_NUM_TASKS=1 ./hello")).succeeded();
+    assert_eq!(alone.stdout, "Hello from rank 0 of 1\n");
+}

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glass_btl::mca::Params;
 use glass_btl::{Event, Result, Runtime, Seat};
@@ -16,10 +16,12 @@ use super::{Cut, Question, Refusal, Step, Tally, calls};
 use crate::{Call, Choice, Collectives, Communicator, Failure, Framework};
 use crate::{Operation, Reduction, Style};
 
-/// So much [work](Network::work) is never cut short, so that a busy machine gives the same answers.
-/// It covers `2 lg p` rounds on 4,096 ranks.
+/// A run may overstay its deadline for so much [work](Network::work), so that a busy machine gives
+/// the same answers. It covers `2 lg p` rounds on 4,096 ranks.
 const ASSURED_WORK: u64 = 300_000;
-const WORK_PER_CLOCK_READING: u64 = 10_000;
+/// But for no longer than this: copies within a rank take real time, and are not counted as work.
+const GRACE: Duration = Duration::from_secs(3);
+const POLLS_PER_CLOCK_READING: u32 = 16;
 const MOST_OPEN_TRANSFERS: usize = 1 << 21;
 
 pub(super) struct Cluster<'a> {
@@ -142,7 +144,8 @@ impl Cluster<'_> {
         let calls = Vec::from_iter((0..sides.len()).map(call_of));
         let running = sides.iter().zip(&calls).map(|(side, call)| side.run_async(call));
         let mut running = Vec::from_iter(running.map(|future| Some(Box::pin(future))));
-        let mut limit = Limit { deadline, next_reading: ASSURED_WORK };
+        let mut limit =
+            deadline.map(|deadline| Limit { deadline: deadline.max(Instant::now()), polls: 0 });
         let mut woken = Some(Vec::from_iter(0..sides.len()));
         while let Some(ranks) = woken {
             for rank in ranks {
@@ -153,7 +156,7 @@ impl Cluster<'_> {
                     running[rank] = None;
                 }
                 let network = network.borrow();
-                if let cut @ Some(_) = limit.reached_by(&network) {
+                if let cut @ Some(_) = limit.as_mut().and_then(|limit| limit.reached_by(&network)) {
                     return Ok(Tally { cut, ..network.tally.clone() });
                 }
             }
@@ -167,18 +170,18 @@ impl Cluster<'_> {
 }
 
 struct Limit {
-    deadline: Option<Instant>,
-    next_reading: u64,
+    deadline: Instant,
+    polls: u32,
 }
 
 impl Limit {
+    /// Asked after each poll of a rank.
     fn reached_by(&mut self, network: &Network) -> Option<Cut> {
-        if network.work < self.next_reading {
-            return None;
+        if network.open_transfers() > MOST_OPEN_TRANSFERS {
+            return Some(Cut::Memory);
         }
-        self.next_reading = network.work + WORK_PER_CLOCK_READING;
-        let is_late = Instant::now() >= self.deadline?;
-        let is_full = network.open_transfers() > MOST_OPEN_TRANSFERS;
-        is_full.then_some(Cut::Memory).or(is_late.then_some(Cut::Time))
+        self.polls = (self.polls + 1) % POLLS_PER_CLOCK_READING;
+        let grace = if network.work < ASSURED_WORK { GRACE } else { Duration::ZERO };
+        (self.polls == 0 && Instant::now() >= self.deadline + grace).then_some(Cut::Time)
     }
 }

@@ -107,8 +107,11 @@ fn rivals(answer: &Answer) -> Vec<String> {
     let row = |&(algorithm, tally): &(Algorithm, &Tally)| {
         let Tally { rounds, messages, seconds, cut, .. } = *tally;
         let numbers = [count(rounds as u64), count(messages), bytes(tally.bytes), time(seconds)];
-        let numbers =
-            numbers.map(|number| if cut.is_some() { format!(">{number}") } else { number });
+        let numbers = numbers.map(|number| match cut {
+            None => number,
+            Some(_) if messages == 0 => "?".into(),
+            Some(_) => format!(">{number}"),
+        });
         let note = match cut {
             None => "",
             Some(Cut::Time) => "cut short",
@@ -126,7 +129,10 @@ fn rivals(answer: &Answer) -> Vec<String> {
         lines.push(format!("  Not for this number of ranks: {}.", unfit.join(", ")));
     }
     let notes = [
-        (Cut::Time, "  Cut short: too many messages to run in time; raise --patience to finish."),
+        (
+            Cut::Time,
+            "  Cut short: too much to run in the time allowed; raise --patience to finish.",
+        ),
         (Cut::Memory, "  Too big: it has more messages under way at once than the model holds."),
     ];
     let applies = |(cut, _): &(Cut, _)| runs.iter().any(|(_, tally)| tally.cut == Some(*cut));

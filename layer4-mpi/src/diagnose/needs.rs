@@ -49,6 +49,8 @@ impl Witness<'_> {
         let number = |name| entry.argument(name).map(|word| word as c_int);
         match (number("dest"), number("source")) {
             (None, None) if entry.name().contains("_buffer") => self.unfinished_sends(),
+            // Only some ranks of the communicator make this call, and we cannot see which.
+            (None, None) if entry.name() == "MPI_Comm_create_group" => Vec::new(),
             (None, None) => vec![collective(&comm, number("root"))],
             (dest, source) => {
                 let send = dest.and_then(|dest| self.latest_send(world_rank(&comm, dest as u32)?));

@@ -165,7 +165,8 @@ def refuse_to_run(_argument: str) -> None:
 
 def select_the_programs_frame() -> None:
     """Goes up from inside the library to the call that the program made."""
-    frame, caller = gdb.newest_frame(), None
+    frame: gdb.Frame | None = gdb.newest_frame()
+    caller = None
     while frame is not None:
         if "libmpi_abi" in (gdb.solib_name(frame.pc()) or ""):
             caller = frame.older()
@@ -176,7 +177,7 @@ def select_the_programs_frame() -> None:
 
 
 def after_a_stop(event: gdb.StopEvent) -> None:
-    def once() -> None:
+    def once(*_: object) -> None:
         gdb.events.before_prompt.disconnect(once)
         if gdb.selected_inferior().pid:
             select_the_programs_frame()

@@ -4,9 +4,6 @@ Each rank that the walk visits is an inferior. They halt together, and run toget
 to be reached alone. Only the next stop has a breakpoint, which `next` and `finish` hit as well.
 """
 
-# The gdb modules exist only inside gdb.
-# mypy: allow-subclassing-any, disable-error-code="import-untyped, import-not-found"
-
 from __future__ import annotations
 
 import json
@@ -44,7 +41,7 @@ def switch_to(rank: int) -> None:
 
 def source_lines(symtab: gdb.Symtab) -> list[str]:
     source = Path(symtab.fullname())
-    if source.stat().st_mtime > Path(symtab.objfile.filename).stat().st_mtime:
+    if source.stat().st_mtime > Path(str(symtab.objfile.filename)).stat().st_mtime:
         raise gdb.GdbError(
             f"{file_name(symtab)} has changed since it was compiled, so its lines would be wrong. "
             "Install again, or start the walk with `cargo run -- walk`."
@@ -71,13 +68,19 @@ def function_name(frame: gdb.Frame) -> str:
     return f"{path[-1]}::{function}" if path and path[-1][0].isupper() else function
 
 
+def start_of(location: str) -> gdb.Symtab_and_line:
+    _, places = gdb.decode_line(location)
+    assert places, "gdb raises an error for a location that it cannot find"
+    return places[0]
+
+
 def find_function(name: str) -> tuple[str, gdb.Symtab_and_line]:
     """What `break` calls it, and where it starts."""
     # gdb numbers a module's impl blocks, so `{impl}` tries each.
     numbered = (name.replace("{impl}", f"{{impl#{n}}}") for n in range(MOST_IMPL_BLOCKS))
     for function in dict.fromkeys(numbered):
         try:
-            return function, gdb.decode_line(function)[1][0]
+            return function, start_of(function)
         except gdb.error:
             continue
     # A generic function has many names, but one place in the source.
@@ -85,17 +88,18 @@ def find_function(name: str) -> tuple[str, gdb.Symtab_and_line]:
     if found is None:
         raise gdb.GdbError(f"the program has no function {name}")
     place = f"{found[1]}:{found[2]}"
-    return place, gdb.decode_line(place)[1][0]
+    return place, start_of(place)
 
 
 def way_into(function: gdb.Symtab_and_line, line: int) -> int:
     """The address at which a line with an await begins. gdb would pick where the await resumes."""
     body = gdb.block_for_pc(function.pc)
-    while body.function is None:
+    while body is not None and body.function is None:
         body = body.superblock
+    assert body is not None, "the address is in a function"
     rows = [row for row in function.symtab.linetable() if body.start <= row.pc < body.end]
     for before, row in pairwise(rows):
-        names = [symbol.name for symbol in gdb.block_for_pc(row.pc)]
+        names = [symbol.name for symbol in gdb.block_for_pc(row.pc) or ()]
         if row.line == line != before.line and "__awaitee" not in names:
             return int(row.pc)
     raise gdb.GdbError(f"line {line} of {function.symtab.filename} has no code")
@@ -210,7 +214,7 @@ def rank(argument: str) -> None:
 
 def layers(_argument: str) -> None:
     """Print a backtrace of the program and the library, without closures and Rust's own frames."""
-    frame = gdb.newest_frame()
+    frame: gdb.Frame | None = gdb.newest_frame()
     while frame is not None:
         symtab, name = frame.find_sal().symtab, function_name(frame)
         file = file_name(symtab) if symtab else ""
@@ -247,7 +251,7 @@ def main() -> None:
     actions = {"next-stop": guide.next_stop, "stops": guide.stops, "rank": rank, "layers": layers}
     for name, action in actions.items():
         add_command(name, action)
-    gdb.events.before_prompt.connect(guide.before_prompt)
+    gdb.events.before_prompt.connect(lambda *_: guide.before_prompt())
     for _ in STOPS if ORDERS["batch"] else STOPS[:1]:
         guide.next_stop("")
 

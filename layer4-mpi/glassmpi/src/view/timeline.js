@@ -139,7 +139,7 @@ class Timeline {
     const pixel = this.length / this.width;
     for (let at = firstVisible(row, this.from); row[at]?.start < this.from + this.length; at++) {
       const span = row[at];
-      if (span.end - span.start < pixel && span.reach === span.end) at = firstVisible(row, span.start + pixel) - 1;
+      if (span.reach < span.start + pixel) at = firstVisible(row, span.start + pixel) - 1;
       const [left, top, width, height] = this.#box(span);
       pen.fillStyle = COLOURS[span.layer];
       pen.fillRect(left, top, width > 3 ? width - 1 : width, height);

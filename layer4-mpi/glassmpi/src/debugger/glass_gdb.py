@@ -150,7 +150,7 @@ class Mpi(gdb.Command):
 def add_rust_printers() -> None:
     """Only executables ask for them, and this one is written in C. rust-gdb has them."""
     try:
-        import gdb_lookup
+        import gdb_lookup  # type: ignore[import-not-found]
     except ImportError:
         return
     gdb_lookup.register_printers(gdb)

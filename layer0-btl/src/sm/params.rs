@@ -9,7 +9,7 @@ use crate::{Limits, Result, Runtime};
 const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
 const MAX_SEND_SIZE: Param = Param {
     name: "btl_sm_max_send_size",
-    default: "16k",
+    default: "32k",
     kind: Kind::Int(64, MAX_PAYLOAD as i64),
     level: 4,
     help: "The size of the pieces in which a large message passes through a ring.",

@@ -48,6 +48,8 @@ pub enum Event<'a> {
     Team { context: u64, tag: i32, size: usize },
     /// A collective `operation` runs `component`'s `algorithm`, chosen by `rule`.
     Collective { operation: &'a str, component: &'a str, algorithm: &'a str, rule: &'a str },
+    /// A one-sided call does what `verb` says to so many `bytes` of `target`'s window, and says `how`.
+    OneSided { verb: &'a str, target: Peer, bytes: usize, how: &'a str },
     /// The rank has nothing to do, and sleeps in the kernel.
     Sleep,
 }

@@ -175,6 +175,7 @@ variants! { Event:
     10 Cleared { to, sequence, bytes }
     11 Arrived { from, bytes, fetched }
     12 Team { context, tag, size }
+    13 OneSided { verb, target, bytes, how }
 }
 
 #[cfg(test)]

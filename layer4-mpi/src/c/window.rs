@@ -1,16 +1,49 @@
-//! Making and freeing windows, and their attributes.
+//! One-sided communication: making and freeing windows.
+
+mod access;
+mod epoch;
+mod properties;
 
 use std::rc::Rc;
 
-use super::attribute::{create_keyval, free_keyval, report};
 use crate::c::prelude::*;
-use crate::window::Window;
+use crate::pointer::FIRST_PAGE;
+use crate::window::{Flavor, Window};
 
 impl Call {
     /// The argument `win`. From here on, this call's errors go to its handler.
+    #[inline]
     fn window(&self, handle: MPI_Win) -> Result<Rc<Window>> {
         self.windows.get("win", handle).inspect(|window| self.blame(window.clone()))
     }
+
+    /// Checks the arguments that all four constructors have, and stores the new handle.
+    fn new_window(
+        &self,
+        flavor: Flavor,
+        (size, disp_unit): (MPI_Aint, i64),
+        info: MPI_Info,
+        comm: MPI_Comm,
+        win: Out<MPI_Win>,
+    ) -> Result<Rc<Window>> {
+        let (comm, win) = (self.comm(comm)?, win.cell("win")?);
+        comm.require_intra()?;
+        let (info, size) = (self.info(info)?, size.size("size", MPI_ERR_SIZE)?);
+        let why = format_args!("disp_unit is {disp_unit}; use one from 1 to {}", c_int::MAX);
+        require((1..=c_int::MAX.wide()).contains(&disp_unit), MPI_ERR_DISP, why)?;
+        if let Flavor::Create(base) = flavor {
+            check_base(base, size)?;
+        }
+        let (handle, window) =
+            self.create_window(&comm, flavor, (size, disp_unit as c_int), &info)?;
+        win.set(handle);
+        Ok(window)
+    }
+}
+
+fn check_base(base: *mut c_void, size: usize) -> Result {
+    let why = format_args!("base is {base:p} and size is {size}; pass the address of the memory");
+    require(size == 0 || base.addr() >= FIRST_PAGE, MPI_ERR_BASE, why)
 }
 
 /// Makes a window over `size` bytes of each rank's memory. Every rank of `comm` calls it.
@@ -24,13 +57,92 @@ pub unsafe extern "C" fn MPI_Win_create(
     win: Out<MPI_Win>,
 ) -> Outcome {
     let call = enter("MPI_Win_create")?;
-    let (comm, win) = (call.comm(comm)?, win.cell("win")?);
-    comm.require_intra()?;
-    call.info(info)?;
-    size.size("size", MPI_ERR_SIZE)?;
-    let why = format_args!("disp_unit is {disp_unit}; use one from 1 to {}", c_int::MAX);
-    require((1..=c_int::MAX.wide()).contains(&disp_unit.wide()), MPI_ERR_DISP, why)?;
-    win.set(call.create_window(&comm, base.raw(), size, disp_unit.wide() as c_int)?);
+    call.new_window(Flavor::Create(base.raw()), (size, disp_unit.wide()), info, comm, win)?;
+    Ok(())
+}
+
+/// Makes a window over new memory, and stores its address where `baseptr` points. On one host this
+/// is the fastest kind.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_allocate(
+    size: MPI_Aint,
+    disp_unit: Displacement,
+    info: MPI_Info,
+    comm: MPI_Comm,
+    baseptr: Out<c_void>,
+    win: Out<MPI_Win>,
+) -> Outcome {
+    let call = enter("MPI_Win_allocate")?;
+    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr"))?;
+    baseptr
+        .set(call.new_window(Flavor::Allocate, (size, disp_unit.wide()), info, comm, win)?.base());
+    Ok(())
+}
+
+/// Makes a window over new memory that every rank can load and store. They must be on one host.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_allocate_shared(
+    size: MPI_Aint,
+    disp_unit: Displacement,
+    info: MPI_Info,
+    comm: MPI_Comm,
+    baseptr: Out<c_void>,
+    win: Out<MPI_Win>,
+) -> Outcome {
+    let call = enter("MPI_Win_allocate_shared")?;
+    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr"))?;
+    baseptr.set(call.new_window(Flavor::Shared, (size, disp_unit.wide()), info, comm, win)?.base());
+    Ok(())
+}
+
+/// Makes a window with no memory yet. Its displacements are addresses.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_create_dynamic(
+    info: MPI_Info,
+    comm: MPI_Comm,
+    win: Out<MPI_Win>,
+) -> Outcome {
+    let call = enter("MPI_Win_create_dynamic")?;
+    call.new_window(Flavor::Dynamic, (0, 1), info, comm, win)?;
+    Ok(())
+}
+
+/// Adds some of this rank's memory to a dynamic window.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_attach(
+    win: MPI_Win,
+    base: Out<c_void>,
+    size: MPI_Aint,
+) -> Outcome {
+    let call = enter("MPI_Win_attach")?;
+    let (window, size) = (call.window(win)?, size.size("size", MPI_ERR_SIZE)?);
+    check_base(base.raw(), size)?;
+    window.attach(base.raw(), size)?;
+    Ok(())
+}
+
+/// Takes attached memory out of a dynamic window.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_detach(win: MPI_Win, base: In<c_void>) -> Outcome {
+    let call = enter("MPI_Win_detach")?;
+    call.window(win)?.detach(base.raw())?;
+    Ok(())
+}
+
+/// Where this process can load and store a rank's part of a window. If it cannot, `size` is 0.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_shared_query(
+    win: MPI_Win,
+    rank: c_int,
+    size: Out<MPI_Aint>,
+    disp_unit: Out<Displacement>,
+    baseptr: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Win_shared_query")?;
+    let (base, bytes, unit) = call.window(win)?.shared_part(rank)?;
+    size.set("size", bytes as MPI_Aint)?;
+    disp_unit.set_number("disp_unit", unit as i64)?;
+    baseptr.cast().set("baseptr", base)?;
     Ok(())
 }
 
@@ -41,57 +153,5 @@ pub unsafe extern "C" fn MPI_Win_free(win: Out<MPI_Win>) -> Outcome {
     let win = win.cell("win")?;
     call.free_window(&*call.window(win.get())?)?;
     win.set(MPI_WIN_NULL);
-    Ok(())
-}
-
-/// Makes a key for attributes of windows.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_create_keyval(
-    win_copy_attr_fn: Callback<MPI_Win_copy_attr_function>,
-    win_delete_attr_fn: Callback<MPI_Win_delete_attr_function>,
-    win_keyval: Out<c_int>,
-    extra_state: Out<c_void>,
-) -> Outcome {
-    let call = enter("MPI_Win_create_keyval")?;
-    create_keyval(&call, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state)
-}
-
-/// Frees a key. The attributes that use it stay.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_free_keyval(win_keyval: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Win_free_keyval")?;
-    free_keyval::<MPI_Win>(&call, win_keyval)
-}
-
-/// Caches a value on a window.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_set_attr(
-    win: MPI_Win,
-    win_keyval: c_int,
-    attribute_val: Out<c_void>,
-) -> Outcome {
-    let call = enter("MPI_Win_set_attr")?;
-    let (window, key) = (call.window(win)?, call.keyvals.get::<MPI_Win>(win_keyval)?);
-    window.attributes.set(win, key, attribute_val.raw())?;
-    Ok(())
-}
-
-/// Stores a window's attribute in the pointer that `attribute_val` points to.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_get_attr(
-    win: MPI_Win,
-    win_keyval: c_int,
-    attribute_val: Out<c_void>,
-    flag: Out<c_int>,
-) -> Outcome {
-    let call = enter("MPI_Win_get_attr")?;
-    report(call.window(win)?.attribute(&call, win_keyval)?, attribute_val, flag)
-}
-
-/// Deletes a window's attribute.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_delete_attr(win: MPI_Win, win_keyval: c_int) -> Outcome {
-    let call = enter("MPI_Win_delete_attr")?;
-    call.window(win)?.attributes.delete(win, &*call.keyvals.get::<MPI_Win>(win_keyval)?)?;
     Ok(())
 }

@@ -40,6 +40,7 @@ impl Layer {
             }
             Event::Selection { framework, .. } => Layer::named(framework).unwrap_or(Layer::Pml),
             Event::Collective { .. } | Event::Team { .. } => Layer::Coll,
+            Event::OneSided { .. } => Layer::Mpi,
             Event::FragmentSent { .. } => Layer::Btl,
             Event::SystemCall { .. } | Event::Sleep => Layer::Os,
             _ => Layer::Pml,
@@ -128,6 +129,9 @@ pub fn sentence(event: &Event, times: u64, uses_ob1: bool) -> Option<String> {
             let way = if is_inward(call) { "from" } else { "to" };
             let calls = if times > 1 { format!(", in {} calls", Count(times)) } else { again };
             format!("{call}() moves {} {way} {peer}{calls}", Bytes(bytes))
+        }
+        Event::OneSided { verb, target, bytes, how } => {
+            format!("{verb} {} in the window of {target} {how}", Bytes(bytes))
         }
         Event::Sleep => format!("sleeps in the kernel, with nothing to do but wait{again}"),
         _ => return None,

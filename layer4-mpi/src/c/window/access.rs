@@ -1,0 +1,320 @@
+//! Puts, gets and accumulates.
+
+use glass_coll::Operator;
+use glass_pml::{Buffer, Primitive};
+
+use crate::c::prelude::*;
+use crate::op::{self, Op};
+use crate::user_buffer::Names;
+use crate::window::{Access, Target, Update, is_comparable};
+
+const ORIGIN: &Names = &["origin_addr", "origin_count", "origin_datatype"];
+const RESULT: &Names = &["result_addr", "result_count", "result_datatype"];
+
+impl Call {
+    /// The four arguments whose names begin with `target_`.
+    #[inline]
+    fn target(
+        &self,
+        rank: c_int,
+        disp: MPI_Aint,
+        count: i64,
+        datatype: MPI_Datatype,
+    ) -> Result<Target> {
+        // As for a message, no elements need no datatype.
+        let datatype =
+            if count == 0 && datatype == MPI_DATATYPE_NULL { MPI_BYTE } else { datatype };
+        let layout = self.datatypes.with("target_datatype", datatype, |datatype| {
+            datatype.committed("target_datatype").cloned()
+        })??;
+        let count = count.size("target_count", MPI_ERR_COUNT)?;
+        let why = format_args!(
+            "target_count is {count}, and no memory holds so many; check that it was set"
+        );
+        require(layout.packed_size(count).is_some(), MPI_ERR_COUNT, why)?;
+        Ok(Target { rank, disp, count, layout })
+    }
+
+    /// The argument `op`, on the target's elements.
+    #[inline]
+    fn update(&self, op: MPI_Op, datatype: MPI_Datatype) -> Result<Update> {
+        let Op::Predefined { operator, name } = self.ops.get("op", op)? else {
+            let why = "op is the program's own, which the target cannot run; use a predefined one";
+            return Err(Error::new(MPI_ERR_OP, why));
+        };
+        self.datatypes.with("target_datatype", datatype, |datatype| {
+            let reduction = op::bind(operator, name, datatype)?;
+            let primitive = datatype.layout.primitive().unwrap_or(Primitive::Byte);
+            Ok(Update { operator, primitive, reduction })
+        })?
+    }
+
+    /// [`Call::update`], for a call that fetches nothing.
+    #[inline]
+    fn change(&self, op: MPI_Op, datatype: MPI_Datatype) -> Result<Update> {
+        let update = self.update(op, datatype)?;
+        let why = format_args!("op is MPI_NO_OP, which only fetches; use MPI_Get_accumulate");
+        require(update.operator != Operator::NoOp, MPI_ERR_OP, why).map(|()| update)
+    }
+
+    /// The origin's buffer, whose arguments `MPI_NO_OP` ignores.
+    #[inline]
+    fn operand(
+        &self,
+        op: MPI_Op,
+        address: In<c_void>,
+        count: i64,
+        datatype: MPI_Datatype,
+    ) -> Result<Buffer> {
+        match op {
+            MPI_NO_OP => Ok(Buffer::empty()),
+            _ => self.named_buffer(ORIGIN, address, count, datatype),
+        }
+    }
+
+    /// The argument `datatype` of a call on one element.
+    #[inline]
+    fn element(&self, datatype: MPI_Datatype) -> Result<Option<Primitive>> {
+        self.datatypes.with("datatype", datatype, |datatype| {
+            let why = format_args!("datatype is derived; this call takes a predefined one");
+            require(datatype.is_predefined(), MPI_ERR_TYPE, why)
+                .map(|()| datatype.layout.primitive())
+        })?
+    }
+}
+
+/// Writes to a rank's part of a window. It is complete after the next fence, flush or unlock.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Put(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Put")?;
+    let window = call.window(win)?;
+    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    window.access(&target, Access::Put { origin })?;
+    Ok(())
+}
+
+/// `MPI_Put`, with a request that completes when its buffer may be used.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Rput(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    win: MPI_Win,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Rput")?;
+    let (window, request) = (call.window(win)?, request.cell("request")?);
+    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let activity = window.start_access(&target, Access::Put { origin })?;
+    request.set(call.new_request(window, activity)?);
+    Ok(())
+}
+
+/// Reads from a rank's part of a window. The data are there after the next fence, flush or unlock.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get(
+    origin_addr: Out<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Get")?;
+    let window = call.window(win)?;
+    let result =
+        &call.named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    window.access(&target, Access::Get { result })?;
+    Ok(())
+}
+
+/// `MPI_Get`, with a request that completes when its buffer may be used.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Rget(
+    origin_addr: Out<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    win: MPI_Win,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Rget")?;
+    let (window, request) = (call.window(win)?, request.cell("request")?);
+    let result =
+        &call.named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let activity = window.start_access(&target, Access::Get { result })?;
+    request.set(call.new_request(window, activity)?);
+    Ok(())
+}
+
+/// Combines data into a rank's part of a window, each element atomically.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Accumulate(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    op: MPI_Op,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Accumulate")?;
+    let window = call.window(win)?;
+    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let update = &call.change(op, target_datatype)?;
+    window.access(&target, Access::Accumulate { update, origin, result: None })?;
+    Ok(())
+}
+
+/// `MPI_Accumulate`, with a request that completes when its buffer may be used.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Raccumulate(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    op: MPI_Op,
+    win: MPI_Win,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Raccumulate")?;
+    let (window, request) = (call.window(win)?, request.cell("request")?);
+    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let update = &call.change(op, target_datatype)?;
+    let activity =
+        window.start_access(&target, Access::Accumulate { update, origin, result: None })?;
+    request.set(call.new_request(window, activity)?);
+    Ok(())
+}
+
+/// `MPI_Accumulate`, which also fetches what was there before.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Get_accumulate(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    result_addr: Out<c_void>,
+    result_count: Count,
+    result_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    op: MPI_Op,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Get_accumulate")?;
+    let window = call.window(win)?;
+    let origin = &call.operand(op, origin_addr, origin_count.wide(), origin_datatype)?;
+    let result =
+        call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let update = &call.update(op, target_datatype)?;
+    window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
+    Ok(())
+}
+
+/// `MPI_Get_accumulate`, with a request that completes when its buffers may be used.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Rget_accumulate(
+    origin_addr: In<c_void>,
+    origin_count: Count,
+    origin_datatype: MPI_Datatype,
+    result_addr: Out<c_void>,
+    result_count: Count,
+    result_datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    target_count: Count,
+    target_datatype: MPI_Datatype,
+    op: MPI_Op,
+    win: MPI_Win,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_Rget_accumulate")?;
+    let (window, request) = (call.window(win)?, request.cell("request")?);
+    let origin = &call.operand(op, origin_addr, origin_count.wide(), origin_datatype)?;
+    let result =
+        call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
+    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
+    let update = &call.update(op, target_datatype)?;
+    let activity = window
+        .start_access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
+    request.set(call.new_request(window, activity)?);
+    Ok(())
+}
+
+/// `MPI_Get_accumulate` on one element.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Fetch_and_op(
+    origin_addr: In<c_void>,
+    result_addr: Out<c_void>,
+    datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    op: MPI_Op,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Fetch_and_op")?;
+    let window = call.window(win)?;
+    call.element(datatype)?;
+    let origin = &call.operand(op, origin_addr, 1, datatype)?;
+    let result = call.named_buffer(RESULT, result_addr.into(), 1, datatype)?;
+    let target = call.target(target_rank, target_disp, 1, datatype)?;
+    let update = &call.update(op, datatype)?;
+    window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
+    Ok(())
+}
+
+/// Atomically fetches one integer, and replaces it if it equals the one at `compare_addr`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Compare_and_swap(
+    origin_addr: In<c_void>,
+    compare_addr: In<c_void>,
+    result_addr: Out<c_void>,
+    datatype: MPI_Datatype,
+    target_rank: c_int,
+    target_disp: MPI_Aint,
+    win: MPI_Win,
+) -> Outcome {
+    let call = enter("MPI_Compare_and_swap")?;
+    let window = call.window(win)?;
+    let why = format_args!("datatype must be an integer or logical type, or MPI_BYTE");
+    require(call.element(datatype)?.is_some_and(is_comparable), MPI_ERR_TYPE, why)?;
+    let origin = &call.named_buffer(ORIGIN, origin_addr, 1, datatype)?;
+    let compare =
+        &call.named_buffer(&["compare_addr", "", "datatype"], compare_addr, 1, datatype)?;
+    let result = &call.named_buffer(RESULT, result_addr.into(), 1, datatype)?;
+    let target = call.target(target_rank, target_disp, 1, datatype)?;
+    window.access(&target, Access::CompareAndSwap { origin, compare, result })?;
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! A window's group, name, hints, error handler and attributes.
+
+use crate::c::attribute::{create_keyval, free_keyval, report};
+use crate::c::errors::{create_errhandler, get_errhandler};
+use crate::c::handles::in_rank;
+use crate::c::prelude::*;
+use crate::error::ErrorOwner;
+use crate::table::to_int;
+
+/// The processes that share the window.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_get_group(win: MPI_Win, group: Out<MPI_Group>) -> Outcome {
+    let call = enter("MPI_Win_get_group")?;
+    let comm = &call.window(win)?.comm;
+    group.cell("group")?.set(call.new_group_in(comm.session.clone(), comm.group.clone())?);
+    Ok(())
+}
+
+/// Names a window on this process.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_set_name(win: MPI_Win, win_name: In<c_char>) -> Outcome {
+    let call = enter("MPI_Win_set_name")?;
+    call.window(win)?.name.replace(win_name.text("win_name")?.trim_end_matches(' ').into());
+    Ok(())
+}
+
+/// Gives a window's name, which is empty if it has not been named.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_get_name(
+    win: MPI_Win,
+    win_name: Out<c_char>,
+    resultlen: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Win_get_name")?;
+    let name = match win {
+        MPI_WIN_NULL => "MPI_WIN_NULL".into(),
+        _ => call.window(win)?.name.borrow().clone(),
+    };
+    resultlen.cell("resultlen")?.set(win_name.set_text("win_name", name, MPI_MAX_OBJECT_NAME)?);
+    Ok(())
+}
+
+/// Changes the window's hints. Those that `info` does not name stay as they are.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_set_info(win: MPI_Win, info: MPI_Info) -> Outcome {
+    let call = enter("MPI_Win_set_info")?;
+    call.window(win)?.hints.set(&call.info(info)?);
+    Ok(())
+}
+
+/// The window's hints, as a new info object.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_get_info(win: MPI_Win, info_used: Out<MPI_Info>) -> Outcome {
+    let call = enter("MPI_Win_get_info")?;
+    let hints = call.window(win)?.hints.get();
+    info_used.cell("info_used")?.set(call.new_info(hints)?);
+    Ok(())
+}
+
+/// Makes an error handler for windows.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_create_errhandler(
+    win_errhandler_fn: Callback<MPI_Win_errhandler_function>,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter_anytime("MPI_Win_create_errhandler");
+    create_errhandler(
+        call.process(),
+        win_errhandler_fn.function("win_errhandler_fn")?,
+        errhandler,
+    )?;
+    Ok(())
+}
+
+/// Says what happens when a call on the window fails.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_set_errhandler(
+    win: MPI_Win,
+    errhandler: MPI_Errhandler,
+) -> Outcome {
+    let call = enter("MPI_Win_set_errhandler")?;
+    let window = call.window(win)?;
+    window.error_handler().set(call.process().error_handlers.get::<MPI_Win>(errhandler)?);
+    Ok(())
+}
+
+/// The window's error handler. Free the handle with `MPI_Errhandler_free`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_get_errhandler(
+    win: MPI_Win,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter("MPI_Win_get_errhandler")?;
+    get_errhandler(call.process(), &*call.window(win)?, errhandler)?;
+    Ok(())
+}
+
+/// Runs the window's error handler.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_call_errhandler(win: MPI_Win, errorcode: c_int) -> Outcome {
+    let call = enter("MPI_Win_call_errhandler")?;
+    call.call_errhandler(&*call.window(win)?, errorcode);
+    Ok(())
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_toint(win: MPI_Win) -> c_int {
+    to_int(win)
+}
+
+/// The inverse of `MPI_Win_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_fromint(win: c_int) -> MPI_Win {
+    in_rank(enter_anytime("MPI_Win_fromint").process(), win, |rank| &rank.windows)
+}
+
+/// Makes a key for attributes of windows.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_create_keyval(
+    win_copy_attr_fn: Callback<MPI_Win_copy_attr_function>,
+    win_delete_attr_fn: Callback<MPI_Win_delete_attr_function>,
+    win_keyval: Out<c_int>,
+    extra_state: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Win_create_keyval")?;
+    create_keyval(&call, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state)
+}
+
+/// Frees a key. The attributes that use it stay.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_free_keyval(win_keyval: Out<c_int>) -> Outcome {
+    let call = enter("MPI_Win_free_keyval")?;
+    free_keyval::<MPI_Win>(&call, win_keyval)
+}
+
+/// Caches a value on a window.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_set_attr(
+    win: MPI_Win,
+    win_keyval: c_int,
+    attribute_val: Out<c_void>,
+) -> Outcome {
+    let call = enter("MPI_Win_set_attr")?;
+    let (window, key) = (call.window(win)?, call.keyvals.get::<MPI_Win>(win_keyval)?);
+    window.attributes.set(win, key, attribute_val.raw())?;
+    Ok(())
+}
+
+/// Stores a window's attribute in the pointer that `attribute_val` points to.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_get_attr(
+    win: MPI_Win,
+    win_keyval: c_int,
+    attribute_val: Out<c_void>,
+    flag: Out<c_int>,
+) -> Outcome {
+    let call = enter("MPI_Win_get_attr")?;
+    report(call.window(win)?.attribute(&call, win_keyval)?, attribute_val, flag)
+}
+
+/// Deletes a window's attribute.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_delete_attr(win: MPI_Win, win_keyval: c_int) -> Outcome {
+    let call = enter("MPI_Win_delete_attr")?;
+    call.window(win)?.attributes.delete(win, &*call.keyvals.get::<MPI_Win>(win_keyval)?)?;
+    Ok(())
+}

@@ -3,9 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::thread::{self, ThreadId};
 
-use glass_btl::Runtime;
+use glass_btl::os;
 use glass_pml::Progress;
 
 use crate::abi::*;
@@ -16,6 +15,7 @@ use crate::datatype::{self, Datatype};
 use crate::diagnose::check::{self, Checker};
 use crate::dynamic::Connections;
 use crate::error::{self, Error, ErrorHandlers, Result, require};
+use crate::file::Files;
 use crate::group::Group;
 use crate::info::Info;
 use crate::message::Message;
@@ -43,7 +43,7 @@ pub enum World {
     NotStarted,
     Running {
         thread_level: c_int,
-        main_thread: ThreadId,
+        main_thread: usize,
     },
     Finalized,
 }
@@ -67,6 +67,7 @@ pub struct Rank {
     pub requests: Table<MPI_Request, Request>,
     pub orphans: Orphans,
     pub windows: Table<MPI_Win, Rc<Window>>,
+    pub files: Files,
     pub messages: Table<MPI_Message, Message>,
     pub buffered_sends: Rc<BufferedSends>,
 }
@@ -74,7 +75,7 @@ pub struct Rank {
 impl Rank {
     /// Joins the job, and opens the transports.
     fn open() -> Result<Rank> {
-        let runtime = Runtime::from_environment()?;
+        let runtime = crate::tool::open_runtime()?;
         error::name_this_rank(runtime.modex.me());
         crate::observe::record_events(&runtime.events);
         let coll = glass_coll::Framework::open(&runtime)?;
@@ -96,6 +97,7 @@ impl Rank {
             requests: Table::default(),
             orphans: Orphans::default(),
             windows: Table::default(),
+            files: Files::default(),
             messages: Table::default(),
             buffered_sends: Rc::default(),
         })
@@ -124,7 +126,7 @@ impl Process {
         require(is_first, MPI_ERR_OTHER, format_args!("{why}"))?;
         let rank = self.open_rank(thread_level)?;
         communicator::predefine(&rank)?;
-        self.world.set(World::Running { thread_level, main_thread: thread::current().id() });
+        self.world.set(World::Running { thread_level, main_thread: os::this_thread() });
         rank.meet_parents(&*rank.communicators.get("", MPI_COMM_WORLD)?)
     }
 
@@ -163,7 +165,7 @@ impl Process {
                 rank
             }
         };
-        if thread_level == MPI_THREAD_MULTIPLE {
+        if thread_level == MPI_THREAD_MULTIPLE || crate::tool::has_threads() {
             call::share_between_threads(&rank);
         }
         Ok(rank)

@@ -21,6 +21,7 @@
 //! ```
 
 mod array;
+mod ascent;
 mod bounds;
 mod construct;
 pub(crate) mod convertor;
@@ -34,6 +35,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use array::{Distributed, Distribution, Order, Subrange};
+pub use ascent::Ascent;
 use bounds::Bounds;
 use layout::{Layout, Visitor};
 pub use primitive::Primitive;

@@ -15,6 +15,7 @@ mod dynamic;
 mod environment;
 mod errors;
 mod exchange;
+mod file;
 mod group;
 mod handles;
 mod info;
@@ -30,6 +31,7 @@ mod request;
 mod send;
 mod session;
 mod status;
+mod tool;
 mod topology;
 mod window;
 
@@ -53,4 +55,6 @@ mod prelude {
     pub type ByteCount = MPI_Aint;
     /// `MPI_User_function_c` in the twin.
     pub type UserFunction = MPI_User_function;
+    /// `MPI_Datarep_conversion_function_c` in the twin.
+    pub type ConversionFunction = MPI_Datarep_conversion_function;
 }

@@ -1,0 +1,59 @@
+//! The error handlers of files, and of `MPI_FILE_NULL`.
+
+use std::rc::Rc;
+
+use crate::c::errors::{create_errhandler, get_errhandler};
+use crate::c::prelude::*;
+use crate::error::ErrorOwner;
+
+fn file_or_null(call: &Call, handle: MPI_File) -> Result<Rc<dyn ErrorOwner>> {
+    if handle != MPI_FILE_NULL {
+        return Ok(call.file(handle)?);
+    }
+    call.blame_null_file();
+    Ok(call.files.null.clone())
+}
+
+/// Makes an error handler for files.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_create_errhandler(
+    file_errhandler_fn: Callback<MPI_File_errhandler_function>,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter_anytime("MPI_File_create_errhandler");
+    let function = file_errhandler_fn.function("file_errhandler_fn")?;
+    create_errhandler(call.process(), function, errhandler)?;
+    Ok(())
+}
+
+/// Says what happens when a call on the file fails. Files that are opened later inherit the handler
+/// of `MPI_FILE_NULL`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_set_errhandler(
+    file: MPI_File,
+    errhandler: MPI_Errhandler,
+) -> Outcome {
+    let call = enter("MPI_File_set_errhandler")?;
+    let file = file_or_null(&call, file)?;
+    file.error_handler().set(call.process().error_handlers.get::<MPI_File>(errhandler)?);
+    Ok(())
+}
+
+/// The file's error handler. Free the handle with `MPI_Errhandler_free`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_get_errhandler(
+    file: MPI_File,
+    errhandler: Out<MPI_Errhandler>,
+) -> Outcome {
+    let call = enter("MPI_File_get_errhandler")?;
+    get_errhandler(call.process(), &*file_or_null(&call, file)?, errhandler)?;
+    Ok(())
+}
+
+/// Runs the file's error handler.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_call_errhandler(fh: MPI_File, errorcode: c_int) -> Outcome {
+    let call = enter("MPI_File_call_errhandler")?;
+    call.call_errhandler(&*file_or_null(&call, fh)?, errorcode);
+    Ok(())
+}

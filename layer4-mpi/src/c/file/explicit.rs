@@ -1,0 +1,163 @@
+//! Reading and writing at an offset that the call gives. No file pointer moves.
+
+use crate::c::prelude::*;
+
+/// Reads at an offset, counted in etypes of the view.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_at(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_at")?;
+    call.read(fh, buf, count, datatype)?.at(offset).run(status)
+}
+
+/// Starts `MPI_File_read_at`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iread_at(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iread_at")?;
+    call.read(fh, buf, count, datatype)?.at(offset).start(request)
+}
+
+/// `MPI_File_read_at` by all of the file's ranks together.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_at_all(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_at_all")?;
+    call.read(fh, buf, count, datatype)?.at(offset).together().run(status)
+}
+
+/// Starts `MPI_File_read_at_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iread_at_all(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iread_at_all")?;
+    call.read(fh, buf, count, datatype)?.at(offset).together().start(request)
+}
+
+/// The first half of `MPI_File_read_at_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_at_all_begin(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_read_at_all_begin")?;
+    call.read(fh, buf, count, datatype)?.at(offset).together().begin()
+}
+
+/// Ends `MPI_File_read_at_all_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_at_all_end(
+    fh: MPI_File,
+    _buf: Out<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_at_all_end")?;
+    call.end_split(fh, "MPI_File_read_at_all", status)
+}
+
+/// Writes at an offset, counted in etypes of the view.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_at(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_at")?;
+    call.write(fh, buf, count, datatype)?.at(offset).run(status)
+}
+
+/// Starts `MPI_File_write_at`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iwrite_at(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iwrite_at")?;
+    call.write(fh, buf, count, datatype)?.at(offset).start(request)
+}
+
+/// `MPI_File_write_at` by all of the file's ranks together.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_at_all(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_at_all")?;
+    call.write(fh, buf, count, datatype)?.at(offset).together().run(status)
+}
+
+/// Starts `MPI_File_write_at_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iwrite_at_all(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iwrite_at_all")?;
+    call.write(fh, buf, count, datatype)?.at(offset).together().start(request)
+}
+
+/// The first half of `MPI_File_write_at_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_at_all_begin(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_write_at_all_begin")?;
+    call.write(fh, buf, count, datatype)?.at(offset).together().begin()
+}
+
+/// Ends `MPI_File_write_at_all_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_at_all_end(
+    fh: MPI_File,
+    _buf: In<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_at_all_end")?;
+    call.end_split(fh, "MPI_File_write_at_all", status)
+}

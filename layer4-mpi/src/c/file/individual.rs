@@ -1,0 +1,169 @@
+//! Reading and writing at this rank's own file pointer.
+
+use crate::c::prelude::*;
+
+/// Reads at this rank's file pointer, and moves it on.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read")?;
+    call.read(fh, buf, count, datatype)?.run(status)
+}
+
+/// Starts `MPI_File_read`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iread(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iread")?;
+    call.read(fh, buf, count, datatype)?.start(request)
+}
+
+/// `MPI_File_read` by all of the file's ranks together.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_all(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_all")?;
+    call.read(fh, buf, count, datatype)?.together().run(status)
+}
+
+/// Starts `MPI_File_read_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iread_all(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iread_all")?;
+    call.read(fh, buf, count, datatype)?.together().start(request)
+}
+
+/// The first half of `MPI_File_read_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_all_begin(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_read_all_begin")?;
+    call.read(fh, buf, count, datatype)?.together().begin()
+}
+
+/// Ends `MPI_File_read_all_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_all_end(
+    fh: MPI_File,
+    _buf: Out<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_all_end")?;
+    call.end_split(fh, "MPI_File_read_all", status)
+}
+
+/// Writes at this rank's file pointer, and moves it on.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write")?;
+    call.write(fh, buf, count, datatype)?.run(status)
+}
+
+/// Starts `MPI_File_write`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iwrite(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iwrite")?;
+    call.write(fh, buf, count, datatype)?.start(request)
+}
+
+/// `MPI_File_write` by all of the file's ranks together.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_all(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_all")?;
+    call.write(fh, buf, count, datatype)?.together().run(status)
+}
+
+/// Starts `MPI_File_write_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iwrite_all(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iwrite_all")?;
+    call.write(fh, buf, count, datatype)?.together().start(request)
+}
+
+/// The first half of `MPI_File_write_all`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_all_begin(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_write_all_begin")?;
+    call.write(fh, buf, count, datatype)?.together().begin()
+}
+
+/// Ends `MPI_File_write_all_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_all_end(
+    fh: MPI_File,
+    _buf: In<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_all_end")?;
+    call.end_split(fh, "MPI_File_write_all", status)
+}
+
+/// Moves this rank's file pointer.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_seek(fh: MPI_File, offset: MPI_Offset, whence: c_int) -> Outcome {
+    let call = enter("MPI_File_seek")?;
+    call.file(fh)?.seek(offset, whence)?;
+    Ok(())
+}
+
+/// Where this rank's file pointer is, in etypes of the view.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_get_position(fh: MPI_File, offset: Out<MPI_Offset>) -> Outcome {
+    let call = enter("MPI_File_get_position")?;
+    offset.set("offset", call.file(fh)?.position()?)?;
+    Ok(())
+}

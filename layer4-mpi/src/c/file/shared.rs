@@ -1,0 +1,150 @@
+//! Reading and writing at the file pointer that all ranks share.
+
+use crate::c::prelude::*;
+
+/// Reads at the shared file pointer, and moves it on.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_shared(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_shared")?;
+    call.read(fh, buf, count, datatype)?.shared().run(status)
+}
+
+/// Starts `MPI_File_read_shared`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iread_shared(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iread_shared")?;
+    call.read(fh, buf, count, datatype)?.shared().start(request)
+}
+
+/// `MPI_File_read_shared` by all of the file's ranks together, in rank order.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_ordered(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_ordered")?;
+    call.read(fh, buf, count, datatype)?.shared().together().run(status)
+}
+
+/// The first half of `MPI_File_read_ordered`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_ordered_begin(
+    fh: MPI_File,
+    buf: Out<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_read_ordered_begin")?;
+    call.read(fh, buf, count, datatype)?.shared().together().begin()
+}
+
+/// Ends `MPI_File_read_ordered_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_read_ordered_end(
+    fh: MPI_File,
+    _buf: Out<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_read_ordered_end")?;
+    call.end_split(fh, "MPI_File_read_ordered", status)
+}
+
+/// Writes at the shared file pointer, and moves it on.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_shared(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_shared")?;
+    call.write(fh, buf, count, datatype)?.shared().run(status)
+}
+
+/// Starts `MPI_File_write_shared`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_iwrite_shared(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    request: Out<MPI_Request>,
+) -> Outcome {
+    let call = enter("MPI_File_iwrite_shared")?;
+    call.write(fh, buf, count, datatype)?.shared().start(request)
+}
+
+/// `MPI_File_write_shared` by all of the file's ranks together, in rank order.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_ordered(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_ordered")?;
+    call.write(fh, buf, count, datatype)?.shared().together().run(status)
+}
+
+/// The first half of `MPI_File_write_ordered`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_ordered_begin(
+    fh: MPI_File,
+    buf: In<c_void>,
+    count: Count,
+    datatype: MPI_Datatype,
+) -> Outcome {
+    let call = enter("MPI_File_write_ordered_begin")?;
+    call.write(fh, buf, count, datatype)?.shared().together().begin()
+}
+
+/// Ends `MPI_File_write_ordered_begin`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_write_ordered_end(
+    fh: MPI_File,
+    _buf: In<c_void>,
+    status: Out<MPI_Status>,
+) -> Outcome {
+    let call = enter("MPI_File_write_ordered_end")?;
+    call.end_split(fh, "MPI_File_write_ordered", status)
+}
+
+/// Moves the shared file pointer. Every rank of the file calls it.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_seek_shared(
+    fh: MPI_File,
+    offset: MPI_Offset,
+    whence: c_int,
+) -> Outcome {
+    let call = enter("MPI_File_seek_shared")?;
+    call.file(fh)?.seek_shared(offset, whence)?;
+    Ok(())
+}
+
+/// Where the shared file pointer is, in etypes of the view.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_get_position_shared(
+    fh: MPI_File,
+    offset: Out<MPI_Offset>,
+) -> Outcome {
+    let call = enter("MPI_File_get_position_shared")?;
+    offset.set("offset", call.file(fh)?.shared_position()?)?;
+    Ok(())
+}

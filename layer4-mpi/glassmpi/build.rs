@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+const ENDINGS: [&str; 7] = ["rs", "toml", "lock", "c", "h", "md", "json"];
+
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
     println!("cargo::rerun-if-changed=build.rs");
@@ -20,19 +22,22 @@ fn main() {
     list_sources(&out);
 }
 
-/// Writes an array of (path, contents): all that a component in Rust builds on, and the examples.
+/// Writes an array of (path, contents): all that a component in Rust builds on, the examples
+/// and the exercises.
 fn list_sources(out: &Path) {
     let root = Path::new(&variable("CARGO_MANIFEST_DIR")).join("../..");
     let tops =
         ["Cargo.toml", "layer0-btl", "layer1-bml", "layer2-pml", "layer3-coll", "book/components"];
-    let (mut paths, mut entries) = (Vec::from(tops.map(PathBuf::from)), Vec::new());
+    let tops = tops.into_iter().chain(["Cargo.lock", "exercises"]);
+    // A new exercise is a new folder, and nothing else.
+    println!("cargo::rerun-if-changed={}", root.join("exercises").display());
+    let (mut paths, mut entries) = (Vec::from_iter(tops.map(PathBuf::from)), Vec::new());
     while let Some(path) = paths.pop() {
         let full = root.join(&path);
         if full.is_dir() && !path.ends_with("target") && !path.ends_with("tests") {
             let inside = fs::read_dir(full).expect("the sources are readable");
             paths.extend(inside.flatten().map(|entry| path.join(entry.file_name())));
-        } else if ["rs", "toml", "c", "h"].iter().any(|end| path.extension() == Some(end.as_ref()))
-        {
+        } else if ENDINGS.iter().any(|end| path.extension() == Some(end.as_ref())) {
             println!("cargo::rerun-if-changed={}", full.display());
             entries.push(format!("({path:?}, include_bytes!({full:?}))"));
         }

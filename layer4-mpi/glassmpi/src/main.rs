@@ -3,6 +3,7 @@
 
 mod compiler;
 mod debugger;
+mod exercise;
 mod explain;
 mod info;
 mod launch;
@@ -54,6 +55,8 @@ enum Action {
     Explain(explain::Request),
     /// Open the debugger on a chapter's stops, as in `walk send`
     Walk(walk::Request),
+    /// Hand out and check the book's exercises, as in `exercise check btl`
+    Exercise(exercise::Request),
     /// The launcher's deputy on another host
     #[command(hide = true)]
     Proxy,
@@ -97,6 +100,7 @@ fn act(action: Action) -> Result<u8> {
         Action::View(request) => view::view(&request).map(|()| 0),
         Action::Explain(request) => explain::print(&request).map(|()| 0),
         Action::Walk(request) => walk::walk(&request),
+        Action::Exercise(request) => exercise::act(&request),
         Action::Proxy => launch::proxy(),
         Action::Spawned => launch::spawned(),
         Action::Serve => launch::serve(),

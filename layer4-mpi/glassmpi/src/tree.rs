@@ -13,7 +13,7 @@ use crate::debugger;
 static LIBRARY: &[u8] = include_bytes!(env!("GLASS_LIBRARY"));
 static HEADER: &[u8] = include_bytes!("../../include/mpi.h");
 static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h");
-static SOURCES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+pub static SOURCES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// The name that the MPI standard's ABI gives to the library.
 pub const SONAME: &str = "libmpi_abi.so.1";
@@ -100,7 +100,7 @@ impl Tree {
     }
 }
 
-fn write(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
+pub fn write(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
     replace(path, |draft| {
         io::copy(&mut contents, &mut File::create_new(draft)?)?;
         fs::set_permissions(draft, Permissions::from_mode(mode))

@@ -1,0 +1,150 @@
+//! The exercises as their authors wrote them: one folder each. `exercises/README.md` has the format.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::tree::SOURCES;
+
+const MANIFEST: &str = "exercise.toml";
+
+/// Texts by file name.
+type Files = BTreeMap<String, String>;
+
+pub struct Exercise {
+    pub name: String,
+    pub manifest: Manifest,
+    pub starter: String,
+    pub solution: String,
+    /// What the learner gets to read, beside the file to edit.
+    pub given: Files,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    format: u32,
+    order: u32,
+    /// The learner's name for the starter.
+    pub file: String,
+    /// Files of `exercises/programs` that the learner gets too.
+    #[serde(default)]
+    programs: Vec<String>,
+    #[serde(default)]
+    pub starter_says: String,
+    #[serde(default, rename = "stage")]
+    pub stages: Vec<Stage>,
+    #[serde(rename = "hint")]
+    pub hints: Vec<Hint>,
+    #[serde(rename = "wrong")]
+    pub wrongs: Vec<Wrong>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    pub name: String,
+    pub rule: String,
+    pub reread: String,
+    /// A shell line. The stages of `checks.rs` have none.
+    pub run: Option<String>,
+    #[serde(default)]
+    pub expect: Vec<String>,
+    #[serde(default)]
+    pub forbid: Vec<String>,
+    /// Whether the output is worth seeing after a pass.
+    #[serde(default)]
+    pub show: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hint {
+    pub stage: Option<String>,
+    pub nudge: String,
+    pub approach: String,
+}
+
+/// A plausible mistake, as edits to the solution, and the stage that must catch it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wrong {
+    pub name: String,
+    pub replace: Vec<(String, String)>,
+    pub fails: String,
+    #[serde(default)]
+    pub says: String,
+}
+
+impl Exercise {
+    /// The exercises that this command carries, in order.
+    pub fn all() -> Result<Vec<Exercise>> {
+        let mut folders = BTreeMap::<_, Files>::new();
+        for (path, contents) in SOURCES {
+            if let Some((name, file)) =
+                path.strip_prefix("exercises/").and_then(|it| it.split_once('/'))
+            {
+                let text = String::from_utf8_lossy(contents).into();
+                folders.entry(name).or_default().insert(file.into(), text);
+            }
+        }
+        folders.retain(|_, files| files.contains_key(MANIFEST));
+        let all = folders.into_iter().map(|(name, files)| Exercise::new(name, files));
+        let mut all = all.collect::<Result<Vec<_>>>()?;
+        all.sort_by_key(|exercise| exercise.manifest.order);
+        Ok(all)
+    }
+
+    pub fn find(name: &str) -> Result<Exercise> {
+        let all = Exercise::all()?;
+        let names = Vec::from_iter(all.iter().map(|exercise| &*exercise.name)).join(", ");
+        // A shell completes the folder's name with a slash.
+        let found = all.into_iter().find(|exercise| exercise.name == name.trim_end_matches('/'));
+        found.with_context(|| format!("there is no exercise {name:?}; choose among {names}"))
+    }
+
+    /// An exercise that is still being written.
+    pub fn read(parent: &Path, name: &str) -> Result<Exercise> {
+        let folder = parent.join(name);
+        let read = || {
+            let file = |entry: fs::DirEntry| {
+                Ok((entry.file_name().to_string_lossy().into(), fs::read_to_string(entry.path())?))
+            };
+            fs::read_dir(&folder)?.map(|entry| file(entry?)).collect::<Result<Files>>()
+        };
+        Exercise::new(name, read().with_context(|| format!("cannot read {}", folder.display()))?)
+    }
+
+    fn new(name: &str, mut given: Files) -> Result<Exercise> {
+        let mut take =
+            |file: &str| given.remove(file).with_context(|| format!("{name} has no {file}"));
+        let manifest: Manifest =
+            toml::from_str(&take(MANIFEST)?).with_context(|| format!("in {name}/{MANIFEST}"))?;
+        ensure!(manifest.format == 1, "{name}/{MANIFEST} must have format = 1");
+        ensure!(!manifest.hints.is_empty(), "{name}/{MANIFEST} has no hint");
+        let extension = manifest.file.rsplit('.').next().unwrap_or_default();
+        let starter = take(&format!("starter.{extension}"))?;
+        let solution = take(&format!("solution.{extension}"))?;
+        for program in &manifest.programs {
+            let path = format!("exercises/programs/{program}");
+            let found = SOURCES.iter().find(|(name, _)| *name == path);
+            let (_, text) =
+                found.with_context(|| format!("{name} needs {path}, which is missing"))?;
+            given.insert(program.clone(), String::from_utf8_lossy(text).into());
+        }
+        Ok(Exercise { name: name.into(), manifest, starter, solution, given })
+    }
+
+    pub fn is_rust(&self) -> bool {
+        self.manifest.file.ends_with(".rs")
+    }
+
+    /// The rest of the brief's line that begins with `start`.
+    pub fn fact(&self, start: &str) -> &str {
+        let mut lines = self.given.get("README.md").into_iter().flat_map(|brief| brief.lines());
+        lines.find_map(|line| line.strip_prefix(start)).unwrap_or_default().trim()
+    }
+}

@@ -1,0 +1,104 @@
+//! Building exercises in Rust. Cargo builds the layers once; after that `rustc` alone is quicker,
+//! and can put many attempts into one program.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::attempt::Attempt;
+use super::catalogue::Exercise;
+use super::folder::{Folder, update};
+use super::process::{self, Ran};
+
+const CRATES: [&str; 6] =
+    ["fastrand", "glass-btl", "glass-bml", "glass-pml", "glass-coll", "glass-exercise"];
+pub const COMPONENT: &str = "component.rs";
+
+/// Proof that the layers are built, and the way to build on them.
+pub struct Compiler<'a> {
+    folder: &'a Folder,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(folder: &'a Folder) -> Result<Compiler<'a>> {
+        let compiler = Compiler { folder };
+        let mut cargo = Command::new("cargo");
+        cargo.arg("build").args(CRATES.iter().flat_map(|name| ["--package", name]));
+        cargo.current_dir(&folder.root).env("CARGO_TARGET_DIR", compiler.target());
+        cargo.env("CARGO_BUILD_BUILD_DIR", compiler.target());
+        if compiler.library("glass-exercise").exists() {
+            cargo.arg("--quiet");
+        } else {
+            writeln!(io::stderr(), "Building the library's layers. This happens only once.")?;
+        }
+        let status = cargo.status().context(
+            "this exercise is in Rust, and cargo cannot be started. Install Rust from https://rustup.rs",
+        )?;
+        ensure!(status.success(), "the library's layers did not build; cargo says why above");
+        Ok(compiler)
+    }
+
+    fn target(&self) -> PathBuf {
+        self.folder.ours().join("target")
+    }
+
+    fn library(&self, name: &str) -> PathBuf {
+        self.target().join(format!("debug/lib{}.rlib", name.replace('-', "_")))
+    }
+
+    /// The command that makes the program which runs the stages of all these attempts.
+    pub fn checker(&self, tool: &str, attempts: &[&Attempt], program: &Path) -> Result<Command> {
+        let (mut source, mut table) = (String::from("#![allow(dead_code)]\n"), String::new());
+        for (number, attempt) in attempts.iter().enumerate() {
+            let modules = modules(attempt.exercise, &attempt.place, false);
+            writeln!(source, "mod attempt{number} {{\n{modules}}}")?;
+            write!(table, "({:?}, attempt{number}::checks::stages), ", attempt.name)?;
+        }
+        writeln!(
+            source,
+            "fn main() -> std::process::ExitCode {{ glass_exercise::main(&[{table}]) }}"
+        )?;
+        self.rustc(tool, &source, program)
+    }
+
+    /// The command that makes `build/parts/NAME.so`.
+    pub fn component(&self, tool: &str, attempt: &Attempt) -> Result<Command> {
+        let source =
+            format!("#![allow(dead_code)]\n{}", modules(attempt.exercise, &attempt.place, true));
+        let library = attempt.place.join(format!("build/parts/{}.so", attempt.exercise.name));
+        let mut rustc = self.rustc(tool, &source, &library)?;
+        // As optimised as the library, so that timings side by side are fair.
+        let level = if cfg!(debug_assertions) { "-Copt-level=0" } else { "-Copt-level=3" };
+        rustc.args(["--crate-type=cdylib", "-g", level]);
+        Ok(rustc)
+    }
+
+    fn rustc(&self, tool: &str, source: &str, output: &Path) -> Result<Command> {
+        let root = output.with_extension("rs");
+        update(&root, source)?;
+        let mut rustc = Command::new(tool);
+        rustc.current_dir(&self.folder.root).args(["--edition=2024", "--crate-name=exercise"]);
+        rustc.arg(root).arg("-o").arg(output).arg("-L").arg(self.target().join("debug/deps"));
+        for name in CRATES {
+            let library = self.library(name);
+            rustc.arg(format!("--extern={}={}", name.replace('-', "_"), library.display()));
+        }
+        Ok(rustc)
+    }
+}
+
+/// Runs a compiler, which may take long on a busy machine but never hangs.
+pub fn build(command: Command) -> Result<Ran> {
+    process::run(command, std::time::Duration::from_secs(600))
+}
+
+/// Declares the exercise's files in `place` as sibling modules. The learner's is `yours`.
+pub fn modules(exercise: &Exercise, place: &Path, with_component: bool) -> String {
+    let given = exercise.given.keys().filter(|file| with_component || *file != COMPONENT);
+    let given = given.filter_map(|file| Some((file, file.strip_suffix(".rs")?)));
+    let declare = |(file, module)| format!("#[path = {:?}]\npub mod {module};\n", place.join(file));
+    given.chain([(&exercise.manifest.file, "yours")]).map(declare).collect()
+}

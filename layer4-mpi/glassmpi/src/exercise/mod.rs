@@ -1,0 +1,161 @@
+//! `glassmpi exercise`: hands out the exercises, and checks the learner's answers.
+//!
+//! The [`catalogue`] is what the authors wrote, and the [`folder`] is the learner's copy of it. An
+//! [`attempt`] is one version of an exercise's file: the learner's in [`check`], and the starter, the
+//! solution and the wrong solutions in [`prove`].
+
+mod attempt;
+mod catalogue;
+mod check;
+mod compile;
+mod folder;
+mod process;
+mod prove;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::Result;
+
+use self::catalogue::Exercise;
+use self::check::{Check, nearby};
+use self::folder::{Folder, USUAL_NAME};
+use crate::shell;
+
+#[derive(clap::Args)]
+pub struct Request {
+    /// Your folder of exercises. The default is the one that you are in, or my-exercises
+    #[arg(long, value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Make a folder of exercises to work in. Files that you have edited are kept
+    Start {
+        /// Where. The default is my-exercises
+        #[arg(conflicts_with = "folder")]
+        dir: Option<PathBuf>,
+    },
+    /// List the exercises, and how far you are
+    List,
+    /// Run an exercise's stages, up to the first that fails
+    Check {
+        /// The exercise
+        name: String,
+        /// Check again whenever the file is saved
+        #[arg(long)]
+        watch: bool,
+        /// Run only this stage
+        #[arg(long, value_name = "NUMBER")]
+        stage: Option<usize>,
+    },
+    /// Get a nudge for the stage that failed last
+    Hint {
+        /// The exercise
+        name: String,
+        /// Give the approach too
+        #[arg(long)]
+        more: bool,
+    },
+    /// Print a commented solution
+    Solution {
+        /// The exercise
+        name: String,
+    },
+    /// For authors: test the starters, the solutions and the wrong solutions
+    Prove(prove::Request),
+}
+
+/// Returns the exit code.
+pub fn act(request: &Request) -> Result<u8> {
+    let named = request.folder.as_deref();
+    let command = &own_name(named);
+    // Some commands need no folder, but one that is named must be there.
+    let any_folder = || match Folder::find(named) {
+        Err(_) if named.is_none() => Ok(None),
+        found => found.map(Some),
+    };
+    match request.action.as_ref().unwrap_or(&Action::List) {
+        Action::Start { dir } => start(dir.as_deref().or(named).unwrap_or(USUAL_NAME.as_ref()))?,
+        Action::List => list(any_folder()?.as_ref(), command)?,
+        Action::Check { name, watch, stage } => {
+            let (exercise, folder) = (&Exercise::find(name)?, &Folder::find(named)?);
+            let check = Check { folder, exercise, only: *stage, command };
+            return if *watch { check.watch() } else { check.once() };
+        }
+        Action::Hint { name, more } => hint(any_folder()?, &Exercise::find(name)?, *more, command)?,
+        Action::Solution { name } => write!(io::stdout(), "{}", Exercise::find(name)?.solution)?,
+        Action::Prove(proofs) => {
+            return prove::prove(&Folder::create(named.unwrap_or(USUAL_NAME.as_ref()))?, proofs);
+        }
+    }
+    Ok(0)
+}
+
+/// The words with which the learner can run `glassmpi exercise` again.
+fn own_name(folder: Option<&Path>) -> String {
+    let mut words = vec![env::args_os().next().unwrap_or_default(), "exercise".into()];
+    words.extend(folder.into_iter().flat_map(|folder| ["--folder".into(), folder.into()]));
+    shell::join(words)
+}
+
+fn start(root: &Path) -> Result<()> {
+    let folder = Folder::create(root)?;
+    let (mut out, commands) = (io::stdout(), folder.commands()?);
+    writeln!(out, "The exercises are in {}. Each has a brief, README.md. Next:\n", root.display())?;
+    if !env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|it| it == commands) {
+        writeln!(out, "  export PATH={}:$PATH", shell::join([commands]))?;
+    }
+    writeln!(out, "  cd {}\n  glassmpi exercise list", shell::join([nearby(&folder.root)]))?;
+    Ok(())
+}
+
+fn list(folder: Option<&Folder>, command: &str) -> Result<()> {
+    let mut out = io::stdout();
+    writeln!(out, "{:16}{:17}{:12}Exercise", "Name", "Progress", "Time")?;
+    for exercise in Exercise::all()? {
+        let progress = folder.map_or("-".into(), |folder| standing(folder, &exercise));
+        let (name, time, title) =
+            (&exercise.name, exercise.fact("- **Time:**"), exercise.fact("# "));
+        writeln!(out, "{name:15} {progress:16} {time:11} {title}")?;
+    }
+    match folder {
+        None => writeln!(out, "\nTo get a folder to work in: {command} start")?,
+        Some(folder) => {
+            let root = nearby(&folder.root);
+            writeln!(out, "\nRead {root}/NAME/README.md, and then: {command} check NAME")?;
+        }
+    }
+    Ok(())
+}
+
+fn standing(folder: &Folder, exercise: &Exercise) -> String {
+    let text = fs::read(folder.file(exercise)).unwrap_or_else(|_| exercise.starter.clone().into());
+    let Some(progress) = folder.progress(exercise).filter(|_| text != exercise.starter.as_bytes())
+    else {
+        return if text == exercise.starter.as_bytes() { "-" } else { "edited" }.into();
+    };
+    let since = if progress.text == text { "" } else { ", edited" };
+    match progress.failed {
+        None => format!("solved{since}"),
+        Some(_) => format!("{} of {}{since}", progress.passed, progress.stages),
+    }
+}
+
+fn hint(folder: Option<Folder>, exercise: &Exercise, more: bool, command: &str) -> Result<()> {
+    let failed = folder.and_then(|folder| folder.progress(exercise)?.failed);
+    let (hints, name, mut out) = (&exercise.manifest.hints, &exercise.name, io::stdout());
+    let hint =
+        hints.iter().find(|hint| failed.is_some() && hint.stage == failed).unwrap_or(&hints[0]);
+    writeln!(out, "{}\n", hint.nudge.trim())?;
+    if more {
+        writeln!(out, "{}\n\nThe last step: {command} solution {name}", hint.approach.trim())?;
+    } else {
+        writeln!(out, "For the approach: {command} hint {name} --more")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,208 @@
+//! `glassmpi exercise prove`, for authors and CI: the starter must fail at once, the solution must
+//! pass, and each wrong solution must fail at the stage that is meant to catch it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::Instant;
+use std::{fs, thread};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::attempt::Attempt;
+use super::catalogue::{Exercise, Stage};
+use super::compile::{self, COMPONENT, Compiler};
+use super::folder::{Folder, update};
+
+#[derive(clap::Args)]
+pub struct Request {
+    /// The exercises to prove. The default is all
+    names: Vec<String>,
+    /// Read the named exercises from this folder, in place of those that the command carries
+    #[arg(long, value_name = "DIR", requires = "names")]
+    from: Option<PathBuf>,
+    /// Run rustfmt, Clippy and the C compiler's warnings instead
+    #[arg(long)]
+    lint: bool,
+    /// Print what each attempt is told
+    #[arg(long)]
+    verbose: bool,
+    /// Also check that the sections to reread exist in this book/src
+    #[arg(long, value_name = "DIR")]
+    book: Option<PathBuf>,
+}
+
+/// What must become of an attempt.
+#[derive(Clone, Copy)]
+enum Fate<'a> {
+    FailsAtOnce { says: &'a str },
+    Passes,
+    Fails { stage: &'a str, says: &'a str },
+}
+
+pub fn prove(folder: &Folder, request: &Request) -> Result<u8> {
+    let read = |name: &String| match &request.from {
+        Some(parent) => Exercise::read(parent, name),
+        None => Exercise::find(name),
+    };
+    let exercises = match request.names.is_empty() {
+        true => Exercise::all()?,
+        false => request.names.iter().map(read).collect::<Result<_>>()?,
+    };
+    let compiler =
+        exercises.iter().any(Exercise::is_rust).then(|| Compiler::new(folder)).transpose()?;
+    let (commands, scratch) = (folder.commands()?, tempfile::TempDir::new_in(folder.ours())?);
+    let checker = scratch.path().join("checker");
+
+    let mut trials = Vec::new();
+    for exercise in &exercises {
+        for (version, text, fate) in versions(exercise)? {
+            let place = scratch.path().join(format!("{}-{}", exercise.name, trials.len()));
+            update(&place.join(&exercise.manifest.file), text)?;
+            folder.lay_out(exercise, &place)?;
+            let (name, checker) = (format!("{}: {version}", exercise.name), checker.clone());
+            let compiler = compiler.as_ref().filter(|_| exercise.is_rust());
+            trials.push((
+                Attempt { exercise, name, place, checker, commands: &commands, compiler },
+                fate,
+            ));
+        }
+    }
+    trials.retain(|(_, fate)| !request.lint || !matches!(fate, Fate::Fails { .. }));
+    if let Some(compiler) = &compiler {
+        let in_rust =
+            Vec::from_iter(trials.iter().map(|it| &it.0).filter(|it| it.exercise.is_rust()));
+        let tool = if request.lint { "clippy-driver" } else { "rustc" };
+        let mut build = compiler.checker(tool, &in_rust, &checker)?;
+        build.args(if request.lint { &LINT[..] } else { &["-Awarnings", "-Cstrip=debuginfo"] });
+        succeed(build)?;
+    }
+    let failures = in_parallel(&trials, |(attempt, fate)| {
+        let start = Instant::now();
+        let outcome = if request.lint { lint(attempt) } else { meet(attempt, *fate, request) };
+        let (name, seconds) = (&attempt.name, start.elapsed().as_secs_f32());
+        let _ = match &outcome {
+            Ok(told) => write!(io::stdout(), "ok      {name} ({seconds:.1} s)\n{told}"),
+            Err(why) => writeln!(io::stdout(), "FAILED  {name}: {why:#}"),
+        };
+        outcome.is_err()
+    });
+    ensure!(failures == 0, "{failures} of {} proofs failed", trials.len());
+    Ok(0)
+}
+
+const LINT: [&str; 2] = ["-Dwarnings", "--emit=metadata"];
+
+/// The name, text and fate of each version of the learner's file.
+fn versions(exercise: &Exercise) -> Result<Vec<(&str, String, Fate<'_>)>> {
+    let Exercise { name, manifest, starter, solution, .. } = exercise;
+    ensure!(manifest.wrongs.len() >= 2, "{name} needs at least two wrong solutions");
+    let mut versions = vec![
+        ("starter", starter.clone(), Fate::FailsAtOnce { says: &manifest.starter_says }),
+        ("solution", solution.clone(), Fate::Passes),
+    ];
+    for wrong in &manifest.wrongs {
+        let mut text = solution.clone();
+        for (old, new) in &wrong.replace {
+            let count = text.matches(old).count();
+            ensure!(count == 1, "{name}: {}: the solution has {old:?} {count} times", wrong.name);
+            text = text.replace(old, new);
+        }
+        versions.push((&wrong.name, text, Fate::Fails { stage: &wrong.fails, says: &wrong.says }));
+    }
+    Ok(versions)
+}
+
+/// Runs an attempt, which must meet its fate. Returns what `--verbose` shows.
+fn meet(attempt: &Attempt, fate: Fate, request: &Request) -> Result<String> {
+    if !attempt.exercise.is_rust() {
+        let built = attempt.compile_c(&[])?;
+        ensure!(built.succeeded(), "it does not compile:\n{}", built.output);
+    }
+    let stages = attempt.stages()?;
+    let (expected, says) = match fate {
+        Fate::FailsAtOnce { says } => {
+            (Some(&*stages.first().context("it has no stages")?.name), says)
+        }
+        Fate::Fails { stage, says } => (Some(stage), says),
+        Fate::Passes => {
+            check_references(attempt.exercise, &stages, request.book.as_deref())?;
+            (None, "")
+        }
+    };
+    let mut told = String::new();
+    let failure = attempt.run((1..).zip(&stages), |_, _, (Ok(text) | Err(text))| {
+        told += text;
+        Ok(())
+    })?;
+    let seen = failure.as_ref().map(|(number, _)| &*stages[number - 1].name);
+    ensure!(seen == expected, "it should fail at {expected:?}, but fails at {seen:?}\n{told}");
+    ensure!(failure.is_none_or(|(_, why)| why.contains(says)), "it is not told {says:?}\n{told}");
+    Ok(if request.verbose { told } else { String::new() })
+}
+
+fn check_references(exercise: &Exercise, stages: &[Stage], book: Option<&Path>) -> Result<()> {
+    for name in exercise.manifest.hints.iter().filter_map(|hint| hint.stage.as_ref()) {
+        ensure!(
+            stages.iter().any(|stage| stage.name == *name),
+            "a hint's stage, {name:?}, is unknown"
+        );
+    }
+    let Some(book) = book else { return Ok(()) };
+    for Stage { reread, .. } in stages {
+        let (page, section) = reread.split_once('#').unwrap_or((reread, ""));
+        let text =
+            fs::read_to_string(book.join(page)).with_context(|| format!("cannot read {page}"))?;
+        let anchor = |heading: &str| {
+            let kept = heading.chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
+            String::from_iter(kept).trim().replace(' ', "-").to_lowercase()
+        };
+        let mut headings = text.lines().filter(|line| line.starts_with('#'));
+        if !section.is_empty() && !headings.any(|heading| anchor(heading) == section) {
+            bail!("the book has no section {reread}");
+        }
+    }
+    Ok(())
+}
+
+fn lint(attempt: &Attempt) -> Result<String> {
+    let Exercise { manifest, given, .. } = attempt.exercise;
+    let files = |end| given.keys().chain([&manifest.file]).filter(move |file| file.ends_with(end));
+    for file in files(".c") {
+        let mut mpicc = Command::new(attempt.commands.join("mpicc"));
+        mpicc.args(["-fsyntax-only", "-Wall", "-Wextra", "-Werror"]).arg(attempt.place.join(file));
+        succeed(mpicc)?;
+    }
+    if let Some(compiler) = attempt.compiler {
+        let mut rustfmt = Command::new("rustfmt");
+        rustfmt.args(["--check", "--edition=2024", "--config=use_small_heuristics=Max"]);
+        rustfmt.args(files(".rs")).current_dir(&attempt.place);
+        succeed(rustfmt)?;
+        if given.contains_key(COMPONENT) {
+            let mut clippy = compiler.component("clippy-driver", attempt)?;
+            clippy.args(LINT);
+            succeed(clippy)?;
+        }
+    }
+    Ok(String::new())
+}
+
+fn succeed(command: Command) -> Result<()> {
+    let ran = compile::build(command)?;
+    ensure!(ran.succeeded(), "\n{}", ran.output);
+    Ok(())
+}
+
+/// Counts the items for which `test` holds.
+fn in_parallel<T: Sync>(items: &[T], test: impl Fn(&T) -> bool + Sync) -> usize {
+    let queue = Mutex::new(items.iter());
+    let work =
+        || std::iter::from_fn(|| queue.lock().ok()?.next()).filter(|item| test(item)).count();
+    // One more than the cores, since some attempts only wait for a time limit.
+    let workers = thread::available_parallelism().map_or(1, usize::from) + 1;
+    thread::scope(|scope| {
+        let workers = Vec::from_iter((0..workers).map(|_| scope.spawn(work)));
+        workers.into_iter().map(|worker| worker.join().expect("a proof does not panic")).sum()
+    })
+}

@@ -72,6 +72,11 @@ impl<T> In<T> {
         // SAFETY: the pointer is aligned and not null, and C promised `len` elements.
         Ok(unsafe { slice::from_raw_parts(self.0, len) })
     }
+
+    /// For the `void *` arguments that the standard says point to something else.
+    pub fn cast<U>(self) -> In<U> {
+        In(self.0.cast())
+    }
 }
 
 impl In<c_void> {

@@ -27,6 +27,8 @@ pub enum Source {
     Environment(String),
     /// `--mca NAME VALUE`.
     CommandLine,
+    /// The program itself, through `MPI_T`.
+    Program,
 }
 
 impl Source {
@@ -35,7 +37,7 @@ impl Source {
         match self {
             Source::File(path, _) => path.iter().any(|part| part == ".openmpi"),
             Source::Environment(variable) => variable.starts_with("OMPI_"),
-            Source::Default | Source::CommandLine => false,
+            Source::Default | Source::CommandLine | Source::Program => false,
         }
     }
 }
@@ -47,6 +49,7 @@ impl fmt::Display for Source {
             Source::File(path, line) => write!(out, "file ({}:{line})", path.display()),
             Source::Environment(variable) => write!(out, "environment ({variable})"),
             Source::CommandLine => write!(out, "command line"),
+            Source::Program => write!(out, "program (MPI_T_cvar_write)"),
         }
     }
 }
@@ -98,8 +101,13 @@ impl Params {
     /// Sets a parameter as `--mca name value` would.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Params {
-        self.settings.insert(canonical(name), (value.to_string(), Source::CommandLine));
+        self.set(name, value, Source::CommandLine);
         self
+    }
+
+    /// Sets a parameter, in place of any value that it has.
+    pub fn set(&mut self, name: &str, value: impl ToString, source: Source) {
+        self.settings.insert(canonical(name), (value.to_string(), source));
     }
 
     fn set_if_unset(&mut self, name: &str, value: &str, source: Source) {

@@ -16,6 +16,7 @@ use std::rc::Rc;
 use glass_btl::Peer;
 use parking_lot::Mutex;
 
+pub use self::wire::component;
 use self::wire::{Comm, Place, Site, Statement, TOPIC};
 use crate::communicator::Communicator;
 use crate::error::Result;

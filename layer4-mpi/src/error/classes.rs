@@ -70,6 +70,24 @@ const CLASSES: &[(c_int, &str, &str)] = classes! {
     MPI_ERR_SESSION "invalid session"
     MPI_ERR_ERRHANDLER "invalid error handler"
     MPI_ERR_ABI "conflicting ABI settings"
+    MPI_T_ERR_CANNOT_INIT "the tool interface cannot start"
+    MPI_T_ERR_NOT_ACCESSIBLE "that part of the tool interface cannot be used now"
+    MPI_T_ERR_NOT_INITIALIZED "the tool interface is not running; call MPI_T_init_thread"
+    MPI_T_ERR_NOT_SUPPORTED "the components in use do not offer that"
+    MPI_T_ERR_MEMORY "out of memory"
+    MPI_T_ERR_INVALID "invalid argument or value"
+    MPI_T_ERR_INVALID_INDEX "nothing has that index"
+    MPI_T_ERR_INVALID_ITEM "no item has that index"
+    MPI_T_ERR_INVALID_SESSION "invalid tool session"
+    MPI_T_ERR_INVALID_HANDLE "invalid tool handle"
+    MPI_T_ERR_INVALID_NAME "nothing has that name"
+    MPI_T_ERR_OUT_OF_HANDLES "no room for another tool handle"
+    MPI_T_ERR_OUT_OF_SESSIONS "no room for another tool session"
+    MPI_T_ERR_CVAR_SET_NOT_NOW "the variable cannot be set now"
+    MPI_T_ERR_CVAR_SET_NEVER "too late to set the variable; do so before MPI starts"
+    MPI_T_ERR_PVAR_NO_WRITE "the variable cannot be written or reset"
+    MPI_T_ERR_PVAR_NO_STARTSTOP "the variable cannot be started or stopped"
+    MPI_T_ERR_PVAR_NO_ATOMIC "the variable cannot be read and reset at once"
     MPI_ERR_LASTCODE "the last of the library's error codes"
 };
 
@@ -79,13 +97,10 @@ fn find(class: c_int) -> Option<&'static (c_int, &'static str, &'static str)> {
 
 /// The class's name in `mpi.h`.
 pub fn name(class: c_int) -> &'static str {
-    find(class).map_or("an error of the tool interface", |(_, name, _)| name)
+    find(class).map_or("a class that the program added", |(_, name, _)| name)
 }
 
 /// What the class means, if it is one of the standard's.
 pub fn text(class: c_int) -> Option<String> {
-    if (MPI_T_ERR_CANNOT_INIT..=MPI_T_ERR_PVAR_NO_ATOMIC).contains(&class) {
-        return Some(format!("{} ({class})", name(class)));
-    }
     find(class).map(|(_, name, meaning)| format!("{meaning} ({name})"))
 }

@@ -12,19 +12,13 @@ mod wire;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use glass_btl::mca::ComponentInfo;
-
 use self::audit::Audit;
 use self::crash::Crash;
 use self::places::Places;
 use self::proof::Proof;
+pub use self::wire::component;
 use self::wire::{Statement, TOPIC};
 use crate::launch::message::Rank;
-
-pub fn component() -> ComponentInfo {
-    let params = vec![wire::DEADLOCK_REPORTS, wire::CRASH_REPORTS, wire::CHECK];
-    ComponentInfo { framework: "mpi", name: "base", params }
-}
 
 pub struct Diagnosis {
     proof: Proof,

@@ -26,6 +26,7 @@ use std::rc::Rc;
 pub use self::access::{Access, Target, Update, is_comparable};
 use self::board::Board;
 pub use self::create::Flavor;
+pub use self::epoch::Awaited;
 use self::epoch::{Epochs, Permit};
 pub use self::hints::Hints;
 use self::memory::{Allocation, Exposed};

@@ -65,6 +65,7 @@ impl Rank {
         let Layout { bases, board, allocation } = Layout::choose(comm, flavor, &offers, uses_sm)?;
         let base = bases[comm.rank as usize].unwrap_or_default();
         let (comm, exposed) = (Rc::new(comm.dup()), Rc::new(Exposed::new(base, size)));
+        comm.name.replace("the window".into());
         let messages = (board.is_none() || !uses_sm).then(|| Messages {
             origin: Origin::new(Line(comm.clone())),
             server: Server::start(Line(comm.clone()), exposed.clone()),
@@ -201,7 +202,12 @@ impl Layout {
         let (ours, size) = (starts[comm.rank as usize], offers[comm.rank as usize].size);
         map(ours - ours % page, ours % page + size)?;
         let region = map(0, len)?;
-        let bases = starts.iter().map(|&start| Some(region.as_ptr().wrapping_add(start))).collect();
+        let base = |(offer, start): (&Offer, usize)| match offer.size == 0 && offer.alignment > 1 {
+            // An empty part has an address only to show where it lies between its neighbours.
+            true => Some(ptr::null_mut()),
+            false => Some(region.as_ptr().wrapping_add(start)),
+        };
+        let bases = offers.iter().zip(starts).map(base).collect();
         let board = Some(Board::at_start_of(region, offers.len()));
         Ok(Layout { bases, board, allocation: None })
     }

@@ -34,6 +34,15 @@ pub enum Permit {
     },
 }
 
+/// What a blocked call needs from other ranks, for a deadlock report.
+#[derive(Clone, Copy)]
+pub enum Awaited {
+    Everyone,
+    Post { from: usize },
+    Complete { from: usize },
+    Lock { on: usize },
+}
+
 #[derive(Default)]
 pub struct Epochs {
     is_after_fence: Cell<bool>,
@@ -42,8 +51,9 @@ pub struct Epochs {
     has_locked_all: Cell<bool>,
     /// The ranks of `MPI_Win_start`'s group.
     started: RefCell<Option<Vec<usize>>>,
-    /// The messages to and from `MPI_Win_post`'s group that are not complete.
-    posted: RefCell<Option<Vec<Request>>>,
+    /// The messages to and from `MPI_Win_post`'s group that are not complete, with their ranks.
+    posted: RefCell<Option<Vec<(usize, Request)>>>,
+    awaited: Cell<Option<Awaited>>,
     idle_calls: Cell<u32>,
 }
 
@@ -66,7 +76,7 @@ impl Window {
         check_assertion(assert, allowed)?;
         self.require_no_open_epoch()?;
         let outcome = self.finish(0..self.parts.len(), Until::Done);
-        self.comm.barrier()?;
+        self.awaiting(Awaited::Everyone, || self.comm.barrier())?;
         self.epochs.is_after_fence.set(assert & MPI_MODE_NOSUCCEED == 0);
         outcome
     }
@@ -80,8 +90,8 @@ impl Window {
         fence(SeqCst);
         let (line, nothing, mut requests) = (self.line(), Buffer::empty(), Vec::new());
         for origin in origins {
-            requests.push(line.receive(Some(origin), COMPLETE, &nothing));
-            requests.extend((!is_known).then(|| line.send(origin, POST, &nothing)));
+            requests.push((origin, line.receive(Some(origin), COMPLETE, &nothing)));
+            requests.extend((!is_known).then(|| (origin, line.send(origin, POST, &nothing))));
         }
         self.epochs.posted.replace(Some(requests));
         Ok(())
@@ -96,7 +106,7 @@ impl Window {
         for &target in &targets {
             if !is_known {
                 let request = self.line().receive(Some(target), POST, &Buffer::empty());
-                self.comm.progress.wait(request)?;
+                self.awaiting(Awaited::Post { from: target }, || self.comm.progress.wait(request))?;
             }
             self.parts[target].permit.set(Permit::Started);
         }
@@ -121,24 +131,33 @@ impl Window {
     /// `MPI_Win_wait`.
     pub fn wait(&self) -> Result {
         self.require_posted()?;
-        Ok(self.comm.progress.wait_until(|| self.end_of_exposure())?)
+        while let Some(from) = self.busy_origin() {
+            let has_completed = || (self.busy_origin() != Some(from)).then_some(());
+            self.awaiting(Awaited::Complete { from }, || {
+                self.comm.progress.wait_until(has_completed)
+            })?;
+        }
+        Ok(())
     }
 
     /// `MPI_Win_test`.
     pub fn test(&self) -> Result<bool> {
         self.require_posted()?;
-        Ok(self.comm.progress.test(|| self.end_of_exposure())?.is_some())
+        Ok(self.comm.progress.test(|| self.busy_origin().is_none().then_some(()))?.is_some())
     }
 
-    fn end_of_exposure(&self) -> Option<()> {
+    /// An origin that has not completed. If there is none, the epoch of `MPI_Win_post` is over.
+    fn busy_origin(&self) -> Option<usize> {
         let (mut posted, line) = (self.epochs.posted.borrow_mut(), self.line());
-        while let Some(request) = posted.as_ref().and_then(|requests| requests.last()) {
-            line.test(*request)?;
+        while let Some(&(origin, request)) = posted.as_ref()?.last() {
+            if line.test(request).is_none() {
+                return Some(origin);
+            }
             posted.as_mut()?.pop();
         }
         *posted = None;
         fence(SeqCst);
-        Some(())
+        None
     }
 
     /// `MPI_Win_lock`. It returns with the lock held.
@@ -182,11 +201,11 @@ impl Window {
         self.epochs.is_after_fence.set(false);
         self.epochs.locks.update(|locks| locks + 1);
         self.parts[rank].permit.set(Permit::Changing);
-        match (&self.messages, &self.board) {
-            (Some(messages), _) if is_taken => messages.origin.lock(rank, is_exclusive)?,
-            (_, Some(board)) if is_taken => board.locks(rank).lock(&self.comm, is_exclusive)?,
-            _ => {}
-        }
+        self.awaiting(Awaited::Lock { on: rank }, || match (&self.messages, &self.board) {
+            (Some(messages), _) if is_taken => messages.origin.lock(rank, is_exclusive),
+            (_, Some(board)) if is_taken => board.locks(rank).lock(&self.comm, is_exclusive),
+            _ => Ok(()),
+        })?;
         self.parts[rank].permit.set(Permit::Locked { is_exclusive, is_taken });
         Ok(())
     }
@@ -246,6 +265,18 @@ impl Window {
             self.comm.progress.test(|| None::<()>)?;
         }
         Ok(())
+    }
+
+    fn awaiting<T>(&self, awaited: Awaited, wait: impl FnOnce() -> T) -> T {
+        self.epochs.awaited.set(Some(awaited));
+        let outcome = wait();
+        self.epochs.awaited.set(None);
+        outcome
+    }
+
+    /// What the call that is blocked on this window waits for, if there is one.
+    pub fn awaited(&self) -> Option<Awaited> {
+        self.epochs.awaited.get()
     }
 
     fn line(&self) -> Line {

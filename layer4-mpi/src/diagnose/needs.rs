@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ptr;
+use std::rc::Rc;
 
 use glass_pml::{Backlog, OfferedSend, Pattern, Stall, UnexpectedMessage};
 
@@ -12,6 +13,7 @@ use crate::communicator::Communicator;
 use crate::observe::{Entry, Kind, with_current};
 use crate::process::Rank;
 use crate::request::Activity;
+use crate::window::{Awaited, Window};
 
 // These keep the whole within one message.
 const MOST_NEEDS: usize = 16;
@@ -41,6 +43,14 @@ impl Witness<'_> {
         if entry.name().starts_with("MPI_Wait") {
             let needs = requests_of(entry).filter_map(|handle| self.request(handle));
             return needs.take(MOST_NEEDS).collect();
+        }
+        let windows = self.rank.windows.handles().into_iter();
+        if let Some(need) = windows.filter_map(|it| self.rank.windows.peek(it)).find_map(epoch) {
+            return vec![need];
+        }
+        if entry.name().starts_with("MPI_File_") && entry.argument("comm").is_none() {
+            let file = self.rank.files.awaited(entry.argument("fh").map(MPI_File));
+            return Vec::from_iter(file.map(|file| collective(file.comm(), None)));
         }
         let comm = entry.argument("comm").or(entry.argument("comm_old"));
         let Some(comm) = comm.and_then(|comm| self.rank.communicators.peek(MPI_Comm(comm))) else {
@@ -115,6 +125,17 @@ fn collective(comm: &Communicator, root: Option<c_int>) -> Need {
     // On an intercommunicator, the two sides are right to name the root differently.
     let root = root.filter(|_| comm.remote_group.is_none());
     Need::Collective { comm: Comm::of(comm), members, root }
+}
+
+fn epoch(window: Rc<Window>) -> Option<Need> {
+    let number = |rank: usize| world_rank(&window.comm, rank as u32);
+    let need = |from, call: &str| Some(Need::Epoch { from: number(from)?, call: call.into() });
+    match window.awaited()? {
+        Awaited::Everyone => Some(collective(&window.comm, None)),
+        Awaited::Post { from } => need(from, "MPI_Win_post"),
+        Awaited::Complete { from } => need(from, "MPI_Win_complete"),
+        Awaited::Lock { on } => Some(Need::Lock { on: number(on)? }),
+    }
 }
 
 /// The handles that a wait call was given.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use glass_pml::Buffer;
 
-use super::two_phase::{Outline, Plan};
+use super::two_phase::Plan;
 use super::{File, Type, View, convert};
 use crate::abi::*;
 use crate::error::{Error, Result};
@@ -92,11 +92,22 @@ impl Access {
     }
 
     /// A collective access. A rank with bad arguments still takes part, so that the others hear.
-    pub async fn together(file: Rc<File>, access: Result<Access>) -> Completion {
-        let (_turn, mut done) = (file.turn().await, 0);
+    pub async fn together(
+        file: Rc<File>,
+        direction: Direction,
+        position: Position,
+        access: Result<Access>,
+    ) -> Completion {
+        let business = match (direction, position) {
+            (Direction::Read, Position::Shared) => "an ordered read",
+            (Direction::Write, Position::Shared) => "an ordered write",
+            (Direction::Read, _) => "a collective read",
+            (Direction::Write, _) => "a collective write",
+        };
+        let (_turn, mut done) = (file.turn(business).await, 0);
         let result = match access {
             Ok(access) => access.with_the_others(&mut done).await,
-            Err(error) => file.team.share(Err::<Outline, _>(error)).await.map(drop),
+            Err(error) => file.team.agree(Err(error)).await,
         };
         completion(done, result)
     }
@@ -118,8 +129,7 @@ impl Access {
 
     async fn claim_in_rank_order(&self) -> Result<usize> {
         let File { team, shared_pointer, .. } = &*self.file;
-        // As wide as an outline, because a rank with bad arguments does not know which is expected.
-        let lengths: Vec<Outline> = team.share(Ok([self.len as u64; _])).await?;
+        let lengths = team.share(Ok([self.len as u64])).await?;
         let before = |rank| {
             lengths[..rank].iter().fold(0, |sum: usize, it| sum.saturating_add(it[0] as usize))
         };

@@ -12,16 +12,20 @@ use crate::pointer::Integer;
 
 impl File {
     /// Waits until a collective call may send its first message.
-    pub(super) async fn turn(&self) -> Turn<'_> {
-        let turn = self.team.turn().await;
+    pub(super) async fn turn(&self, business: &'static str) -> Turn<'_> {
+        let turn = self.team.turn(business).await;
         self.shared_pointer.settle().await;
         turn
     }
 
     /// Runs a blocking collective call.
-    pub(super) fn together(&self, call: impl Future<Output = Result>) -> Result {
+    pub(super) fn together(
+        &self,
+        name: &'static str,
+        call: impl Future<Output = Result>,
+    ) -> Result {
         self.comm().progress.block_on(async {
-            let _turn = self.turn().await;
+            let _turn = self.turn(name).await;
             call.await
         })?
     }
@@ -33,18 +37,23 @@ impl File {
 
     /// `MPI_File_set_size`.
     pub fn set_size(&self, size: MPI_Offset) -> Result {
-        self.resize(size, Disk::set_size)
+        self.resize("MPI_File_set_size", size, Disk::set_size)
     }
 
     /// `MPI_File_preallocate`.
     pub fn preallocate(&self, size: MPI_Offset) -> Result {
-        self.resize(size, Disk::preallocate)
+        self.resize("MPI_File_preallocate", size, Disk::preallocate)
     }
 
-    fn resize(&self, size: MPI_Offset, change: fn(&Disk, u64) -> Result) -> Result {
+    fn resize(
+        &self,
+        name: &'static str,
+        size: MPI_Offset,
+        change: fn(&Disk, u64) -> Result,
+    ) -> Result {
         let may = self.mode.require(Direction::Write).and(self.mode.require_random_access());
         let size = may.and(size.size("size", MPI_ERR_ARG)).map(|_| size);
-        self.together(async {
+        self.together(name, async {
             let size = self.team.agree_on("size", size).await? as u64;
             self.team.hear_leader(|| change(&self.disk, size).map(|()| size)).await.map(drop)
         })
@@ -52,14 +61,14 @@ impl File {
 
     /// `MPI_File_sync`.
     pub fn sync(&self) -> Result {
-        self.together(async {
+        self.together("MPI_File_sync", async {
             self.team.agree(self.require_no_split().and_then(|()| self.disk.sync())).await
         })
     }
 
     /// `MPI_File_set_atomicity`.
     pub fn set_atomicity(&self, is_atomic: bool) -> Result {
-        self.together(async {
+        self.together("MPI_File_set_atomicity", async {
             self.team.agree_on("flag", Ok(is_atomic.into())).await?;
             self.is_atomic.set(is_atomic);
             Ok(())
@@ -68,7 +77,7 @@ impl File {
 
     /// `MPI_File_set_info`.
     pub fn set_info(&self, info: Result<Info>) -> Result {
-        self.together(async {
+        self.together("MPI_File_set_info", async {
             self.team.agree(info.clone().map(drop)).await?;
             self.hints.set(self.hints.get().with(&info?));
             Ok(())
@@ -90,7 +99,7 @@ impl File {
             arguments.as_ref().map(drop).map_err(Error::clone)
         };
         let checked = checked();
-        self.together(async {
+        self.together("MPI_File_set_view", async {
             self.team.agree(checked).await?;
             let rewind = || match self.shared_pointer.replace(0) {
                 position if is_current => self.view().byte_offset(position),
@@ -114,7 +123,7 @@ impl File {
 
     /// `MPI_File_seek_shared`.
     pub fn seek_shared(&self, offset: MPI_Offset, whence: c_int) -> Result {
-        self.together(async {
+        self.together("MPI_File_seek_shared", async {
             self.team.agree_on("offset", Ok(offset)).await?;
             self.team.agree_on("whence", Ok(whence.into())).await?;
             let seek = || {

@@ -93,6 +93,14 @@ pub struct Files {
     representations: RefCell<HashMap<String, Rc<Registered>>>,
 }
 
+impl Files {
+    /// For a deadlock report: the file of a stalled call. `MPI_File_close` is given no handle itself.
+    pub fn awaited(&self, handle: Option<MPI_File>) -> Option<Rc<File>> {
+        let handles = handle.map_or_else(|| self.open.handles(), |handle| vec![handle]);
+        handles.into_iter().filter_map(|it| self.open.peek(it)).find(|file| file.team.is_busy())
+    }
+}
+
 /// `MPI_FILE_NULL`. Its error handler hears of calls that have no file, and new files inherit it.
 pub struct NullFile(HandlerSlot);
 

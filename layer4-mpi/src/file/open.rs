@@ -134,7 +134,7 @@ impl Rank {
 
     /// `MPI_File_close`. If the last writes turn out to have failed, the file is still closed.
     pub fn close_file(&self, file: &File, handle: &Cell<MPI_File>) -> Result {
-        file.together(async {
+        file.together("MPI_File_close", async {
             file.team.agree(file.require_no_split()).await?;
             file.shared_pointer.stop_serving();
             self.files.open.remove("fh", handle.replace(MPI_FILE_NULL))?;

@@ -7,7 +7,7 @@ use std::task::{Poll, Waker};
 
 use glass_coll::{Call, Root};
 use glass_pml::{Buffer, Envelope, Mode, Pattern, Request};
-use zerocopy::IntoBytes;
+use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use crate::abi::*;
 use crate::communicator::{Communicator, values_in};
@@ -22,12 +22,31 @@ pub enum Tag {
     Data,
 }
 
+/// What a rank tells the others. It has one size, so ranks in different calls still understand it.
+#[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+struct Report {
+    business: [u8; 24],
+    class: i64,
+    numbers: [u64; 5],
+}
+
+impl Report {
+    fn on(business: &str) -> Report {
+        let mut report = Report::default();
+        report.business[..business.len()].copy_from_slice(business.as_bytes());
+        report
+    }
+}
+
 pub struct Team {
     pub comm: Communicator,
     /// How many collective calls have been made, and how many of those are over.
     made: Cell<u64>,
     over: Cell<u64>,
     waiting: RefCell<HashMap<u64, Waker>>,
+    /// The call whose turn it is.
+    business: Cell<&'static str>,
 }
 
 /// While it lives, later collective calls on the file wait.
@@ -43,7 +62,13 @@ impl Drop for Turn<'_> {
 
 impl Team {
     pub fn new(comm: Communicator) -> Team {
-        Team { comm, made: Cell::new(0), over: Cell::new(0), waiting: RefCell::default() }
+        let (made, over, waiting) = Default::default();
+        Team { comm, made, over, waiting, business: Cell::new("MPI_File_open") }
+    }
+
+    /// Is a collective call under way?
+    pub fn is_busy(&self) -> bool {
+        self.over < self.made
     }
 
     pub fn rank(&self) -> usize {
@@ -61,10 +86,11 @@ impl Team {
 
     /// Waits for the earlier collective calls. All ranks make them in one order, so their messages
     /// cannot mix, and however many are outstanding only one has buffers.
-    pub async fn turn(&self) -> Turn<'_> {
+    pub async fn turn(&self, business: &'static str) -> Turn<'_> {
         let ticket = self.made.replace(self.made.get() + 1);
         poll_fn(|context| {
             if self.over.get() == ticket {
+                self.business.set(business);
                 return Poll::Ready(Turn(self));
             }
             self.waiting.borrow_mut().insert(ticket, context.waker().clone());
@@ -76,19 +102,18 @@ impl Team {
     /// Every rank's numbers. If any rank has an error instead, every rank gets one.
     // ANCHOR: share
     pub async fn share<const N: usize>(&self, mine: Result<[u64; N]>) -> Result<Vec<[u64; N]>> {
-        let (class, numbers) = match &mine {
+        let mut report = Report::on(self.business.get());
+        match &mine {
             Err(error) if error.is_fatal() => return Err(error.clone()),
-            Err(error) => (error.class() as u64, [0; N]),
-            Ok(numbers) => (MPI_SUCCESS as u64, *numbers),
-        };
-        let send = Buffer::from_bytes(&[class.as_bytes(), numbers.as_bytes()].concat());
-        let all = Buffer::scratch(send.len() * self.size());
-        self.run(Call::Allgather { send: Some(send), recv: all.clone() }).await?;
-        let all = values_in::<u64>(&all.to_vec());
-        let rows = all.chunks(1 + N);
-        match rows.clone().enumerate().find(|(_, row)| row[0] != MPI_SUCCESS as u64) {
-            Some((rank, row)) => Err(self.hear_failure(rank, row[0] as c_int, mine.err()).await?),
-            None => Ok(rows.map(|row| std::array::from_fn(|index| row[1 + index])).collect()),
+            Err(error) => report.class = error.class().into(),
+            Ok(numbers) => report.numbers[..N].copy_from_slice(numbers),
+        }
+        let reports = self.gather(report).await?;
+        match reports.iter().position(|report| report.class != MPI_SUCCESS.into()) {
+            Some(rank) => {
+                Err(self.hear_failure(rank, reports[rank].class as c_int, mine.err()).await?)
+            }
+            None => Ok(reports.iter().map(|it| std::array::from_fn(|n| it.numbers[n])).collect()),
         }
     }
     // ANCHOR_END: share
@@ -145,6 +170,20 @@ impl Team {
         self.run(Call::Bcast { data: data.clone(), root: Root::Rank(root) }).await
     }
 
+    async fn gather(&self, mine: Report) -> Result<Vec<Report>> {
+        let all = Buffer::scratch(size_of::<Report>() * self.size());
+        let send = Some(Buffer::from_bytes(mine.as_bytes()));
+        self.run(Call::Allgather { send, recv: all.clone() }).await?;
+        let all = values_in::<Report>(&all.to_vec());
+        let Some(rank) = all.iter().position(|it| it.business != all[0].business) else {
+            return Ok(all);
+        };
+        let (first, other) = (text_in(&all[0].business), text_in(&all[rank].business));
+        let fix = "all ranks of a file must make its collective calls in the same order";
+        let why = format!("rank 0 is in {first}, but rank {rank} is in {other}; {fix}");
+        Err(Error::new(MPI_ERR_NOT_SAME, why))
+    }
+
     async fn run(&self, call: Call) -> Result {
         Ok(self.comm.collectives().run_async(&call).await?)
     }
@@ -160,8 +199,12 @@ impl Team {
         sentence.resize(MPI_MAX_ERROR_STRING as usize, 0);
         let sentence = Buffer::from_bytes(&sentence);
         self.bcast(&sentence, culprit).await?;
-        let sentence = String::from_utf8_lossy(&sentence.to_vec()).replace('\0', "");
+        let sentence = text_in(&sentence.to_vec());
         let place = format!("on the file's rank {culprit}");
         Ok(mine.unwrap_or_else(|| Error::new(class, sentence).within(&place)))
     }
+}
+
+fn text_in(padded: &[u8]) -> String {
+    String::from_utf8_lossy(padded).replace('\0', "")
 }

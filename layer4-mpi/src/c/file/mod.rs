@@ -111,7 +111,7 @@ impl Asked<'_> {
         let checked = access.as_ref().map(drop).map_err(Error::clone);
         let work = async move {
             match access {
-                _ if is_collective => Access::together(file, access).await,
+                _ if is_collective => Access::together(file, direction, position, access).await,
                 Ok(access) => access.alone().await,
                 Err(error) => Err::<(), _>(error).into(),
             }

@@ -13,7 +13,8 @@ use crate::process::Rank;
 use crate::table::is_predefined;
 
 /// Other calls that all ranks of a communicator make together.
-const CONSTRUCTORS: [&str; 12] = [
+const CONSTRUCTORS: [&str; 17] = [
+    "MPI_File_open",
     "MPI_Comm_dup",
     "MPI_Comm_dup_with_info",
     "MPI_Comm_idup",
@@ -26,6 +27,10 @@ const CONSTRUCTORS: [&str; 12] = [
     "MPI_Graph_create",
     "MPI_Dist_graph_create",
     "MPI_Dist_graph_create_adjacent",
+    "MPI_Win_create",
+    "MPI_Win_create_dynamic",
+    "MPI_Win_allocate",
+    "MPI_Win_allocate_shared",
 ];
 
 /// The names of a buffer, its count and its datatype, and how many such blocks it holds.

@@ -74,9 +74,11 @@ impl Checker {
         let counts = [
             ("communicator", made(rank.communicators.handles()) - made(vec![rank.parent()])),
             ("datatype", rank.datatypes.handles().into_iter().filter(is_derived).count()),
+            ("file", made(rank.files.open.handles())),
             ("group", made(rank.groups.handles())),
             ("operator", made(rank.ops.handles())),
             ("persistent request", inactive),
+            ("window", made(rank.windows.handles())),
         ];
         let counts = counts.into_iter().filter(|&(_, count)| count > 0);
         let name = |(noun, count)| amount(count, noun);

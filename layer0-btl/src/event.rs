@@ -50,6 +50,8 @@ pub enum Event<'a> {
     Collective { operation: &'a str, component: &'a str, algorithm: &'a str, rule: &'a str },
     /// A one-sided call does what `verb` says to so many `bytes` of `target`'s window, and says `how`.
     OneSided { verb: &'a str, target: Peer, bytes: usize, how: &'a str },
+    /// A collective in shared memory had to wait `on` a peer, whose note is now there.
+    Waited { on: Peer },
     /// The rank has nothing to do, and sleeps in the kernel.
     Sleep,
 }

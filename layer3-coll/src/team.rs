@@ -92,6 +92,14 @@ impl<'a> Team<'a> {
         sending.await;
     }
 
+    /// Tells `--explain` and `--trace` that this rank has waited for `rank`, with no message.
+    #[inline]
+    pub(crate) fn announce_wait(&self, rank: usize) {
+        let communicator = self.communicator();
+        let event = || glass_btl::Event::Waited { on: communicator.members.peer(rank) };
+        communicator.progress.runtime().events.emit(event);
+    }
+
     /// Memory for the algorithm's own use.
     #[inline]
     pub fn scratch(&self, len: usize) -> Buffer {

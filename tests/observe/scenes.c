@@ -38,6 +38,13 @@ static void tour(void) {
     MPI_Comm_free(&comm);
 }
 
+// Shared memory has taken over by the last barrier, for which rank 2 is late.
+static void straggler(void) {
+    for (int i = 0; i < 20; i++) MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 2) usleep(700000);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
 static void *talk_to_self(void *tag) {
     for (int out = 0, in, i = 0; i < 50; i++) {
         MPI_Sendrecv(&out, 1, MPI_INT, 0, *(int *)tag, &in, 1, MPI_INT, 0, *(int *)tag, MPI_COMM_SELF, MPI_STATUS_IGNORE);
@@ -66,6 +73,7 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "loop")) loop(atoi(argv[2]));
     else if (!strcmp(argv[1], "polls")) polls(atoi(argv[2]));
     else if (!strcmp(argv[1], "tour")) tour();
+    else if (!strcmp(argv[1], "straggler")) straggler();
     else if (has_threads) {
         pthread_t other;
         pthread_create(&other, NULL, talk_to_self, &tags[0]);

@@ -42,10 +42,14 @@ impl Trace {
         self.events.iter().filter(|event| event[key] == value).collect()
     }
 
-    /// The number of arrows. Each has one tail, and one head that comes later.
     fn arrows(&self) -> usize {
+        self.arrows_of("message")
+    }
+
+    /// The number of arrows. Each has one tail, and one head that comes later.
+    fn arrows_of(&self, kind: &str) -> usize {
         let [tails, heads] = ["s", "f"].map(|phase| {
-            let ends = self.with("ph", phase).into_iter();
+            let ends = self.with("ph", phase).into_iter().filter(|end| end["cat"] == kind);
             let mut ends = Vec::from_iter(ends.map(|end| (end["id"].as_str(), end["ts"].as_f64())));
             ends.sort_by_key(|&(id, _)| id);
             ends
@@ -59,9 +63,9 @@ impl Trace {
 #[test]
 fn every_message_has_an_arrow_even_inside_a_collective() {
     let stage = Stage::new();
-    for btl in ["sm", "tcp"] {
+    for (pml, btl) in [("ob1", "sm"), ("ob1", "tcp"), ("cm", "sm"), ("cm", "tcp")] {
         let line = format!(
-            "mpiexec -n 4 --mca btl {btl},self --mca coll ^sm --trace run.json ./scenes tour"
+            "mpiexec -n 4 --mca pml {pml} --mca btl {btl},self --mca coll ^sm --trace run.json ./scenes tour"
         );
         stage.run(&line).succeeded();
         let trace = Trace::read(&stage);
@@ -72,6 +76,25 @@ fn every_message_has_an_arrow_even_inside_a_collective() {
         assert_eq!(trace.with("cat", "coll").iter().filter(|it| it["ph"] == "X").count(), 2 * 4);
         assert_eq!(trace.with("name", "MPI_Send")[0]["args"]["source"], place_of("1, 5, comm)"));
     }
+}
+
+#[test]
+fn a_wait_in_shared_memory_has_an_arrow_from_the_rank_that_was_late() {
+    let stage = Stage::new();
+    stage.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
+    let trace = Trace::read(&stage);
+    let waits = trace.with("name", "wait for a note");
+    assert_eq!(
+        trace.arrows_of("wait"),
+        waits.iter().filter(|it| it["args"]["collective"].is_string()).count()
+    );
+    let parts = trace.with("cat", "coll");
+    let last = &parts.last().unwrap()["args"]["collective"];
+    let for_rank_2 =
+        waits.iter().filter(|it| it["args"]["collective"] == *last && it["args"]["from"] == 2);
+    let mut waiters = Vec::from_iter(for_rank_2.map(|it| it["pid"].as_u64().unwrap() - 1));
+    waiters.sort_unstable();
+    assert_eq!(waiters, [0, 1]);
 }
 
 #[test]
@@ -126,6 +149,15 @@ fn events_past_the_limit_are_counted() {
         said.stderr.contains("traced 200 events") && said.stderr.contains("--trace-limit"),
         "{said}"
     );
+}
+
+#[test]
+fn a_burst_within_the_limit_loses_nothing() {
+    let stage = Stage::new();
+    let line = "mpiexec -n 2 --trace run.json --trace-limit 16384 ./scenes loop 2000";
+    stage.run(line).succeeded();
+    let trace = Trace::read(&stage);
+    assert_eq!((trace.arrows(), &trace.about["dropped"]), (2000, &json!([0, 0])));
 }
 
 #[test]

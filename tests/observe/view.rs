@@ -42,6 +42,48 @@ fn the_page_holds_rounds_and_lateness_and_nothing_from_outside() {
 }
 
 #[test]
+fn a_diagram_shows_calls_or_rounds_and_names_stay_text() {
+    let stage = tour();
+    let trace = stage.read("run.json").replace("\"MPI_Recv\"", "\"MPI_Recv<script>&\"");
+    fs::write(stage.path("run.json"), trace).unwrap();
+    stage.run("glassmpi view run.json --svg all.svg").succeeded();
+    let all = stage.read("all.svg");
+    for text in ["MPI_Recv&lt;script&gt;&amp;, tag 5", "envelope only, tag 5", "matches tag 5"] {
+        assert!(all.contains(text), "no {text:?} in:\n{all}");
+    }
+    stage.run("glassmpi view run.json --svg one.svg --call MPI_Barrier").succeeded();
+    let one = stage.read("one.svg");
+    assert_eq!((one.matches(">round ").count(), one.matches("marker-end").count()), (2, 8));
+
+    for (call, complaint) in [
+        ("gather", "no rank called gather"),
+        ("barrier:2", "the last call of barrier is barrier:1"),
+        ("barrier:0", "is not like bcast or bcast:3"),
+        ("send", "began no collective"),
+    ] {
+        stage
+            .run(&format!("glassmpi view run.json --svg x.svg --call {call}"))
+            .failed_saying(&[complaint]);
+    }
+    stage.run("mpiexec -n 2 --trace run.json --trace-limit 50 ./scenes loop 100").succeeded();
+    stage.run("glassmpi view run.json --svg x.svg").failed_saying(&["higher --trace-limit"]);
+    assert!(!stage.path("x.svg").exists());
+}
+
+#[test]
+fn a_rank_that_is_late_for_shared_memory_is_a_late_sender() {
+    let stage = Stage::new();
+    stage.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
+    stage.run("glassmpi view run.json").succeeded();
+    let page = stage.read("run.html");
+    let data: Value =
+        serde_json::from_str(between(&page, "application/json\">", "</script>")).unwrap();
+    let waits = data["waits"].as_array().unwrap().iter();
+    assert_eq!(waits.max_by_key(|wait| wait["late"][0].as_u64()).unwrap()["from"], 2);
+    stage.run("glassmpi view run.json --svg x.svg --call barrier:21").failed_saying(&["coll ^sm"]);
+}
+
+#[test]
 fn a_file_that_is_not_our_trace_is_refused() {
     let stage = Stage::new();
     stage.run("mpiexec -n 1 --trace run.json true").succeeded();

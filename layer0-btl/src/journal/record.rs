@@ -176,6 +176,7 @@ variants! { Event:
     11 Arrived { from, bytes, fetched }
     12 Team { context, tag, size }
     13 OneSided { verb, target, bytes, how }
+    14 Waited { on }
 }
 
 #[cfg(test)]

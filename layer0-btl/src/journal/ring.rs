@@ -22,22 +22,20 @@ pub struct Journal {
     region: SharedRegion,
     /// A power of two.
     capacity: usize,
-    /// How many more times the writer may write. With no bound, it waits rather than drop a record.
-    writes_left: Option<u64>,
+    quota: Option<u64>,
 }
 
 impl Journal {
     /// The environment variable that holds a rank's ticket. Its name holds the format's version.
-    pub const VARIABLE: &str = "GLASS_JOURNAL_1";
+    pub const VARIABLE: &str = "GLASS_JOURNAL_2";
 
-    /// For the launcher: a journal of at least `capacity` bytes, and the ticket that opens it. With
-    /// no bound on the number of `writes`, it is lossless.
-    pub fn create(capacity: usize, writes: Option<u64>) -> io::Result<(Journal, String)> {
+    /// For the launcher: a journal of at least `capacity` bytes, and the ticket that opens it.
+    pub fn create(capacity: usize, quota: Option<u64>) -> io::Result<(Journal, String)> {
         let capacity = capacity.next_power_of_two();
         let (region, key) = SharedRegion::create(size_of::<Header>() + capacity)?;
-        let bound = writes.map_or("lossless".into(), |writes| writes.to_string());
+        let bound = quota.map_or("lossless".into(), |events| events.to_string());
         let ticket = format!("{}:{}:{bound}", hex::encode(key.as_bytes()), capacity.ilog2());
-        Ok((Journal { region, capacity, writes_left: writes }, ticket))
+        Ok((Journal { region, capacity, quota }, ticket))
     }
 
     /// For the rank.
@@ -48,22 +46,22 @@ impl Journal {
             let capacity = 1usize.checked_shl(parts.next()?.parse().ok()?)?;
             Some((key, capacity, parts.next()?.parse().ok()))
         };
-        let (key, capacity, writes_left) = parse().ok_or(io::ErrorKind::InvalidInput)?;
+        let (key, capacity, quota) = parse().ok_or(io::ErrorKind::InvalidInput)?;
         let region = SharedRegion::attach(&key, 0, size_of::<Header>() + capacity)?;
-        Ok(Journal { region, capacity, writes_left })
+        // A page fault costs more than a whole call, and would show in the trace.
+        region.prefault();
+        Ok(Journal { region, capacity, quota })
     }
 
-    /// Should the writer wait for room, rather than drop records?
-    pub fn is_lossless(&self) -> bool {
-        self.writes_left.is_none()
+    /// How many events the writer may record. With no quota, it waits for room and drops nothing.
+    pub fn quota(&self) -> Option<u64> {
+        self.quota
     }
 
-    /// Would `len` bytes fit, and leave so many eighths of the ring free? Once the writes are used
-    /// up, there is room only for what asks to leave none.
+    /// Would `len` bytes fit, and leave so many hundredths of the ring free?
     #[inline]
-    pub fn has_room(&self, len: usize, spare_eighths: usize) -> bool {
-        (spare_eighths == 0 || self.writes_left != Some(0))
-            && self.unread().saturating_add(len) <= self.capacity / 8 * (8 - spare_eighths)
+    pub fn has_room(&self, len: usize, spare_percent: usize) -> bool {
+        self.unread().saturating_add(len) <= self.capacity - self.capacity * spare_percent / 100
     }
 
     /// Appends whole records, if there is room.
@@ -72,7 +70,6 @@ impl Journal {
         if !self.has_room(records.len(), 0) {
             return false;
         }
-        self.writes_left = self.writes_left.map(|left| left.saturating_sub(1));
         let written = self.header().written.load(Relaxed);
         for (place, within, len) in self.pieces(written, records.len()) {
             // SAFETY: the piece lies in both, and the reader has finished with that part of the ring.
@@ -80,6 +77,11 @@ impl Journal {
         }
         self.header().written.store(written + records.len() as u64, Release);
         true
+    }
+
+    /// For the reader: a number that changes whenever a record is written or dropped.
+    pub fn activity(&self) -> u64 {
+        self.header().written.load(Relaxed).wrapping_add(self.header().dropped.load(Relaxed))
     }
 
     /// Takes every record that has been written.

@@ -67,6 +67,11 @@ impl SharedRegion {
         self.file = None;
     }
 
+    /// Takes every page's fault now, if the kernel can (5.14 and later), and not at its first store.
+    pub fn prefault(&self) {
+        let _ = self.mapping.advise(memmap2::Advice::PopulateWrite);
+    }
+
     /// The first byte.
     #[inline]
     pub fn as_ptr(&self) -> *mut u8 {

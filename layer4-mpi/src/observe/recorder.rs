@@ -19,19 +19,28 @@ use crate::process::Rank;
 
 /// After this many fruitless polls in a row, the rest are only counted.
 const POLLS_RECORDED: u32 = 4;
-const POLLS: [&str; 5] =
-    ["MPI_Test", "MPI_Iprobe", "MPI_Improbe", "MPI_Parrived", "MPI_Request_get_status"];
+const POLLS: [&str; 7] = [
+    "MPI_Win_test",
+    "MPI_Win_sync",
+    "MPI_Test",
+    "MPI_Iprobe",
+    "MPI_Improbe",
+    "MPI_Parrived",
+    "MPI_Request_get_status",
+];
 
-/// How many eighths of the ring a record must leave free. So a call that has begun can end.
-#[derive(Clone, Copy)]
+/// How many hundredths of the ring a record must leave free. So a call that has begun can end.
+#[derive(Clone, Copy, PartialEq)]
 enum RoomFor {
-    Begin = 2,
-    Event = 1,
+    Begin = 6,
+    Event = 3,
     End = 0,
 }
 
 struct Recorder {
     journal: Journal,
+    /// Of its quota. The end of a call is no event.
+    events_left: u64,
     /// By function and return address.
     sites: BTreeMap<(usize, usize), Site>,
     /// Records on their way to the journal.
@@ -62,11 +71,7 @@ static RECORDER: LazyLock<Option<Mutex<Recorder>>> = LazyLock::new(|| {
         })
         .ok()?;
     listen(record_call);
-    let (sites, bytes, words, names) = Default::default();
-    let (held, polls_in_a_row, polls_left_out) = Default::default();
-    let recorder =
-        Recorder { journal, sites, bytes, held, polls_in_a_row, polls_left_out, words, names };
-    Some(Mutex::new(recorder))
+    Some(Mutex::new(Recorder::new(journal)))
 });
 
 thread_local! {
@@ -111,6 +116,20 @@ fn record_call(entry: &Entry, moment: Moment) {
 }
 
 impl Recorder {
+    fn new(journal: Journal) -> Recorder {
+        Recorder {
+            events_left: journal.quota().unwrap_or(u64::MAX),
+            journal,
+            sites: BTreeMap::new(),
+            bytes: Vec::new(),
+            held: None,
+            polls_in_a_row: 0,
+            polls_left_out: 0,
+            words: Vec::new(),
+            names: String::new(),
+        }
+    }
+
     fn begin(&mut self, entry: &Entry, rank: Option<&Rank>) -> bool {
         if self.held.is_some() {
             self.flush(RoomFor::End);
@@ -118,6 +137,7 @@ impl Recorder {
         if !self.make_room(RoomFor::Begin) {
             return false;
         }
+        self.events_left -= 1;
         let (stamp, caller, number) = (now(), entry.return_address(), self.sites.len() as u32);
         let key = (ptr::from_ref(entry.function).addr(), caller);
         let site = self.sites.entry(key).or_insert_with(|| Site {
@@ -154,6 +174,7 @@ impl Recorder {
         if self.held.take_if(|thread| THREAD.with(|ours| ours == thread)).is_some() {
             self.bytes.clear();
             self.polls_left_out += 1;
+            self.events_left += 1;
         } else {
             self.write(Record::End {}, RoomFor::End);
         }
@@ -170,6 +191,7 @@ impl Recorder {
     fn flush(&mut self, spare: RoomFor) {
         self.held = None;
         if self.make_room(spare) {
+            self.events_left -= u64::from(spare == RoomFor::Event);
             if self.polls_left_out > 0 {
                 self.write_polls();
             }
@@ -185,12 +207,14 @@ impl Recorder {
         let mut bytes = Vec::new();
         Record::Polls { count: mem::take(&mut self.polls_left_out) }.encode(stamp, &mut bytes);
         self.journal.write(&bytes);
+        self.events_left = self.events_left.saturating_sub(1);
     }
 
     /// Waits for the launcher, or else counts a drop. There is room for a `Polls` as well.
     fn make_room(&self, spare: RoomFor) -> bool {
-        while !self.journal.has_room(self.bytes.len() + 32, spare as usize) {
-            if !self.journal.is_lossless() {
+        let is_over_quota = self.events_left == 0 && spare != RoomFor::End;
+        while is_over_quota || !self.journal.has_room(self.bytes.len() + 32, spare as usize) {
+            if self.journal.quota().is_some() {
                 self.journal.count_a_drop();
                 return false;
             }

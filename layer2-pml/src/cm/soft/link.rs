@@ -56,7 +56,7 @@ struct Outgoing {
 
 #[derive(Default)]
 pub struct Link {
-    next_to_send: u64,
+    pub next_to_send: u64,
     pub next_to_take: u64,
     /// Packets that overtook that one.
     pub early: BTreeMap<u64, Parcel>,

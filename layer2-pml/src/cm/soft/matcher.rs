@@ -2,14 +2,15 @@
 //! the receiver then pulls the data.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use glass_btl::{Error, Inbox, Parcel, Peer};
+use glass_btl::{Error, Event, Inbox, Parcel, Peer, Runtime};
 use slab::Slab;
 use zerocopy::FromBytes;
 
 use super::link::{DATA, Header, Links, NOTICE, PULL, RECALL, RECALLED, ROOM, WHOLE};
 use crate::matching::MatchQueue;
-use crate::{Buffer, Envelope, Pattern, Status, Ticket};
+use crate::{Buffer, Envelope, Mode, Pattern, Status, Ticket};
 
 /// What a short message takes up at its receiver, besides its data.
 const OVERHEAD: usize = 128;
@@ -22,13 +23,14 @@ pub struct Matcher {
     pub completed: Vec<(Ticket, Status)>,
     pub violation: Option<Error>,
     pub packets_received: u64,
+    runtime: Rc<Runtime>,
     /// The room that each sender's short messages may take up at a receiver.
     share: usize,
     posted: MatchQueue<Pattern, (Ticket, Buffer)>,
     unexpected: MatchQueue<Envelope, Arrival>,
     claimed: Slab<Arrival>,
-    /// Sends whose notice has not been answered, and who has it.
-    announced: HashMap<Ticket, (Peer, Buffer)>,
+    /// Sends whose notice has not been answered, with who has it and its number.
+    announced: HashMap<Ticket, (Peer, u32, Buffer)>,
     pulls: HashMap<(Ticket, Peer), Pull>,
 }
 
@@ -50,15 +52,27 @@ impl Arrival {
     fn status(&self, room: usize) -> Status {
         Status::new(self.header.envelope(), self.header.len as usize, room)
     }
+
+    fn is_unexpected(&self) -> Event<'static> {
+        let (from, Header { number, context, tag, len, .. }) = (self.from, self.header);
+        Event::Unexpected { from, sequence: number as u32, context, tag, bytes: len as usize }
+    }
+
+    fn has_matched(&self, Ticket(receive): Ticket, waited: bool) -> Event<'static> {
+        let (from, Header { number, context, tag, len, .. }) = (self.from, self.header);
+        let (sequence, bytes) = (number as u32, len as usize);
+        Event::Matched { from, sequence, receive, context, tag, bytes, waited }
+    }
 }
 
 impl Matcher {
-    pub fn new(share: usize) -> Matcher {
+    pub fn new(runtime: Rc<Runtime>, share: usize) -> Matcher {
         Matcher {
             links: Links::default(),
             completed: Vec::new(),
             violation: None,
             packets_received: 0,
+            runtime,
             share,
             posted: MatchQueue::new(),
             unexpected: MatchQueue::new(),
@@ -74,16 +88,30 @@ impl Matcher {
         to: Peer,
         envelope: Envelope,
         data: &Buffer,
-        whole: bool,
+        mode: Mode,
+        eager_limit: usize,
     ) {
         let (Envelope { context, source, tag }, len) = (envelope, data.len() as u64);
         let header = Header { context, source, tag, len, send: ticket.0, ..Header::default() };
-        let occupied = &mut self.links.to(to).occupied;
-        if whole && *occupied + data.len() + OVERHEAD <= self.share {
-            *occupied += data.len() + OVERHEAD;
+        let (link, bytes) = (self.links.to(to), data.len());
+        let (protocol, because) = if mode != Mode::Standard {
+            ("rendezvous", "a synchronous send must hear that it has matched")
+        } else if bytes > eager_limit {
+            ("rendezvous", "it is over the eager limit")
+        } else if link.occupied + bytes + OVERHEAD > self.share {
+            ("rendezvous", "the receiver holds too much of ours already")
+        } else {
+            ("eager", "it is within the eager limit")
+        };
+        let sequence = link.next_to_send as u32;
+        let event =
+            || Event::Send { to, sequence, context, tag, bytes, protocol, because, eager_limit };
+        self.runtime.events.emit(event);
+        if protocol == "eager" {
+            link.occupied += bytes + OVERHEAD;
             self.links.queue(to, WHOLE, header, Some((data.clone(), ticket)));
         } else {
-            self.announced.insert(ticket, (to, data.clone()));
+            self.announced.insert(ticket, (to, sequence, data.clone()));
             self.links.queue(to, NOTICE, header, None);
         }
     }
@@ -91,21 +119,28 @@ impl Matcher {
     // ANCHOR: match
     pub fn post(&mut self, ticket: Ticket, pattern: Pattern, into: &Buffer) {
         match self.unexpected.take(&pattern) {
-            Some((_, arrival)) => self.matched(ticket, into, arrival),
-            None => self.posted.push(pattern, (ticket, into.clone())),
+            Some((_, arrival)) => self.matched(ticket, into, arrival, true),
+            None => {
+                self.runtime.events.emit(|| Event::Posted { context: pattern.context });
+                self.posted.push(pattern, (ticket, into.clone()));
+            }
         }
     }
 
     fn arrive(&mut self, arrival: Arrival) {
         let envelope = arrival.header.envelope();
         match self.posted.take(&envelope) {
-            Some((_, (ticket, into))) => self.matched(ticket, &into, arrival),
-            None => self.unexpected.push(envelope, arrival),
+            Some((_, (ticket, into))) => self.matched(ticket, &into, arrival, false),
+            None => {
+                self.runtime.events.emit(|| arrival.is_unexpected());
+                self.unexpected.push(envelope, arrival);
+            }
         }
     }
     // ANCHOR_END: match
 
-    fn matched(&mut self, ticket: Ticket, into: &Buffer, arrival: Arrival) {
+    fn matched(&mut self, ticket: Ticket, into: &Buffer, arrival: Arrival, waited: bool) {
+        self.runtime.events.emit(|| arrival.has_matched(ticket, waited));
         let status = arrival.status(into.len());
         let (Arrival { from, header, data }, wanted) = (arrival, status.bytes_received);
         let Some(data) = data else {
@@ -136,11 +171,11 @@ impl Matcher {
 
     pub fn receive_claimed(&mut self, ticket: Ticket, claim: u64, into: &Buffer) {
         let arrival = self.claimed.remove(claim as usize);
-        self.matched(ticket, into, arrival);
+        self.matched(ticket, into, arrival, true);
     }
 
     pub fn cancel(&mut self, ticket: Ticket) {
-        if let Some(&(to, _)) = self.announced.get(&ticket) {
+        if let Some(&(to, ..)) = self.announced.get(&ticket) {
             self.links.queue(to, RECALL, Header { send: ticket.0, ..Header::default() }, None);
         } else if self.posted.withdraw(|(posted, _)| *posted == ticket).is_some() {
             self.complete_cancelled(ticket);
@@ -186,8 +221,10 @@ impl Matcher {
             }
             NOTICE => self.arrive(Arrival { from, header, data: None }),
             PULL => {
-                let data = self.answered(send, from).filter(|data| len <= data.len());
-                let data = data.ok_or("it pulled data that was not announced")?.slice(0..len);
+                let notice = self.answered(send, from).filter(|(_, data)| len <= data.len());
+                let (sequence, data) = notice.ok_or("it pulled data that was not announced")?;
+                self.runtime.events.emit(|| Event::Cleared { to: from, sequence, bytes: len });
+                let data = data.slice(0..len);
                 self.links.queue(from, DATA, Header { offset: 0, ..header }, Some((data, send)));
             }
             RECALL => {
@@ -210,8 +247,9 @@ impl Matcher {
         Ok(())
     }
 
-    fn answered(&mut self, send: Ticket, by: Peer) -> Option<Buffer> {
-        self.announced.remove(&send).filter(|(to, _)| *to == by).map(|(_, data)| data)
+    fn answered(&mut self, send: Ticket, by: Peer) -> Option<(u32, Buffer)> {
+        let (to, sequence, data) = self.announced.remove(&send)?;
+        (to == by).then_some((sequence, data))
     }
 
     fn fill(&mut self, from: Peer, header: Header, payload: &[u8]) -> Result<(), Violation> {
@@ -224,6 +262,8 @@ impl Matcher {
         pull.into.unpack(offset, payload);
         pull.missing -= payload.len();
         if pull.missing == 0 {
+            let bytes = pull.status.bytes_received;
+            self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: false });
             self.completed.push((ticket, pull.status));
             self.pulls.remove(&(ticket, from));
         }

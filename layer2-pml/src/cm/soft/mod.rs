@@ -37,9 +37,9 @@ impl SoftMtl {
     }
 
     /// Opens it over these wires.
-    pub fn over(runtime: &Runtime, wires: Bml) -> Result<SoftMtl> {
+    pub fn over(runtime: &Rc<Runtime>, wires: Bml) -> Result<SoftMtl> {
         let share = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
-        Ok(SoftMtl { wires, matcher: Matcher::new(share) })
+        Ok(SoftMtl { wires, matcher: Matcher::new(runtime.clone(), share) })
     }
 
     /// Sends what has just been queued: the caller may be about to go and compute.
@@ -57,8 +57,8 @@ impl Mtl for SoftMtl {
         data: &Buffer,
         mode: Mode,
     ) -> Result<()> {
-        let is_short = data.len() <= self.wires.endpoint(to)?.eager_limit();
-        self.matcher.send(ticket, to, envelope, data, is_short && mode == Mode::Standard);
+        let eager_limit = self.wires.endpoint(to)?.eager_limit();
+        self.matcher.send(ticket, to, envelope, data, mode, eager_limit);
         self.flush().map(drop)
     }
 

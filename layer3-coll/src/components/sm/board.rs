@@ -201,6 +201,7 @@ impl Round<'_> {
     pub async fn hear_from(&self, rank: usize) -> Label {
         if !self.has_posted(rank) {
             self.until(|| self.has_posted(rank)).await;
+            self.team.announce_wait(rank);
         }
         self.label_of(rank)
     }

@@ -10,6 +10,7 @@ mod story;
 mod terms;
 mod trace_file;
 mod tracer;
+mod waits;
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -20,8 +21,8 @@ use glass_btl::Event;
 use glass_btl::journal::{self, Record};
 
 use self::narrator::Narrator;
-pub use self::sentence::Layer;
-pub use self::settings::{Recording, Settings};
+pub use self::sentence::{Bytes, Count, Layer};
+pub use self::settings::{Recording, Settings, is_same_call};
 use self::site::Site;
 pub use self::trace_file::{FORMAT, RANKS_APART, VERSION};
 use self::tracer::Tracer;
@@ -34,8 +35,6 @@ pub struct Observer {
     tracer: Option<Tracer>,
     sources: Sources,
     sites: HashMap<Rank, Vec<Rc<Site>>>,
-    /// Only that PML's fragments are known by their tags.
-    uses_ob1: bool,
 }
 
 /// A record, with its site looked up.
@@ -54,7 +53,6 @@ impl Observer {
             tracer: settings.trace.as_deref().map(tracer).transpose()?,
             sources: Sources::default(),
             sites: HashMap::new(),
-            uses_ob1: true,
         })
     }
 
@@ -78,20 +76,11 @@ impl Observer {
                 Record::Polls { count } => Step::Polls(count),
                 Record::Event { event } => Step::Event(event),
             };
-            if let Step::Event(Event::Selection {
-                framework: "pml",
-                component,
-                selected: true,
-                ..
-            }) = step
-            {
-                self.uses_ob1 = component == "ob1";
-            }
             if let Some(narrator) = &mut self.narrator {
-                narrator.take(rank, stamp, &step, bytes, self.uses_ob1);
+                narrator.take(rank, stamp, &step, bytes);
             }
             if let Some(tracer) = &mut self.tracer {
-                tracer.take(rank, stamp, &step, self.uses_ob1);
+                tracer.take(rank, stamp, &step);
             }
         }
         if let Some(tracer) = &mut self.tracer {

@@ -68,7 +68,7 @@ impl Narrator {
         self.now = Instant::now();
     }
 
-    pub fn take(&mut self, rank: Rank, stamp: Stamp, step: &Step, record: &[u8], uses_ob1: bool) {
+    pub fn take(&mut self, rank: Rank, stamp: Stamp, step: &Step, record: &[u8]) {
         if !self.filter.allows_rank(rank) {
             return;
         }
@@ -78,10 +78,7 @@ impl Narrator {
                 calls.push(Story::new(Rc::clone(site), stamp.time, record, self.now));
             }
             Step::Event(event) => {
-                calls
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.add(stamp.time, event, record, uses_ob1));
+                calls.last_mut().into_iter().for_each(|it| it.add(stamp.time, event, record));
             }
             Step::Polls(count) => *self.polls.entry(rank).or_default() += count,
             Step::End => {

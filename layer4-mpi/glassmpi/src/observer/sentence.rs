@@ -4,10 +4,32 @@ use std::fmt;
 
 use glass_btl::Event;
 
-/// `ob1`'s tags for the fragments that begin a message, and for the pieces of a large one.
-pub const EAGER: u8 = 1;
-pub const RENDEZVOUS: u8 = 2;
-pub const DATA: u8 = 4;
+/// What a fragment is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Load {
+    Eager,
+    Envelope,
+    ClearToSend,
+    Data,
+    Credit,
+    Fetched,
+    Cancellation,
+}
+
+impl Load {
+    /// The tags from 1 are `ob1`'s, and those from 0x80 are the `soft` MTL's.
+    pub fn of(tag: u8) -> Load {
+        match tag {
+            1 | 0x80 => Load::Eager,
+            2 | 0x81 => Load::Envelope,
+            3 | 0x82 => Load::ClearToSend,
+            5 | 0x86 => Load::Credit,
+            6 => Load::Fetched,
+            7 | 8 | 0x84 | 0x85 => Load::Cancellation,
+            _ => Load::Data,
+        }
+    }
+}
 
 /// The five layers, and the kernel beneath them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +77,7 @@ pub fn is_collective(context: u64) -> bool {
 
 /// What happened. `times` events, whose bytes have been added up, may be told as one. `None` is
 /// for an event that is not worth a line.
-pub fn sentence(event: &Event, times: u64, uses_ob1: bool) -> Option<String> {
+pub fn sentence(event: &Event, times: u64) -> Option<String> {
     let again = if times > 1 { format!(", {} times", Count(times)) } else { String::new() };
     Some(match *event {
         Event::Selection { framework: "coll", component, selected, why } => {
@@ -109,16 +131,18 @@ pub fn sentence(event: &Event, times: u64, uses_ob1: bool) -> Option<String> {
             format!("now has all {} from {from}{how}", Bytes(bytes))
         }
         Event::FragmentSent { btl, to, tag, bytes } => {
-            let load = match (uses_ob1, tag) {
-                (true, EAGER) if bytes == 0 => "the envelope".into(),
-                (true, EAGER) => format!("the envelope and {}", Bytes(bytes)),
-                (true, RENDEZVOUS) => "the envelope alone".into(),
-                (true, 3) => "\"clear to send\"".into(),
-                (true, 5) => "credit for more eager messages".into(),
-                (true, 6) => "\"I have fetched it\"".into(),
-                (true, 7 | 8) => "word of a cancellation".into(),
-                _ if times > 1 => format!("{} in {} fragments", Bytes(bytes), Count(times)),
-                _ => format!("a fragment of {}", Bytes(bytes)),
+            let load = match Load::of(tag) {
+                Load::Eager if bytes == 0 => "the envelope".into(),
+                Load::Eager => format!("the envelope and {}", Bytes(bytes)),
+                Load::Envelope => "the envelope alone".into(),
+                Load::ClearToSend => "\"clear to send\"".into(),
+                Load::Credit => "credit for more eager messages".into(),
+                Load::Fetched => "\"I have fetched it\"".into(),
+                Load::Cancellation => "word of a cancellation".into(),
+                Load::Data if times > 1 => {
+                    format!("{} in {} fragments", Bytes(bytes), Count(times))
+                }
+                Load::Data => format!("a fragment of {}", Bytes(bytes)),
             };
             format!("{btl} carries {load} to {to}")
         }
@@ -133,6 +157,7 @@ pub fn sentence(event: &Event, times: u64, uses_ob1: bool) -> Option<String> {
         Event::OneSided { verb, target, bytes, how } => {
             format!("{verb} {} in the window of {target} {how}", Bytes(bytes))
         }
+        Event::Waited { on } => format!("waits until {on} has left its note in shared memory"),
         Event::Sleep => format!("sleeps in the kernel, with nothing to do but wait{again}"),
         _ => return None,
     })
@@ -155,7 +180,8 @@ impl fmt::Display for Count {
     }
 }
 
-struct Bytes(usize);
+/// A length, with its unit.
+pub struct Bytes(pub usize);
 
 impl fmt::Display for Bytes {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

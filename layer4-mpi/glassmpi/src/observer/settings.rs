@@ -119,7 +119,7 @@ fn includes(ranks: &[RangeInclusive<Rank>], rank: Rank) -> bool {
 }
 
 /// Case, `MPI_` and the `_c` of a large-count form do not matter.
-pub(super) fn is_same_call(one: &str, other: &str) -> bool {
+pub fn is_same_call(one: &str, other: &str) -> bool {
     let [one, other] = [one, other].map(str::to_ascii_lowercase);
     let [one, other] =
         [&one, &other].map(|it| it.trim_start_matches("mpi_").trim_end_matches("_c"));

@@ -7,7 +7,7 @@ use std::time::Instant;
 use glass_btl::Event;
 use glass_btl::journal::{self, Record};
 
-use super::sentence::{Count, DATA, Layer, is_collective, is_inward, sentence};
+use super::sentence::{Count, Layer, Load, is_collective, is_inward, sentence};
 use super::site::Site;
 
 /// A call keeps no more than this of its records.
@@ -27,19 +27,17 @@ pub struct Story {
     /// They become text only if the call is told, and in a loop few are.
     records: Vec<u8>,
     records_left_out: u64,
-    uses_ob1: bool,
 }
 
 impl Story {
     pub fn new(site: Rc<Site>, time: u64, begin: &[u8], now: Instant) -> Story {
         let mut records = Vec::with_capacity(512);
         records.extend_from_slice(begin);
-        let (is_begun, shape, records_left_out, uses_ob1) = Default::default();
-        Story { site, since: Some(now), is_begun, time, shape, records, records_left_out, uses_ob1 }
+        let (is_begun, shape, records_left_out) = Default::default();
+        Story { site, since: Some(now), is_begun, time, shape, records, records_left_out }
     }
 
-    pub fn add(&mut self, time: u64, event: &Event, record: &[u8], uses_ob1: bool) {
-        self.uses_ob1 = uses_ob1;
+    pub fn add(&mut self, time: u64, event: &Event, record: &[u8]) {
         match self.records.len() < MOST_BYTES {
             true => self.records.extend_from_slice(record),
             false => self.records_left_out += 1,
@@ -78,10 +76,10 @@ impl Story {
                 _ => {}
             }
         }
-        let events = merged(top_down(events), self.uses_ob1).into_iter();
-        lines.extend(events.filter_map(|(event, times)| {
-            Some((Layer::of(&event), sentence(&event, times, self.uses_ob1)?))
-        }));
+        let events = merged(top_down(events)).into_iter();
+        lines.extend(
+            events.filter_map(|(event, times)| Some((Layer::of(&event), sentence(&event, times)?))),
+        );
         let more = lines.len().saturating_sub(MOST_LINES) as u64
             + std::mem::take(&mut self.records_left_out);
         if more > 0 {
@@ -118,27 +116,27 @@ fn top_down(mut events: Vec<Event>) -> Vec<Event> {
 }
 
 /// Between two steps of the PML, alike fragments, system calls and sleeps are told once.
-fn merged(events: Vec<Event>, uses_ob1: bool) -> Vec<(Event, u64)> {
+fn merged(events: Vec<Event>) -> Vec<(Event, u64)> {
     let mut lines: Vec<(Event, u64)> = Vec::new();
     for event in events {
         let recent = lines.iter_mut().rev().take(MOST_LINES);
         let mut recent = recent.take_while(|(earlier, _)| Layer::of(earlier) > Layer::Pml);
-        if !recent.any(|(earlier, times)| {
-            absorb(earlier, &event, uses_ob1).map(|()| *times += 1).is_some()
-        }) {
+        if !recent.any(|(earlier, times)| absorb(earlier, &event).map(|()| *times += 1).is_some()) {
             lines.push((event, 1));
         }
     }
     lines
 }
 
-fn absorb(earlier: &mut Event, event: &Event, uses_ob1: bool) -> Option<()> {
+fn absorb(earlier: &mut Event, event: &Event) -> Option<()> {
     match (earlier, *event) {
         (Event::Sleep, Event::Sleep) => {}
         (
             Event::FragmentSent { btl, to, tag, bytes },
             Event::FragmentSent { btl: by, to: peer, tag: kind, bytes: more },
-        ) if (*btl, *to, *tag) == (by, peer, kind) && (kind == DATA || !uses_ob1) => *bytes += more,
+        ) if (*btl, *to, *tag) == (by, peer, kind) && Load::of(kind) == Load::Data => {
+            *bytes += more
+        }
         (
             Event::SystemCall { call, peer, bytes, .. },
             Event::SystemCall { call: name, peer: other, bytes: more, .. },

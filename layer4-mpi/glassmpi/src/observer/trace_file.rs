@@ -42,9 +42,19 @@ pub struct Details {
     pub message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<Rank>,
+    /// The rank whose data has arrived, or for which a collective has waited.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<Rank>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<usize>,
-    /// The same on every rank's part in one collective, and on its sends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<i32>,
+    /// The rank to which a fragment returns credit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credit: Option<Rank>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The same on every rank's part in one collective, and on its sends and waits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collective: Option<String>,
 }
@@ -108,10 +118,10 @@ impl Batch {
         self.0.push(b'}');
     }
 
-    /// One end of an arrow, on the span that is open at `time`.
-    pub fn arrow(&mut self, track: Track, is_tail: bool, time: u64, message: &str) {
-        self.open(if is_tail { "s" } else { "f" }, track, time, "message");
-        let _ = write!(self.0, r#""message","bp":"e","id":"{message}"}}"#);
+    /// One end of an arrow, on the span that is open at `time`. Perfetto reads `id` as 64 bits in hex.
+    pub fn arrow(&mut self, track: Track, is_tail: bool, time: u64, kind: &str, id: &str) {
+        self.open(if is_tail { "s" } else { "f" }, track, time, kind);
+        let _ = write!(self.0, r#""{kind}","bp":"e","id":"{id}"}}"#);
     }
 
     fn open(&mut self, phase: &str, (rank, thread): Track, time: u64, category: &str) {

@@ -14,9 +14,10 @@ use glass_btl::journal::Stamp;
 use glass_btl::{Event, Peer};
 use serde_json::json;
 
-use super::sentence::{Count, EAGER, Layer, RENDEZVOUS, is_collective, sentence};
+use super::sentence::{Count, Layer, Load, is_collective, sentence};
 use super::site::Site;
 use super::trace_file::{Batch, Details, FORMAT, TraceFile, Track, VERSION};
+use super::waits::Waits;
 use super::{Rank, Step};
 use crate::shell;
 
@@ -34,6 +35,7 @@ pub struct Tracer {
     share: u64,
     ranks: Vec<RankState>,
     threads: BTreeMap<Track, Thread>,
+    waits: Waits,
     batch: Batch,
     has_news: bool,
     notice: String,
@@ -88,6 +90,7 @@ impl Tracer {
             share: limit.div_ceil(ranks.max(1) as u64),
             ranks: Vec::from_iter((0..ranks).map(|_| RankState::default())),
             threads: BTreeMap::new(),
+            waits: Waits::default(),
             batch,
             has_news: true,
             notice: String::new(),
@@ -96,7 +99,7 @@ impl Tracer {
         Ok(tracer)
     }
 
-    pub fn take(&mut self, rank: Rank, stamp: Stamp, step: &Step, uses_ob1: bool) {
+    pub fn take(&mut self, rank: Rank, stamp: Stamp, step: &Step) {
         let (track, state) = ((rank, stamp.thread), &mut self.ranks[rank as usize]);
         let thread = self.threads.entry(track).or_default();
         if !matches!(step, Step::End) {
@@ -112,7 +115,7 @@ impl Tracer {
         let time = stamp.time.saturating_sub(self.origin).max(state.time + STEP);
         state.time = time;
         match *step {
-            Step::Event(event) => return self.event(track, time, &event, uses_ob1),
+            Step::Event(event) => return self.event(track, time, &event),
             Step::Begin { site, words, names } => {
                 thread.end_send(track, None, &mut self.batch);
                 let (site, arguments) = (site.clone(), site.arguments(words, names));
@@ -133,7 +136,7 @@ impl Tracer {
         thread.previous_step = time;
     }
 
-    fn event(&mut self, track: Track, time: u64, event: &Event, uses_ob1: bool) {
+    fn event(&mut self, track: Track, time: u64, event: &Event) {
         let (me, ranks) = (Peer(track.0), self.ranks.len());
         let (state, batch) = (&mut self.ranks[me.index()], &mut self.batch);
         let thread = self.threads.entry(track).or_default();
@@ -144,11 +147,10 @@ impl Tracer {
             state.teams.insert((context, tag), name.clone());
             state.next_collective = Some(name);
         }
-        let Some(what) = sentence(event, 1, uses_ob1) else {
-            state.kept -= 1;
-            return;
-        };
-        let (layer, mut details) = (Layer::of(event), Details { what, ..Details::default() });
+        let Some(what) = sentence(event, 1) else { return };
+        let mut details = Details { what, ..Details::default() };
+        // The top row is for calls alone.
+        let layer = Some(Layer::of(event)).filter(|&it| it != Layer::Mpi).unwrap_or(Layer::Pml);
         // Another job's processes have no tracks.
         let message = |from: Peer, to: Peer, sequence: u32| {
             (from.max(to).index() < ranks)
@@ -167,8 +169,9 @@ impl Tracer {
             Event::Selection { component, .. } => {
                 return batch.span(track, layer, component, (time, None), &details);
             }
-            Event::FragmentSent { btl, to, tag: EAGER | RENDEZVOUS, .. }
-                if thread.send.as_ref().is_some_and(|send| send.details.to == Some(to.0)) =>
+            Event::FragmentSent { btl, to, tag, .. }
+                if matches!(Load::of(tag), Load::Eager | Load::Envelope)
+                    && thread.send.as_ref().is_some_and(|send| send.details.to == Some(to.0)) =>
             {
                 details.message =
                     thread.send.as_ref().and_then(|send| send.details.message.clone());
@@ -183,6 +186,9 @@ impl Tracer {
             Event::Matched { .. } => "match",
             Event::Posted { .. } => "post",
             Event::Cleared { .. } => "wait for the receiver",
+            Event::OneSided { verb, .. } => verb,
+            Event::Waited { .. } => "wait for a note",
+            Event::Arrived { fetched: true, .. } => "fetch the data",
             _ => "receive the data",
         };
         thread.end_send(track, None, batch);
@@ -190,8 +196,12 @@ impl Tracer {
         let collective =
             thread.calls.last_mut().and_then(Option::as_mut).map(|it| &mut it.collective);
         match *event {
-            Event::Collective { .. } => {
+            Event::Collective { operation, component, .. } => {
                 details.collective = state.next_collective.take();
+                details.operation = Some(operation.into());
+                if let Some(key) = details.collective.as_ref().filter(|_| component == "sm") {
+                    self.waits.entered(key, track, time + 1, batch);
+                }
                 let open = Open { name: name.into(), start: time, details };
                 if let Some(earlier) = collective.and_then(|slot| slot.replace(open)) {
                     earlier.write(track, layer, time - 1, batch);
@@ -201,19 +211,34 @@ impl Tracer {
             Event::Send { to, sequence, context, tag, bytes, .. } => {
                 details.message = message(me, to, sequence);
                 (details.to, details.bytes) = (Some(to.0), Some(bytes));
-                let enclosing = || collective?.as_ref()?.details.collective.clone();
-                details.collective = state.teams.get(&(context, tag)).cloned().or_else(enclosing);
-                details.collective.take_if(|_| !is_collective(context));
+                let team =
+                    || state.teams.get(&(context, tag)).cloned().or_else(|| key_of(collective));
+                match is_collective(context) {
+                    true => details.collective = team(),
+                    false => details.tag = Some(tag),
+                }
                 thread.send = Some(Open { name: name.into(), start: time, details });
                 return;
             }
             Event::Cleared { to, sequence, .. } => details.message = message(me, to, sequence),
             Event::Matched { from, sequence, .. } => details.message = message(from, me, sequence),
+            Event::Arrived { from, bytes, .. } => {
+                (details.from, details.bytes) = (Some(from.0), Some(bytes));
+            }
+            Event::FragmentSent { to, tag, .. } if Load::of(tag) == Load::Credit => {
+                details.credit = Some(to.0);
+            }
+            Event::Waited { on } => {
+                (details.from, details.collective) = (Some(on.0), key_of(collective));
+                if let Some(key) = &details.collective {
+                    self.waits.waited(key, on.0, track, time - 1, batch);
+                }
+            }
             _ => {}
         }
         batch.span(track, layer, name, (start, Some(time)), &details);
         if let (Event::Matched { .. }, Some(message)) = (event, &details.message) {
-            batch.arrow(track, false, time - 1, message);
+            batch.arrow(track, false, time - 1, "message", message);
         }
     }
 
@@ -331,8 +356,12 @@ impl Open {
         self.details
             .message
             .iter()
-            .for_each(|message| batch.arrow(track, true, self.start + 1, message));
+            .for_each(|message| batch.arrow(track, true, self.start + 1, "message", message));
     }
+}
+
+fn key_of(collective: Option<&mut Option<Open>>) -> Option<String> {
+    collective?.as_ref()?.details.collective.clone()
 }
 
 fn clock() -> u64 {

@@ -1,6 +1,6 @@
 // The trace, as picture.rs wrote it, and what every part of the page needs. The page's scripts are
 // joined in the order data, timeline, panels. Names from the program are only ever set as text.
-/* exported LAYERS, COLOURS, INK, ACCENT, LATE, PML, messages, collectives, ranks, duration, count, plural, enclosing, firstVisible, sized, arrow */
+/* exported LAYERS, COLOURS, INK, ACCENT, LATE, messages, arrows, collectives, ranks, duration, count, plural, enclosing, firstVisible, sized, arrow */
 "use strict";
 
 const $ = (id) => document.getElementById(id);
@@ -9,7 +9,6 @@ const data = JSON.parse($("data").textContent);
 const LAYERS = ["mpi", "coll", "pml", "bml", "btl", "os"];
 const COLOURS = ["#a9c8f0", "#cdb6ec", "#9fdcc0", "#e6dc8a", "#f5c48d", "#b9c0ca"];
 const [INK, ACCENT, LATE] = ["#1c2430", "#d1156b", "#f2a19b"];
-const PML = LAYERS.indexOf("pml");
 
 const ranks = data.dropped.length;
 const tracks = data.tracks.map(([rank, thread]) => ({ rank, thread, layers: LAYERS.map(() => []) }));
@@ -21,16 +20,24 @@ const spans = data.spans.map(([track, layer, start, end, ...texts]) => {
   row.push(span);
   return span;
 });
-for (const message of data.messages) {
+// A wait in shared memory is drawn like a message, from the awaited rank's entry to the wait's end.
+for (const wait of data.waits) wait.isWait = true;
+const everything = [...data.messages, ...data.waits];
+for (const message of everything) {
   message.steps = message.steps.map((index) => spans[index]);
   [message.send, message.matched] = [spans[message.send], spans[message.matched]];
   if (message.send) for (const span of message.steps) span.message = message;
   if (message.late) spans[message.late[1]].lost = message.late[0];
 }
-const messages = data.messages.filter((it) => it.send).sort((a, b) => a.send.start - b.send.start);
+const arrows = everything.filter((it) => it.send).sort((a, b) => a.send.start - b.send.start);
+const messages = arrows.filter((it) => !it.isWait);
 const collectives = data.collectives
   .filter((it) => it.spans.length > 0)
-  .map((it) => ({ spans: it.spans.map((index) => spans[index]), messages: it.messages.map((index) => data.messages[index]) }));
+  .map((it) => ({
+    spans: it.spans.map((index) => spans[index]),
+    messages: it.messages.map((index) => data.messages[index]),
+    waits: it.waits.map((index) => data.waits[index]),
+  }));
 
 const count = (number) => number.toLocaleString("en-US");
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -72,13 +79,15 @@ function sized(canvas, height) {
   return Object.assign(pen, { font: "12px system-ui, sans-serif", textBaseline: "middle" });
 }
 
-function arrow(pen, [x1, y1, x2, y2], colour, width) {
+function arrow(pen, [x1, y1, x2, y2], colour, width, isDashed) {
   const [angle, head] = [Math.atan2(y2 - y1, x2 - x1), 5 + 2 * width];
   Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: width });
+  pen.setLineDash(isDashed ? [5, 4] : []);
   pen.beginPath();
   pen.moveTo(x1, y1);
   pen.lineTo(x2, y2);
   pen.stroke();
+  pen.setLineDash([]);
   pen.beginPath();
   pen.moveTo(x2, y2);
   for (const side of [-0.4, 0.4]) pen.lineTo(x2 - head * Math.cos(angle + side), y2 - head * Math.sin(angle + side));

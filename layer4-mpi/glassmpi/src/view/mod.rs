@@ -1,6 +1,9 @@
-//! `glassmpi view`: one page, with nothing outside it, that draws a trace.
+//! `glassmpi view`: draws a trace as one page with nothing outside it, or as a message diagram.
 
 mod picture;
+mod rounds;
+mod sequence;
+mod svg;
 mod trace;
 
 use std::fs;
@@ -19,23 +22,39 @@ pub struct Request {
     /// The page to write. Default: the trace's name, ending in .html
     #[arg(short, long, value_name = "PAGE.html")]
     output: Option<PathBuf>,
+    /// Write a diagram in place of the page: ranks across, and their calls and messages down
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    svg: Option<PathBuf>,
+    /// Make it a diagram of one collective's rounds: bcast is the first MPI_Bcast, bcast:3 the third
+    #[arg(long, value_name = "NAME[:N]", requires = "svg")]
+    call: Option<String>,
 }
 
 pub fn view(request: &Request) -> Result<()> {
-    let page = request.output.clone().unwrap_or_else(|| request.trace.with_extension("html"));
+    let path = request.svg.as_ref().or(request.output.as_ref()).cloned();
+    let path = path.unwrap_or_else(|| request.trace.with_extension("html"));
     let trace = trace::read(&request.trace).with_context(|| request.trace.display().to_string())?;
     let is_the_trace =
-        fs::canonicalize(&page).ok() == fs::canonicalize(&request.trace).ok() && page.exists();
-    ensure!(!is_the_trace, "the page would replace the trace; give -o another name");
+        fs::canonicalize(&path).ok() == fs::canonicalize(&request.trace).ok() && path.exists();
+    ensure!(!is_the_trace, "{} would replace the trace; give another name", path.display());
+    let picture = Picture::new(trace);
+    let text = match (&request.svg, &request.call) {
+        (None, _) => page(&picture)?,
+        (_, None) => sequence::draw(&picture)?,
+        (_, Some(call)) => rounds::draw(picture, call)?,
+    };
+    fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(writeln!(io::stdout(), "Wrote {}. Open it in a browser.", path.display())?)
+}
+
+fn page(picture: &Picture) -> Result<String> {
     // With no `<` in the data, no name in it can end its element.
-    let data = serde_json::to_string(&Picture::new(trace))?.replace('<', "\\u003c");
-    let html = format!(
+    let data = serde_json::to_string(picture)?.replace('<', "\\u003c");
+    Ok(format!(
         include_str!("page.html"),
         style = include_str!("page.css"),
         script = [include_str!("data.js"), include_str!("timeline.js"), include_str!("panels.js")]
             .concat(),
         data = data,
-    );
-    fs::write(&page, html).with_context(|| format!("cannot write {}", page.display()))?;
-    Ok(writeln!(io::stdout(), "Wrote {}. Open it in a browser.", page.display())?)
+    ))
 }

@@ -1,5 +1,5 @@
 // The four panels under the timeline, and what ties them to it.
-/* global $, data, ranks, tracks, spans, messages, collectives, Timeline, LAYERS, COLOURS, INK, ACCENT, LATE */
+/* global $, data, ranks, tracks, spans, messages, arrows, collectives, Timeline, LAYERS, COLOURS, INK, ACCENT, LATE */
 /* global count, plural, duration, enclosing, firstVisible, sized, arrow */
 
 const [MPI, COLL, OS] = ["mpi", "coll", "os"].map((name) => LAYERS.indexOf(name));
@@ -53,8 +53,12 @@ function showSteps(title, steps) {
 }
 
 function showMessage(message) {
+  const { from, to, bytes, send, matched, steps } = message;
+  if (message.isWait) {
+    showSteps(`No message: rank ${to} waits for rank ${from} in shared memory`, [send, matched]);
+    return timeline.mark(steps, [message]);
+  }
   messageNumber = messages.indexOf(message);
-  const { from, to, bytes, matched, steps } = message;
   const title = `${count(messageNumber + 1)} of ${count(messages.length)}: ${plural(bytes, "byte")} from rank ${from} to rank ${to}`;
   showSteps(matched ? title : `${title}, with no match in this trace`, steps);
   timeline.mark(steps, [message]);
@@ -63,7 +67,7 @@ function showMessage(message) {
 function goToMessage(message) {
   if (!message) return;
   showMessage(message);
-  timeline.fit(message.steps.map((span) => enclosing(span, MPI) ?? span));
+  timeline.fit([message.send, ...message.steps].map((span) => enclosing(span, MPI) ?? span));
 }
 
 function onPick({ message, span }) {
@@ -87,10 +91,11 @@ function showRound(wanted, movesTimeline) {
   if (!collective) return;
   const last = collective.messages.reduce((last, it) => Math.max(last, it.round), 0);
   round = Math.min(Math.max(wanted, 1), last);
-  const now = collective.messages.filter((it) => it.round === round);
+  const now = [...collective.messages.filter((it) => it.round === round), ...collective.waits];
   const [first] = collective.spans;
   $("collective-title").textContent = `${enclosing(first, MPI)?.source ?? ""}: ${first.what}`;
-  $("round").textContent = last ? `round ${round} of ${last}: ${plural(now.length, "message")}` : "It sent no messages.";
+  const waits = now.length > 0 ? " A dashed arrow goes to each rank that waited, from the rank that it waited for." : "";
+  $("round").textContent = last ? `round ${round} of ${last}: ${plural(now.length, "message")}` : `It sent no messages.${waits}`;
   [$("previous-round").disabled, $("next-round").disabled] = [round <= 1, round >= last];
   drawRound(collective, now);
   if (!movesTimeline) return;
@@ -107,12 +112,12 @@ function drawRound(collective, now) {
     const angle = (index / members.length) * 2 * Math.PI;
     return [rank, [$("rounds").clientWidth / 2 + 110 * Math.sin(angle), 130 - 110 * Math.cos(angle)]];
   }));
-  const draw = ({ from, to }, colour, width) => {
+  const draw = ({ from, to, isWait }, colour, width) => {
     const [[x1, y1], [x2, y2]] = [places.get(from), places.get(to)];
     const [dx, dy] = [x2 - x1, y2 - y1].map((it) => (it * (radius + 3)) / (Math.hypot(x2 - x1, y2 - y1) || 1));
     // Keeping to the right parts the two arrows of an exchange.
     const [sx, sy] = [-dy / 5, dx / 5];
-    arrow(pen, [x1 + dx + sx, y1 + dy + sy, x2 - dx + sx, y2 - dy + sy], colour, width);
+    arrow(pen, [x1 + dx + sx, y1 + dy + sy, x2 - dx + sx, y2 - dy + sy], colour, width, isWait);
   };
   for (const message of collective.messages.filter((it) => it.round < round).slice(-2000)) draw(message, "#cfd5de", 1);
   for (const message of now) draw(message, ACCENT, 2);
@@ -131,7 +136,7 @@ function drawRound(collective, now) {
 
 function showLateSenders() {
   const groups = new Map();
-  for (const message of messages.filter((it) => it.late)) {
+  for (const message of arrows.filter((it) => it.late)) {
     const [lost, call] = [message.late[0], enclosing(spans[message.late[1]], MPI)];
     const where = `${call?.source ?? ""} ${call?.name ?? ""}`;
     const key = `${message.to} ${message.from} ${where}`;
@@ -141,8 +146,8 @@ function showLateSenders() {
   const sorted = [...groups.values()].sort((a, b) => b.lost - a.lost);
   const total = sorted.reduce((sum, it) => sum + it.lost, 0);
   $("late-title").textContent = total
-    ? `Ranks spent ${duration(total)} waiting for messages that had not been sent yet. Click a row for its worst case.`
-    : "No rank waited for a message that had not been sent yet.";
+    ? `Ranks spent ${duration(total)} waiting for ranks that had not yet sent, or entered the collective. Click a row for its worst case.`
+    : "No rank waited for one that had not yet sent, or entered the collective.";
   fill($("late"), ["lost", "rank", "waited for", "times", "in"], sorted.slice(0, 10).map(({ where, lost, times, worst }) => ({
     cells: [duration(lost), `${worst.to}`, `rank ${worst.from}`, count(times), where],
     onclick: () => goToMessage(worst),

@@ -1,8 +1,9 @@
-//! What the page draws: a trace's spans, with their messages and collectives worked out.
+//! What the page and the diagrams draw: a trace's spans, with their messages and collectives
+//! worked out.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::trace::{Trace, TraceEvent};
 use crate::observer::{Layer, RANKS_APART};
@@ -11,42 +12,74 @@ use crate::observer::{Layer, RANKS_APART};
 #[derive(Default, Serialize)]
 pub struct Picture {
     program: String,
-    dropped: Vec<u64>,
-    texts: Vec<String>,
+    pub dropped: Vec<u64>,
+    pub texts: Vec<String>,
     /// A rank and a thread.
-    tracks: Vec<(usize, u64)>,
+    pub tracks: Vec<(usize, u64)>,
     /// In the order of their beginnings.
-    spans: Vec<Span>,
-    messages: Vec<Message>,
-    collectives: Vec<Collective>,
+    pub spans: Vec<Span>,
+    pub messages: Vec<Message>,
+    /// Those of collectives in shared memory. For each, the `send` is the awaited rank's part.
+    waits: Vec<Message>,
+    pub collectives: Vec<Collective>,
+    /// The fragments that return credit, and to which rank.
+    #[serde(skip)]
+    pub credits: Vec<(usize, usize)>,
 }
 
-/// Its track, layer, start and end, and the texts that are its name, its sentence and its source line.
-#[derive(Clone, Copy, Serialize)]
-struct Span(usize, usize, u64, u64, usize, usize, usize);
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub track: usize,
+    pub layer: Layer,
+    pub start: u64,
+    pub end: u64,
+    /// These three are texts.
+    pub name: usize,
+    pub what: usize,
+    pub source: usize,
+}
+
+impl Serialize for Span {
+    /// As an array, since a page may hold a million.
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Span { track, layer, start, end, name, what, source } = *self;
+        (track, layer as usize, start, end, name, what, source).serialize(out)
+    }
+}
 
 #[derive(Default, Serialize)]
-struct Message {
-    from: usize,
-    to: usize,
-    bytes: u64,
+pub struct Message {
+    pub from: usize,
+    pub to: usize,
+    pub bytes: u64,
+    /// A collective's has none.
+    #[serde(skip)]
+    pub tag: Option<i32>,
     /// All of the spans that belong to it.
     steps: Vec<usize>,
     /// Either may have been dropped, or never have happened.
-    send: Option<usize>,
-    matched: Option<usize>,
+    pub send: Option<usize>,
+    pub matched: Option<usize>,
+    /// In a rendezvous, the sender's wait for the answer and the receiver's for the data.
+    #[serde(skip)]
+    pub cleared: Option<usize>,
+    #[serde(skip)]
+    pub arrived: Option<usize>,
     /// How long the receiver had waited when the send began, and in which span.
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<(u64, usize)>,
     /// Within its collective, from 1.
-    round: usize,
+    pub round: usize,
 }
 
 #[derive(Default, Serialize)]
-struct Collective {
+pub struct Collective {
+    #[serde(skip)]
+    pub operation: String,
     /// One for each rank.
-    spans: Vec<usize>,
-    messages: Vec<usize>,
+    pub spans: Vec<usize>,
+    pub messages: Vec<usize>,
+    waits: Vec<usize>,
 }
 
 /// Numbers things in the order in which they are first seen.
@@ -72,13 +105,14 @@ impl Picture {
         let tracks = (0..ranks).map(|rank| (rank, 0)).chain(events.iter().map(track_of));
         let mut tracks = BTreeMap::from_iter(tracks.map(|track| (track, 0)));
         tracks.values_mut().enumerate().for_each(|(index, number)| *number = index);
+        let ours = |rank: Option<u32>| rank.map(|rank| rank as usize).filter(|&rank| rank < ranks);
 
         let mut picture =
             Picture { program: about.program, dropped: about.dropped, ..Picture::default() };
         let [mut texts, mut messages, mut collectives] = <[Numbering; 3]>::default();
         let (origin, mut probes) =
             (events.first().map_or(0.0, |it| it.ts), vec![None; tracks.len()]);
-        let mut waits = HashMap::new();
+        let (mut receives, mut arrivals, mut notes) = (HashMap::new(), Vec::new(), Vec::new());
         for (index, event) in events.into_iter().enumerate() {
             let (rank, track) = (track_of(&event).0, tracks[&track_of(&event)]);
             let TraceEvent { ts, dur, cat, name, args, .. } = event;
@@ -93,49 +127,107 @@ impl Picture {
                 let number = messages.of(key, &mut picture.messages, |_| Message::default());
                 let message = &mut picture.messages[number];
                 message.steps.push(index);
-                if let Some(to) = args.to.map(|to| to as usize).filter(|&to| to < ranks) {
-                    (message.from, message.to, message.bytes, message.send) =
-                        (rank, to, args.bytes, Some(index));
-                    collective
-                        .into_iter()
-                        .for_each(|it| picture.collectives[it].messages.push(number));
+                if let Some(to) = ours(args.to) {
+                    (message.from, message.to, message.send) = (rank, to, Some(index));
+                    (message.bytes, message.tag) = (args.bytes, args.tag);
+                    collective.iter().for_each(|&it| picture.collectives[it].messages.push(number));
                 }
-                message.matched = name.ends_with("match").then_some(index).or(message.matched);
+                match &*name {
+                    "match" | "wait and match" => message.matched = Some(index),
+                    "wait for the receiver" => message.cleared = Some(index),
+                    _ => {}
+                }
                 let wait = match &*name {
                     "wait and match" => Some(index),
                     // A probe has waited for the last message that came during it.
                     "unexpected" => probes[track],
                     _ => None,
                 };
-                waits.extend(wait.map(|wait| (wait, number)));
+                receives.extend(wait.map(|wait| (wait, number)));
+            } else if let Some(from) = ours(args.from) {
+                match collective {
+                    Some(collective) => notes.push((collective, from, index)),
+                    None if name.ends_with("data") => arrivals.push((from, args.bytes, index)),
+                    None => {}
+                }
             } else if let Some(collective) = collective.filter(|_| layer == Layer::Coll) {
                 picture.collectives[collective].spans.push(index);
+                picture.collectives[collective].operation = args.operation;
             }
+            picture.credits.extend(ours(args.credit).map(|to| (index, to)));
             let [start, end] = [ts, ts + dur].map(|time| ((time - origin) * 1000.0).round() as u64);
             let [name, what, source] = [name, args.what, args.source]
                 .map(|text| texts.of(text, &mut picture.texts, String::clone));
-            picture.spans.push(Span(track, layer as usize, start, end, name, what, source));
+            picture.spans.push(Span { track, layer, start, end, name, what, source });
         }
         picture.tracks = tracks.into_keys().collect();
-        waits.into_iter().for_each(|(wait, message)| picture.measure_lateness(message, wait));
-        (0..picture.collectives.len()).for_each(|collective| picture.number_rounds(collective));
+        for (wait, number) in receives {
+            picture.messages[number].late = picture.lateness(picture.messages[number].send, wait);
+        }
+        picture.pair_arrivals(arrivals);
+        picture.pair_notes(notes);
+        for collective in 0..picture.collectives.len() {
+            picture.number_rounds(&picture.collectives[collective].messages.clone());
+        }
         picture
     }
 
-    fn measure_lateness(&mut self, message: usize, wait: usize) {
-        let (message, Span(_, _, start, end, ..)) = (&mut self.messages[message], self.spans[wait]);
-        let sent = message.send.map_or(0, |send| self.spans[send].2);
-        message.late =
-            Some((sent.min(end).saturating_sub(start), wait)).filter(|(lost, _)| *lost > 0);
+    pub fn name_of(&self, span: usize) -> &str {
+        &self.texts[self.spans[span].name]
+    }
+
+    pub fn rank_of(&self, span: usize) -> usize {
+        self.tracks[self.spans[span].track].0
+    }
+
+    fn lateness(&self, send: Option<usize>, wait: usize) -> Option<(u64, usize)> {
+        let (sent, Span { start, end, .. }) = (self.spans[send?].start, self.spans[wait]);
+        Some((sent.min(end).saturating_sub(start), wait)).filter(|(lost, _)| *lost > 0)
+    }
+
+    /// Data names only its sender and its length. It belongs to the oldest rendezvous that fits.
+    fn pair_arrivals(&mut self, arrivals: Vec<(usize, u64, usize)>) {
+        let is_rendezvous =
+            |it: &Message| it.send.is_some_and(|it| self.name_of(it) == "rendezvous");
+        let numbered = self.messages.iter().enumerate().filter(|(_, it)| is_rendezvous(it));
+        let mut matches = Vec::from_iter(numbered.filter_map(|(at, it)| Some((it.matched?, at))));
+        matches.sort_unstable();
+        let mut waiting = HashMap::<_, VecDeque<_>>::new();
+        for (_, number) in matches {
+            let Message { from, to, bytes, .. } = self.messages[number];
+            waiting.entry((from, to, bytes)).or_default().push_back(number);
+        }
+        for (from, bytes, span) in arrivals {
+            let queue = waiting.get_mut(&(from, self.rank_of(span), bytes));
+            if let Some(number) = queue.and_then(VecDeque::pop_front) {
+                self.messages[number].arrived = Some(span);
+                self.messages[number].steps.push(span);
+            }
+        }
+    }
+
+    /// Each of the `notes` is a collective, the rank that was waited for, and the wait.
+    fn pair_notes(&mut self, notes: Vec<(usize, usize, usize)>) {
+        let mut parts = HashMap::new();
+        for (number, Collective { spans, .. }) in self.collectives.iter().enumerate() {
+            parts.extend(spans.iter().map(|&span| ((number, self.rank_of(span)), span)));
+        }
+        for (collective, from, wait) in notes {
+            let send @ Some(_) = parts.get(&(collective, from)).copied() else { continue };
+            let (to, late, matched) = (self.rank_of(wait), self.lateness(send, wait), Some(wait));
+            self.collectives[collective].waits.push(self.waits.len());
+            let steps = vec![wait];
+            self.waits.push(Message { from, to, steps, send, matched, late, ..Message::default() });
+        }
     }
 
     /// A rank sends one message a round, and each after all that it has received so far.
-    fn number_rounds(&mut self, collective: usize) {
+    pub fn number_rounds(&mut self, messages: &[usize]) {
         let mut steps = Vec::new();
-        for &number in &self.collectives[collective].messages {
+        for &number in messages {
             let Message { send, matched, .. } = self.messages[number];
-            steps.extend(send.map(|span| (self.spans[span].2, true, number)));
-            steps.extend(matched.map(|span| (self.spans[span].3, false, number)));
+            steps.extend(send.map(|span| (self.spans[span].start, true, number)));
+            steps.extend(matched.map(|span| (self.spans[span].end, false, number)));
         }
         steps.sort_unstable();
         let mut rounds = HashMap::new();

@@ -1,5 +1,5 @@
 // The timeline: a lane for each rank, a row in it for each layer, and an arrow for each message.
-/* global $, tracks, spans, messages, COLOURS, INK, ACCENT, LATE, PML, count, duration, firstVisible, sized, arrow */
+/* global $, tracks, spans, arrows, COLOURS, INK, ACCENT, LATE, count, duration, firstVisible, sized, arrow */
 
 const [GUTTER, AXIS] = [78, 22];
 /** The BML's few choices share a row with the BTL, and the kernel's row is a thin one. */
@@ -71,7 +71,7 @@ class Timeline {
 
   fitMessages() {
     const ends = (message) => (message.matched ? [{ start: message.send.start, end: message.matched.end }] : [message.send]);
-    this.fit(messages.flatMap(ends));
+    this.fit(arrows.flatMap(ends));
   }
 
   zoom(factor, about = this.from + this.length / 2) {
@@ -158,19 +158,19 @@ class Timeline {
 
   /** A message that was never matched gets a stub. */
   #line({ send, matched }) {
-    const yOf = (span) => AXIS + span.track * this.lane + (ROW_OF[PML] + 0.66) * this.row;
+    const yOf = (span) => AXIS + span.track * this.lane + (ROW_OF[span.layer] + 0.66) * this.row;
     const [x, y] = [this.xOf(send.start), yOf(send)];
     return matched ? [x, y, this.xOf(matched.end), yOf(matched)] : [x, y, x + 14, y + 14];
   }
 
   #drawArrows(pen, width) {
     const to = this.from + this.length;
-    const visible = messages.filter((it) => it.send.start < to && (it.matched ?? it.send).end > this.from);
+    const visible = arrows.filter((it) => it.send.start < to && (it.matched ?? it.send).end > this.from);
     const stride = Math.ceil(visible.length / MOST_ARROWS) | 1;
     this.#arrows = visible.filter((_, index) => index % stride === 0);
     const colour = this.#arrows.length > 150 ? "#1c243040" : "#1c2430a0";
-    for (const message of this.#arrows) arrow(pen, this.#line(message), colour, 1);
-    for (const message of this.marked.messages.slice(0, MOST_ARROWS)) arrow(pen, this.#line(message), ACCENT, 2);
+    for (const message of this.#arrows) arrow(pen, this.#line(message), colour, 1, message.isWait);
+    for (const message of this.marked.messages.slice(0, MOST_ARROWS)) arrow(pen, this.#line(message), ACCENT, 2, message.isWait);
     if (stride > 1) {
       const note = `one arrow in ${count(stride)} is drawn: zoom in for all`;
       const room = pen.measureText(note).width + 16;

@@ -49,7 +49,11 @@ pub struct Details {
     pub source: String,
     pub message: Option<String>,
     pub to: Option<u32>,
+    pub from: Option<u32>,
     pub bytes: u64,
+    pub tag: Option<i32>,
+    pub credit: Option<u32>,
+    pub operation: String,
     pub collective: Option<String>,
 }
 

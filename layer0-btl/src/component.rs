@@ -44,7 +44,7 @@ pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
 
     // ANCHOR: open_btls
     let selection = Selection::read(&runtime.params, &BTL, &names)?;
-    let mut btls = Vec::new();
+    let (mut btls, mut refusals) = (Btls::new(), Vec::new());
     for (position, name) in names.into_iter().enumerate() {
         let report = |selected, why: &str| report_btl(runtime, name, selected, why);
         if !selection.allows(name) {
@@ -57,11 +57,21 @@ pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
                 btls.extend(opened);
             }
             // Another BTL may serve where the kernel refuses this one.
-            Err(Error::System(why)) => report(false, &why),
+            Err(Error::System(why)) => {
+                report(false, &why);
+                refusals.push(format!("{name}: {why}"));
+            }
             Err(mistake) => return Err(mistake),
         }
     }
     // ANCHOR_END: open_btls
+    let is_cut_off = runtime.modex.size() > 1 && btls.iter().all(|btl| btl.limits().name == "self");
+    if is_cut_off && !refusals.is_empty() {
+        return Err(Error::System(format!(
+            "no BTL leads to other ranks ({})",
+            refusals.join("; ")
+        )));
+    }
     Ok(btls)
 }
 

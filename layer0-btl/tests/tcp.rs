@@ -99,6 +99,19 @@ fn a_caller_without_the_secret_is_dropped_and_disturbs_nobody() {
 }
 
 #[test]
+fn a_crowd_of_silent_callers_is_thinned_and_keeps_no_peer_out() {
+    let mut pair = Pair::new();
+    let crowd = Vec::from_iter((0..200).map(|_| {
+        pair.btls[1].disarm();
+        pair.btls[1].progress(&mut Vec::new()).unwrap();
+        pair.call(1, b"")
+    }));
+    pair.send(0, 9);
+    pair.progress_until(|pair| pair.inboxes[1].len() == 1).unwrap();
+    pair.progress_until(|_| (&crowd[0]).read(&mut [0]).is_ok_and(|count| count == 0)).unwrap();
+}
+
+#[test]
 fn a_connection_that_ends_without_goodbye_is_a_lost_peer() {
     let mut pair = Pair::new();
     let hello = [&pair.btls[1].address()[..16], &[0; 16]].concat();

@@ -37,21 +37,26 @@ impl Host {
 
 impl Modex {
     pub(crate) fn describe_host(&mut self, params: &Params) -> Result<()> {
-        let pretend_host = self.me.index() * params.size(&SIMULATED_HOSTS)? / self.size;
-        // Ours, then Hydra's.
-        let ranks = number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS"));
-        let shares_this_process = self.keeper.get_mut().descriptor().is_none();
-        let all_are_here = shares_this_process || number("SLURM_STEP_NUM_NODES") == Some(1);
-        let ranks = if shares_this_process { None } else { ranks };
-        let ranks = ranks.or(all_are_here.then_some(self.size));
+        let pretend_hosts = params.size(&SIMULATED_HOSTS)?;
+        let id = digest((os::host_identity(), self.me.index() * pretend_hosts / self.size));
+        let ranks = self.ranks_on_this_machine();
         let cores = number("GLASS_LOCAL_CORES").unwrap_or_else(os::cores);
-        let id = digest((os::host_identity(), pretend_host));
-        let has_whole_job = ranks == Some(self.size) && params.size(&SIMULATED_HOSTS)? == 1;
+        let has_whole_job = ranks == Some(self.size) && pretend_hosts == 1;
         self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores, has_whole_job };
         self.put("host", &id.to_le_bytes());
         self.put("name", os::host_name().as_bytes());
         self.put("kind", kind().as_bytes());
         Ok(())
+    }
+
+    fn ranks_on_this_machine(&self) -> Option<usize> {
+        let has_no_launcher = self.keeper.borrow().descriptor().is_none();
+        if has_no_launcher {
+            return Some(self.size);
+        }
+        // Ours, then Hydra's, then Slurm's.
+        let on_one_node = (number("SLURM_STEP_NUM_NODES") == Some(1)).then_some(self.size);
+        number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS")).or(on_one_node)
     }
 
     /// A number that the processes of one host, and only they, have in common.

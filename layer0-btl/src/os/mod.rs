@@ -24,8 +24,8 @@ pub use doorbell::Doorbell;
 pub(crate) use fence::SplitFence;
 pub use hardware::Hardware;
 pub(crate) use poller::Poller;
-pub use process::host_name;
 pub(crate) use process::*;
+pub use process::{host_name, this_thread};
 pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;
 

@@ -7,6 +7,7 @@ use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use socket2::Socket;
 
@@ -20,6 +21,13 @@ pub fn host_name() -> String {
     CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into()
 }
 
+/// A number that no other living thread has. Rust's own would allocate memory that a C program's
+/// main thread never frees, and valgrind would report it.
+pub fn this_thread() -> usize {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::pthread_self() as usize }
+}
+
 /// Equal for processes that share a running kernel and a loopback interface.
 pub(crate) fn host_identity() -> (String, u64) {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id");
@@ -28,14 +36,15 @@ pub(crate) fn host_identity() -> (String, u64) {
 
 /// Equal for the processes of one host that may open each other's descriptors.
 pub(crate) fn sharing_identity() -> io::Result<[u64; 3]> {
-    // SAFETY: neither call takes a pointer.
-    let (user, dumpable) = unsafe { (libc::geteuid(), libc::prctl(libc::PR_GET_DUMPABLE)) };
+    // SAFETY: none of the calls takes a pointer.
+    let (user, group, dumpable) =
+        unsafe { (libc::geteuid(), libc::getegid(), libc::prctl(libc::PR_GET_DUMPABLE)) };
     if dumpable != 1
         || fs::read_link("/proc/self")?.to_str() != Some(&std::process::id().to_string())
     {
         return Err(io::Error::other("other ranks cannot open this process's entry in /proc"));
     }
-    Ok([user.into(), namespace("pid"), namespace("user")])
+    Ok([u64::from(user) << 32 | u64::from(group), namespace("pid"), namespace("user")])
 }
 
 fn namespace(kind: &str) -> u64 {
@@ -82,6 +91,24 @@ pub(crate) fn receive_now(socket: &Socket, into: &mut [u8]) -> io::Result<usize>
     usize::try_from(len).map_err(|_| io::Error::last_os_error())
 }
 
+/// How long a TCP connection has heard nothing, if it has asked more than once; otherwise zero.
+pub(crate) fn unanswered_for(socket: &Socket) -> Duration {
+    let mut len = size_of::<libc::tcp_info>() as libc::socklen_t;
+    // SAFETY: the struct is all integers, and the kernel writes at most `len` bytes of it. If the
+    // call fails it stays zero.
+    let info = unsafe {
+        let mut info: libc::tcp_info = std::mem::zeroed();
+        let place = (&raw mut info).cast();
+        libc::getsockopt(socket.as_raw_fd(), libc::IPPROTO_TCP, libc::TCP_INFO, place, &mut len);
+        info
+    };
+    // One question may be on its way: those to a receiver that has no room are minutes apart.
+    if info.tcpi_retransmits.max(info.tcpi_probes) < 2 {
+        return Duration::ZERO;
+    }
+    Duration::from_millis(info.tcpi_last_ack_recv.min(info.tcpi_last_data_recv).into())
+}
+
 /// The file that this code was loaded from.
 pub(crate) fn library_file() -> Option<PathBuf> {
     let here = library_file as *const () as usize;
@@ -93,9 +120,18 @@ pub(crate) fn library_file() -> Option<PathBuf> {
 }
 
 /// Opens anew what another process holds open. The kernel allows it to the same user only.
+/// `NotFound` means that the process has closed it, or has ended.
 pub(super) fn open_descriptor_of(pid: impl Display, descriptor: RawFd) -> io::Result<File> {
     let path = format!("/proc/{pid}/fd/{descriptor}");
-    File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path)
+    File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path).map_err(
+        |cause| {
+            // The entry of a process that is ending belongs to root, from when its memory is gone.
+            let has_ended =
+                || fs::read(format!("/proc/{pid}/statm")).map_or(true, |it| it.starts_with(b"0 "));
+            let is_refused = cause.kind() == io::ErrorKind::PermissionDenied;
+            if is_refused && has_ended() { io::ErrorKind::NotFound.into() } else { cause }
+        },
+    )
 }
 
 /// Copies from another process's memory. Yama and container policies may forbid it.

@@ -9,6 +9,7 @@ use std::time::Duration;
 pub struct Sleep {
     descriptors: Vec<libc::pollfd>,
     limit: Option<Duration>,
+    next_look: Option<Duration>,
 }
 
 impl Sleep {
@@ -25,6 +26,12 @@ impl Sleep {
     /// Wake after `limit` at the latest.
     pub fn at_most(&mut self, limit: Duration) {
         self.limit = Some(self.limit.map_or(limit, |earlier| earlier.min(limit)));
+    }
+
+    /// Wake after `time` for a routine check. It brings no message, so it [limits](Sleep::is_limited)
+    /// nothing, and a deadlock is still one.
+    pub(crate) fn look_again_after(&mut self, time: Duration) {
+        self.next_look = self.next_look.into_iter().chain([time]).min();
     }
 
     /// Do not sleep at all: there is work already.
@@ -49,9 +56,8 @@ impl Sleep {
 
     /// Sleeps. Returns whether a descriptor, rather than the time limit or a signal, ended it.
     pub fn until_woken(mut self) -> bool {
-        let limit = self.limit.map(|limit| libc::timespec {
-            tv_sec: limit.as_secs() as _,
-            tv_nsec: limit.subsec_nanos().into(),
+        let limit = self.limit.into_iter().chain(self.next_look).min().map(|limit| {
+            libc::timespec { tv_sec: limit.as_secs() as _, tv_nsec: limit.subsec_nanos().into() }
         });
         let limit = limit.as_ref().map_or(ptr::null(), ptr::from_ref);
         let count = self.descriptors.len() as _;

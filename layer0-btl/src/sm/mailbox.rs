@@ -141,6 +141,7 @@ impl Neighbour {
         match Doorbell::of(self.address.mailbox.pid(), self.address.doorbell) {
             Ok(doorbell) => doorbell.ring(),
             Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => return Err(cause),
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => return Err(cause),
             // It woke by itself, and has finished since.
             Err(_) => {}
         }

@@ -74,9 +74,10 @@ impl TcpBtl {
         }
     }
 
-    fn watch(&self, key: usize) -> Result<()> {
-        let socket = self.connections[key].socket.as_raw_fd();
-        self.poller.add(socket, key).map_err(Error::system("watch a socket"))
+    fn watch(&mut self, key: usize) -> Result<()> {
+        let socket = &self.connections[key].socket;
+        self.vigil.include(socket).map_err(Error::system("have a connection probed"))?;
+        self.poller.add(socket.as_raw_fd(), key).map_err(Error::system("watch a socket"))
     }
 
     /// Accepts callers, and takes on those that show the secret. Was there such a one?
@@ -87,8 +88,8 @@ impl TcpBtl {
             self.hear_out(stranger)?;
         }
         for _ in 0..MOST_STRANGERS {
-            match self.network.listener.accept() {
-                Ok((socket, _)) if dial::prepare(&socket).is_ok() => {
+            match self.network.accept() {
+                Ok(socket) if dial::prepare(&socket).is_ok() => {
                     self.hear_out(Stranger { socket, hello: Vec::new() })?;
                 }
                 Err(cause)
@@ -146,7 +147,8 @@ impl TcpBtl {
     pub(super) fn connection_ended(&mut self, key: usize, cause: &io::Error) -> Result<()> {
         let Connection { peer, reader, .. } = self.close(key);
         if !reader.heard_goodbye {
-            return Err(Error::Lost { peer, why: cause.to_string() });
+            let host = self.runtime.modex.host_name_of(peer);
+            return Err(Error::Lost { peer, why: format!("{cause}, from host {host}") });
         }
         if self.path(peer) == Path::Open(key) {
             self.set_path(peer, Path::Closed);

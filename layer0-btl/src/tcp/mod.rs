@@ -11,6 +11,7 @@ mod network;
 mod params;
 mod port;
 mod reader;
+mod silence;
 mod wire;
 mod writer;
 
@@ -30,6 +31,7 @@ use self::network::Network;
 pub(crate) use self::params::COMPONENT;
 pub use self::port::{Caller, Port};
 use self::reader::Reader;
+use self::silence::Vigil;
 use self::wire::{Prefix, Secret};
 use self::writer::{Writer, is_passing};
 use crate::os::{self, Poller};
@@ -72,6 +74,7 @@ pub struct TcpBtl {
     runtime: Rc<Runtime>,
     limits: Limits,
     connect_timeout: Duration,
+    vigil: Vigil,
     network: Network,
     secret: Secret,
     contacts: BTreeMap<Peer, Contact>,
@@ -90,12 +93,12 @@ pub struct TcpBtl {
 impl TcpBtl {
     /// Starts listening.
     pub fn open(runtime: &Rc<Runtime>) -> Result<TcpBtl> {
+        let seconds = |param| runtime.params.size(param).map(|it| Duration::from_secs(it as u64));
         Ok(TcpBtl {
             runtime: runtime.clone(),
             limits: params::limits(&runtime.params)?,
-            connect_timeout: Duration::from_secs(
-                runtime.params.size(&params::CONNECT_TIMEOUT)? as u64
-            ),
+            connect_timeout: seconds(&params::CONNECT_TIMEOUT)?,
+            vigil: Vigil::new(seconds(&params::PEER_TIMEOUT)?),
             network: Network::listen(runtime)?,
             secret: os::random(),
             contacts: BTreeMap::new(),
@@ -237,6 +240,7 @@ impl Btl for TcpBtl {
         if self.answered_at != tick {
             self.answered_at = tick;
             moved |= self.answer_callers()?;
+            self.check_for_silence()?;
         }
         if self.connections.len() > 1 {
             for key in self.poller.readable() {
@@ -250,6 +254,7 @@ impl Btl for TcpBtl {
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
         self.settle_bursts();
+        self.vigil.arm(sleep);
         sleep.until_readable(self.poller.as_raw_fd());
         sleep.until_readable(self.network.listener.as_raw_fd());
         self.strangers

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::os::fd::AsRawFd;
 
 use if_addrs::{IfAddr, Interface};
 use ipnet::IpNet;
@@ -9,7 +10,7 @@ use socket2::{Domain, Socket, Type};
 
 use super::params::{IF_EXCLUDE, IF_INCLUDE, OTHER_HOSTS, PORT_MIN, PORT_RANGE};
 use crate::mca::Params;
-use crate::{Error, Result, Runtime};
+use crate::{Error, Result, Runtime, Sleep};
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 
@@ -48,6 +49,19 @@ impl Network {
         }
     }
 
+    /// The next caller. With no descriptor to spare, the kernel refuses even if nobody is calling.
+    pub fn accept(&self) -> io::Result<Socket> {
+        match self.listener.accept() {
+            Err(cause)
+                if cause.raw_os_error() == Some(libc::EMFILE)
+                    && !Sleep::is_readable(self.listener.as_raw_fd()) =>
+            {
+                Err(io::ErrorKind::WouldBlock.into())
+            }
+            outcome => outcome.map(|(socket, _)| socket),
+        }
+    }
+
     /// The port, then each address, with commas between.
     pub fn describe(&self) -> String {
         self.own.iter().fold(self.port.to_string(), |text, net| format!("{text},{}", net.addr()))
@@ -68,12 +82,14 @@ impl Network {
     }
 }
 
+// ANCHOR: best_first
 fn best_first(mut theirs: Vec<IpAddr>, own: &[IpNet]) -> Vec<IpAddr> {
     // An address that both hosts have, such as a Docker bridge's, would lead back to this one.
     theirs.retain(|host| host.is_loopback() || own.iter().all(|net| net.addr() != *host));
     theirs.sort_by_key(|host| (!own.iter().any(|net| net.contains(host)), host.is_ipv6()));
     theirs
 }
+// ANCHOR_END: best_first
 
 fn listen_on(address: SocketAddr) -> io::Result<(Socket, u16)> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;

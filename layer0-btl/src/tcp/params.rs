@@ -71,6 +71,13 @@ pub(super) const CONNECT_TIMEOUT: Param = Param {
     level: 4,
     help: "Seconds to wait for one of a peer's addresses before trying the next.",
 };
+pub(super) const PEER_TIMEOUT: Param = Param {
+    name: "btl_tcp_peer_timeout",
+    default: "60",
+    kind: Kind::Int(0, 86400),
+    level: 3,
+    help: "Seconds without an answer from a peer's host that end the job. 0 sets no limit.",
+};
 
 pub(crate) const COMPONENT: Component = Component {
     name: "tcp",
@@ -85,6 +92,7 @@ pub(crate) const COMPONENT: Component = Component {
         OTHER_HOSTS,
         ACCEPT_TIMEOUT,
         CONNECT_TIMEOUT,
+        PEER_TIMEOUT,
     ],
     open,
 };

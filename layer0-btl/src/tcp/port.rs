@@ -53,10 +53,8 @@ impl Port {
     /// A caller that has shown the secret, if there is one. The others wait in the kernel's queue.
     pub fn answer(&self) -> io::Result<Option<Line>> {
         let mut strangers = self.strangers.borrow_mut();
-        match self.network.listener.accept() {
-            Ok((socket, _)) if dial::prepare(&socket).is_ok() => {
-                strangers.push_back(Line::new(socket))
-            }
+        match self.network.accept() {
+            Ok(socket) if dial::prepare(&socket).is_ok() => strangers.push_back(Line::new(socket)),
             Err(cause) if cause.raw_os_error() == Some(libc::EMFILE) => return Err(cause),
             _ => {}
         }

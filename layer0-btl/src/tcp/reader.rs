@@ -165,6 +165,24 @@ mod tests {
     }
 
     #[test]
+    fn damage_spares_the_frames_before_it_and_makes_no_oversized_one() {
+        let mut refusals = 0;
+        for seed in 0..500 {
+            let random = &mut fastrand::Rng::with_seed(seed);
+            let (parcels, mut stream) = frames(random);
+            let spared = random.usize(..parcels.len());
+            let len = |it: &Parcel| size_of::<Prefix>() + it.header.len() + it.payload.len();
+            let start: usize = parcels[..spared].iter().map(len).sum();
+            stream[start + random.usize(..size_of::<Prefix>())] = random.u8(..);
+            let (read, end) = read_all(&stream, random);
+            assert!(read.starts_with(&parcels[..spared]), "seed {seed}");
+            assert!(read.iter().all(|parcel| parcel.header.len() <= MAX_HEADER), "seed {seed}");
+            refusals += usize::from(end == ErrorKind::InvalidData);
+        }
+        assert!(refusals > 100);
+    }
+
+    #[test]
     fn a_length_past_the_limit_is_refused_before_anything_is_allocated() {
         for damaged in
             [[255, 255, 255, 255, 0, 0, 0, 0], [0, 0, 0, 0, 57, 0, 0, 0], [0, 0, 0, 0, 0, 64, 0, 0]]

@@ -1,6 +1,6 @@
 //! Starting and ending.
 
-use std::thread::{self, ThreadId};
+use glass_btl::os;
 
 use crate::c::prelude::*;
 use crate::error;
@@ -24,11 +24,16 @@ pub unsafe extern "C" fn MPI_Init_thread(
 ) -> Outcome {
     let call = enter_anytime("MPI_Init_thread");
     let provided = provided.cell("provided")?;
-    let levels = [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED];
-    let level = levels.into_iter().find(|&level| level >= required).unwrap_or(MPI_THREAD_MULTIPLE);
+    let level = thread_level(required);
     call.init(level)?;
     provided.set(level);
     Ok(())
+}
+
+/// The least level that gives what is `required`.
+pub(super) fn thread_level(required: c_int) -> c_int {
+    let levels = [MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED];
+    levels.into_iter().find(|&level| level >= required).unwrap_or(MPI_THREAD_MULTIPLE)
 }
 
 /// Ends MPI. It returns when every rank has called it.
@@ -67,11 +72,11 @@ pub unsafe extern "C" fn MPI_Query_thread(provided: Out<c_int>) -> Outcome {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Is_thread_main(flag: Out<c_int>) -> Outcome {
     let call = enter_anytime("MPI_Is_thread_main");
-    flag.set("flag", (threads(call.process())?.1 == thread::current().id()).into())?;
+    flag.set("flag", (threads(call.process())?.1 == os::this_thread()).into())?;
     Ok(())
 }
 
-fn threads(process: &Process) -> Result<(c_int, ThreadId)> {
+fn threads(process: &Process) -> Result<(c_int, usize)> {
     // Any thread may ask, at any level, so success must not touch the rank.
     if let World::Running { thread_level, main_thread } = process.world.get() {
         return Ok((thread_level, main_thread));

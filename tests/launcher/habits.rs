@@ -9,8 +9,10 @@ use crate::{Bench, kill, run, start};
 #[test]
 fn every_way_to_ask_for_three_ranks() {
     let bench = Bench::new();
+    bench.write("hosts", "localhost:3");
     for flags in [
         "-n 3",
+        "-machinefile hosts",
         "-np 3 --oversubscribe --allow-run-as-root",
         "--np=3",
         "-n3 --",
@@ -18,6 +20,7 @@ fn every_way_to_ask_for_three_ranks() {
         "-ppn 3",
         "-H localhost:3",
         "-hosts localhost,127.0.0.1,localhost",
+        "-n 3 -launcher ssh --bynode --rank-by core --bind-to-core",
         "--map-by ppr:3:node:OVERSUBSCRIBE --bind-to none",
     ] {
         let outcome =
@@ -49,6 +52,7 @@ fn a_bad_command_line_says_what_is_wrong() {
         ("-n ./a.out", "\"./a.out\" is not a whole number"),
         ("-n 65536 true : true", "at most 65536 ranks"),
         ("--tag-ouput true", "The nearest is --tag-output"),
+        ("–np 2 true", "type it again with -"),
         ("--tag-output=1 true", "takes no value"),
         ("--bind-to cores true", "must be none, hwthread, core"),
         ("--map-by ppr:2 true", "ppr:N:UNIT"),

@@ -51,6 +51,17 @@ fn a_host_without_glass_mpi_is_told_of_prefix() {
 }
 
 #[test]
+fn a_variable_may_name_the_host_file() {
+    let bench = Bench::new();
+    bench.write("hosts", "a\na\nb\n");
+    for variable in ["HYDRA_HOST_FILE", "PBS_NODEFILE"] {
+        let mut mpiexec = bench.sh(bench.fake_ssh(), "echo $PMI_RANK $ON");
+        mpiexec.env(variable, "hosts");
+        assert_eq!(run(mpiexec).succeeded().sorted_lines(), ["0 a", "1 a", "2 b"]);
+    }
+}
+
+#[test]
 fn a_slurm_allocation_is_used_through_srun() {
     let bench = Bench::new();
     let srun =

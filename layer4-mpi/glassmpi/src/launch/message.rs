@@ -9,7 +9,7 @@ use super::node::Binding;
 use crate::observer::Recording;
 
 /// Raise it whenever a type in this file changes.
-pub const PROTOCOL_VERSION: u32 = 2;
+pub const PROTOCOL_VERSION: u32 = 3;
 
 pub type Rank = u32;
 pub type Variables = Vec<(OsString, OsString)>;

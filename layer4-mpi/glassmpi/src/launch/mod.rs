@@ -35,3 +35,10 @@ pub fn launch(options: &Options, signals: Signals) -> Result<u8> {
     let plan = plan::Plan::new(options)?;
     head::Job::start(&plan, options, &params, signals)?.supervise()
 }
+
+/// The first of each group, then the second of each, and so on.
+fn in_turns<'a, T: Clone + 'a>(groups: impl Iterator<Item = &'a [T]>) -> Vec<T> {
+    let mut turns: Vec<_> = groups.flat_map(|group| group.iter().enumerate()).collect();
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, item)| item.clone()).collect()
+}

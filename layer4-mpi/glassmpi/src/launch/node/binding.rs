@@ -3,6 +3,7 @@
 use nix::sched::CpuSet;
 use serde::{Deserialize, Serialize};
 
+use crate::launch::in_turns;
 use crate::launch::message::Rank;
 use crate::os::Unit;
 
@@ -13,20 +14,27 @@ pub struct Binding {
     pub width: Option<usize>,
     /// Consecutive ranks go to different units of this kind.
     pub spread_over: Option<Unit>,
+    /// Once the places are chosen, ranks get them in the order of their processors.
+    pub in_order: bool,
     pub report: bool,
 }
 
 type Cpus = Vec<usize>;
 
 impl Binding {
-    /// The processors for this host's first rank, its second, and so on round; none if unbound.
-    pub(super) fn places(&self) -> Result<Vec<Cpus>, String> {
+    /// The processors for each of this host's `ranks`; none if they are unbound.
+    pub(super) fn places(&self, ranks: usize) -> Result<Vec<Cpus>, String> {
         let Some(unit) = self.to else { return Ok(Vec::new()) };
         let groups = |unit: Unit| {
             unit.groups().map_err(|cause| format!("cannot list the processors to bind to: {cause}"))
         };
         let regions = self.spread_over.map(groups).transpose()?.unwrap_or_default();
-        deal(groups(unit)?, self.width.unwrap_or(1), &regions)
+        let places = deal(groups(unit)?, self.width.unwrap_or(1), &regions)?;
+        let mut places = Vec::from_iter(places.into_iter().cycle().take(ranks));
+        if self.in_order {
+            places.sort();
+        }
+        Ok(places)
     }
 }
 
@@ -38,10 +46,7 @@ fn deal(mut units: Vec<Cpus>, width: usize, regions: &[Cpus]) -> Result<Vec<Cpus
         let count = units.len();
         return Err(format!("each rank is to be bound to {width} units, but there are {count}"));
     }
-    let by_region = places.chunk_by(|one, next| region_of(one) == region_of(next));
-    let mut turns: Vec<_> = by_region.flat_map(|places| places.iter().enumerate()).collect();
-    turns.sort_by_key(|(turn, _)| *turn);
-    Ok(turns.into_iter().map(|(_, cpus)| cpus.clone()).collect())
+    Ok(in_turns(places.chunk_by(|one, next| region_of(one) == region_of(next))))
 }
 
 pub(super) fn mask(cpus: &[usize]) -> CpuSet {

@@ -38,10 +38,12 @@ impl Node {
             let found = found.map_err(|refusal| (first, refusal))?;
             self.reports.extend(found.warning().map(Report::Notice));
             if places.is_none() {
-                places = Some(launch.binding.places().map_err(|why| (first, why.into()))?);
+                places = Some(
+                    launch.binding.places(launch.ranks.len()).map_err(|why| (first, why.into()))?,
+                );
             }
             for &(rank, _) in group {
-                let cpus = places.iter().flatten().cycle().nth(local_rank);
+                let cpus = places.as_ref().and_then(|places| places.get(local_rank));
                 if launch.binding.report {
                     self.reports.push(Report::Notice(binding::describe(rank, cpus)));
                 }

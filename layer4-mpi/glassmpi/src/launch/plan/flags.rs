@@ -50,7 +50,7 @@ pub const FLAGS: &[Flag] = &[
         },
     },
     Flag {
-        names: &["-f", "--hostfile", "-machinefile"],
+        names: &["-f", "--hostfile", "-machinefile", "--default-hostfile"],
         values: &["FILE"],
         help: "Run on the hosts in this file: lines of `HOST slots=N` or `HOST:N`.",
         apply: |options, words| {
@@ -58,10 +58,22 @@ pub const FLAGS: &[Flag] = &[
         },
     },
     Flag {
+        names: &["-configfile", "--app"],
+        values: &["FILE"],
+        help: "Take the programs from this file: lines of `[FLAGS] PROGRAM [ARGUMENTS]`.",
+        apply: |options, words| options.read_programs(Path::new(&words[0])),
+    },
+    Flag {
         names: &["--map-by"],
         values: &["HOW"],
         help: "Deal ranks by slot, node, core, socket, numa or ppr:N:UNIT; :PE=N binds N cores each.",
         apply: |options, words| mapping::map_by(options, text(&words[0])?),
+    },
+    Flag {
+        names: &["--rank-by"],
+        values: &["HOW"],
+        help: "Number the ranks by slot, node or core, wherever they were dealt.",
+        apply: |options, words| mapping::rank_by(options, text(&words[0])?),
     },
     Flag {
         names: &["--bind-to"],
@@ -209,6 +221,16 @@ pub const FLAGS: &[Flag] = &[
         apply: |options, words| parameter(options, "plm_base_prefix", &words[0]),
     },
     Flag {
+        names: &["-launcher", "-bootstrap"],
+        values: &["NAME"],
+        help: "Reach the hosts of an allocation by ssh or by slurm.",
+        apply: |options, words| match text(&words[0])? {
+            "ssh" => parameter(options, "plm", "rsh".as_ref()),
+            "slurm" => parameter(options, "plm", "slurm".as_ref()),
+            other => bail!("{other:?} must be ssh or slurm; -launcher-exec takes any command"),
+        },
+    },
+    Flag {
         names: &["-launcher-exec", "-bootstrap-exec"],
         values: &["COMMAND"],
         help: "Use this in place of ssh: the same as --mca plm_rsh_agent COMMAND.",
@@ -252,6 +274,24 @@ pub const FLAGS: &[Flag] = &[
     },
 ];
 
+/// Other spellings from Open MPI's releases, and what each means.
+pub const SYNONYMS: &[(&str, &str)] = &[
+    ("--bynode", "--map-by node"),
+    ("--byslot", "--map-by slot"),
+    ("--bycore", "--map-by core"),
+    ("--bysocket", "--map-by socket"),
+    ("--npersocket N", "--map-by ppr:N:socket --bind-to socket"),
+    ("--bind-to-none", "--bind-to none"),
+    ("--bind-to-core", "--bind-to core"),
+    ("--bind-to-socket", "--bind-to socket"),
+    ("--cpus-per-proc N", "--bind-to core:N"),
+    ("--cpus-per-rank N", "--bind-to core:N"),
+    ("--display map", "--display-map"),
+    ("--display bind", "--report-bindings"),
+    ("--display bindings", "--report-bindings"),
+    ("--output tag", "--tag-output"),
+];
+
 pub fn help(name: &str) -> String {
     let mut help = format!(
         "Usage: {name} [FLAGS] PROGRAM [ARGUMENTS] [: [FLAGS] PROGRAM [ARGUMENTS]]...\n\n\
@@ -260,6 +300,10 @@ pub fn help(name: &str) -> String {
     for flag in FLAGS {
         let usage = format!("{} {}", flag.names.join(", "), flag.values.join(" "));
         let _ = writeln!(help, "  {}\n      {}", usage.trim_end(), flag.help);
+    }
+    help += "\nOther spellings:\n";
+    for (spelling, meaning) in SYNONYMS {
+        let _ = writeln!(help, "  {spelling:<20}{meaning}");
     }
     help
 }

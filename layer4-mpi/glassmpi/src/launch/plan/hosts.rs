@@ -1,15 +1,12 @@
 //! Host lists and host files, in Open MPI's dialect (`a slots=2`) and in MPICH's (`a:2`).
 
-use std::fs::File;
-use std::io::Read;
+use std::env;
 use std::net::{IpAddr, Ipv6Addr};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::count;
-
-const MAX_FILE_BYTES: u64 = 1 << 20;
+use super::{count, read_text};
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Host {
@@ -43,20 +40,22 @@ pub fn parse_list(list: &str) -> Result<Vec<Host>> {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<Host>> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than the limit of 1 MiB");
-        ensure!(!bytes.contains(&0), "it is not plain text; save it as UTF-8");
-        parse_file(&String::from_utf8_lossy(&bytes))
-    };
-    read().with_context(|| format!("host file {}", path.display()))
+    let hosts = read_text(path).and_then(|text| parse_file(&text));
+    hosts.with_context(|| format!("host file {}", path.display()))
+}
+
+/// The hosts in the file that a variable names: Hydra's default, or a PBS job's. Or else none.
+pub fn from_environment() -> Result<Vec<Host>> {
+    let file = |name| Some((name, env::var_os(name).filter(|path| !path.is_empty())?));
+    match file("HYDRA_HOST_FILE").or(file("PBS_NODEFILE")) {
+        Some((name, path)) => read_file(Path::new(&path)).context(name),
+        None => Ok(Vec::new()),
+    }
 }
 
 fn parse_file(text: &str) -> Result<Vec<Host>> {
     let mut hosts = Vec::new();
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
+    for (number, line) in (1..).zip(text.lines()) {
         hosts.extend(parse_line(line).with_context(|| format!("line {number}"))?);
     }
     ensure!(!hosts.is_empty(), "it names no host");
@@ -135,7 +134,9 @@ mod tests {
             "\u{feff}# ours\r\n\r\n  A\tSlots = 2 # big\r\nb : 3\r\nc // small\r\n",
             "a max-slots=2\rb cpu=3 max_slots=9\rc\r",
         ] {
-            assert_eq!(summary(parse_file(text)), "a*2 b*3 c*0", "{text:?}");
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            assert_eq!(summary(read_file(file.path())), "a*2 b*3 c*0", "{text:?}");
         }
         assert_eq!(
             summary(parse_list("Me@A:2, fd00::1,[fd00::2]:3,10.0.0.1:4,")),

@@ -1,4 +1,4 @@
-//! The values of `--map-by` and `--bind-to`.
+//! The values of `--map-by`, `--rank-by` and `--bind-to`.
 
 use anyhow::{Result, bail};
 
@@ -36,6 +36,17 @@ pub fn map_by(options: &mut Options, value: &str) -> Result<()> {
             bail!("{modifier:?} is not known; after the colon comes PE=N or OVERSUBSCRIBE");
         }
     }
+    Ok(())
+}
+
+pub fn rank_by(options: &mut Options, value: &str) -> Result<()> {
+    let (by_host, by_processor) = match &*value.to_ascii_lowercase() {
+        "slot" => (false, false),
+        "node" => (true, false),
+        "core" | "hwthread" | "fill" => (false, true),
+        _ => bail!("{value:?} must be slot, node or core"),
+    };
+    (options.numbers_by_host, options.binding.in_order) = (Some(by_host), by_processor);
     Ok(())
 }
 

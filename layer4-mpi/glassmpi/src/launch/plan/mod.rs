@@ -8,6 +8,9 @@ mod options;
 mod placement;
 mod slurm;
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
@@ -22,6 +25,7 @@ use self::slurm::Allocation;
 use super::message::{Program, Rank};
 
 const MAX_RANKS: usize = 1 << 16;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Default)]
 pub struct Plan {
@@ -56,7 +60,11 @@ pub struct Place {
 
 impl Plan {
     pub fn new(options: &Options) -> Result<Plan> {
-        let allocation = Allocation::from_environment()?;
+        let mut allocation = Allocation::from_environment()?;
+        let names_no_host = |it: &Section| it.hosts.is_empty() && it.host_file.is_empty();
+        if allocation.hosts.is_empty() && options.sections.first().is_some_and(names_no_host) {
+            allocation.hosts = hosts::from_environment()?;
+        }
         let own_name = glass_btl::os::host_name();
         let own_node = env::var("SLURMD_NODENAME").unwrap_or_default().to_ascii_lowercase();
         let is_here = |name: &str| name == own_node || hosts::is_this_host(name, &own_name);
@@ -130,7 +138,7 @@ impl Plan {
     }
 }
 
-/// The section's own hosts, or else the first section's, Slurm's, or this host.
+/// The section's own hosts, or else the first section's, the allocation's, or this host.
 fn hosts_for(section: &Section, options: &Options, allocation: &Allocation) -> Vec<Host> {
     let first = &options.sections[0];
     let lists = [&section.hosts, &section.host_file, &first.host_file, &first.hosts];
@@ -163,4 +171,14 @@ fn program(section: &Section, options: &Options, allocation: &Allocation) -> Res
 fn count(text: &str) -> Result<usize> {
     let number = text.trim().parse().ok().filter(|number| (1..=MAX_RANKS).contains(number));
     number.with_context(|| format!("{text:?} is not a whole number from 1 to {MAX_RANKS}"))
+}
+
+/// A small file that a user wrote, with each line ending in a plain newline.
+fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than the limit of 1 MiB");
+    ensure!(!bytes.contains(&0), "it is not plain text; save it as UTF-8");
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -7,13 +7,15 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use glass_btl::mca;
 
-use super::flags::{self, FLAGS, Flag};
+use super::flags::{self, FLAGS, Flag, SYNONYMS};
 use super::hosts::Host;
+use super::read_text;
 use crate::VERSION;
 use crate::launch::head::Label;
 use crate::launch::message::{Rank, Variables};
@@ -37,9 +39,13 @@ pub struct Options {
     pub(super) ranks_per_host: Option<usize>,
     /// Deal ranks to the hosts one at a time, rather than fill each host in turn.
     pub(super) by_host: bool,
+    /// Whether consecutive ranks are on different hosts, if not as they were dealt.
+    pub(super) numbers_by_host: Option<bool>,
     pub(super) never_binds: bool,
     pub(super) displays_map: bool,
     pub(super) question: Option<Question>,
+    /// The words of `-configfile`'s file, with colons between its lines, until they are read.
+    pub(super) listed_programs: Option<Vec<OsString>>,
 }
 
 /// The part of the command line that belongs to one program.
@@ -82,24 +88,51 @@ impl Options {
 
     pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options> {
         let mut options = Options { reader: Some(0), ..Options::default() };
-        for words in arguments.split(|word| word == ":") {
-            options.sections.push(Section::default());
-            let mut words: VecDeque<_> = words.iter().cloned().collect();
-            while words.front().is_some_and(|word| word.as_bytes().starts_with(b"-")) {
-                let word = words.pop_front().unwrap_or_default();
-                if word == "--" {
-                    break;
-                }
-                options.take_flag(&word, &mut words)?;
-            }
-            if options.question.is_some() {
-                break;
-            }
-            ensure!(!words.is_empty(), "name a program to run, as in `-n 4 ./a.out`; try --help");
-            options.section().command = words.into();
-        }
+        options.sections.push(Section::default());
+        options.take_sections(&arguments)?;
         options.reader = options.reader.filter(|_| options.debugged.is_none());
         Ok(options)
+    }
+
+    /// The first words add to the section that is being read.
+    fn take_sections(&mut self, arguments: &[OsString]) -> Result<()> {
+        for (index, words) in arguments.split(|word| word == ":").enumerate() {
+            self.sections.extend((index > 0).then(Section::default));
+            let mut words: VecDeque<_> = words.iter().cloned().collect();
+            while let Some(word) = next_flag(&mut words)? {
+                if !replace_synonym(&word, &mut words) {
+                    self.take_flag(&word, &mut words)?;
+                }
+            }
+            if self.question.is_some() {
+                break;
+            }
+            if let Some(listed) = self.listed_programs.take() {
+                ensure!(words.is_empty(), "-configfile names the programs, so none may follow it");
+                self.take_sections(&listed)?;
+                continue;
+            }
+            ensure!(!words.is_empty(), "name a program to run, as in `-n 4 ./a.out`; try --help");
+            self.section().command = words.into();
+        }
+        Ok(())
+    }
+
+    /// Words end at white space, as in Open MPI and MPICH: there is no quoting.
+    pub(super) fn read_programs(&mut self, path: &Path) -> Result<()> {
+        let text = read_text(path).with_context(|| path.display().to_string())?;
+        let lines = text.replace("\\\n", " ");
+        let words_of = |line| {
+            Vec::from_iter(str::split_whitespace(line).take_while(|word| !word.starts_with('#')))
+        };
+        let lines = Vec::from_iter(lines.lines().map(words_of).filter(|words| !words.is_empty()));
+        let words = lines.join(&":");
+        let is_nested = |word: &&str| {
+            find_flag(word.as_ref()).is_ok_and(|(flag, _)| flag.names[0] == "-configfile")
+        };
+        ensure!(!words.iter().any(is_nested), "{} may not name another such file", path.display());
+        self.listed_programs = Some(words.into_iter().map(OsString::from).collect());
+        Ok(())
     }
 
     fn take_flag(&mut self, word: &OsStr, rest: &mut VecDeque<OsString>) -> Result<()> {
@@ -123,6 +156,36 @@ impl Options {
     pub(super) fn section(&mut self) -> &mut Section {
         self.sections.last_mut().expect("parsing begins by adding a section")
     }
+}
+
+/// Takes the next word, unless the flags are over.
+fn next_flag(words: &mut VecDeque<OsString>) -> Result<Option<OsString>> {
+    let next = words.front().map(|word| word.to_string_lossy()).unwrap_or_default();
+    ensure!(
+        !next.starts_with(['–', '—', '−']),
+        "{next} has a printer's dash; type it again with -"
+    );
+    let is_flag = next.starts_with('-');
+    Ok(is_flag.then(|| words.pop_front()).flatten().filter(|word| word != "--"))
+}
+
+/// If `word` starts one of the [`SYNONYMS`], puts its meaning at the front of `rest`.
+fn replace_synonym(word: &OsStr, rest: &mut VecDeque<OsString>) -> bool {
+    let word = word.to_string_lossy();
+    let next = rest.front().map(|next| next.to_string_lossy().to_lowercase()).unwrap_or_default();
+    for (spelling, meaning) in SYNONYMS {
+        let (name, value) = spelling.split_once(' ').unwrap_or((spelling, ""));
+        if name.trim_start_matches('-') == word.trim_start_matches('-')
+            && ["", "N", &next].contains(&value)
+        {
+            if !value.is_empty() {
+                rest.pop_front();
+            }
+            meaning.rsplit(' ').for_each(|word| rest.push_front(word.replace('N', &next).into()));
+            return true;
+        }
+    }
+    false
 }
 
 /// Any flag takes one dash or two. Its value may be attached, as in `--np=4` or `-n4`.
@@ -150,4 +213,36 @@ pub(super) fn split_at_equals(word: &OsStr) -> Option<(&OsStr, &OsStr)> {
     let bytes = word.as_bytes();
     let at = bytes.iter().position(|&byte| byte == b'=')?;
     Some((OsStr::from_bytes(&bytes[..at]), OsStr::from_bytes(&bytes[at + 1..])))
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    fn parse(line: &str) -> Result<String> {
+        Options::parse(line.split(' ').map(Into::into).collect()).map(|it| format!("{it:#?}"))
+    }
+
+    #[test]
+    fn every_other_spelling_means_what_the_help_says() {
+        for (spelling, meaning) in SYNONYMS {
+            let [typed, meant] =
+                [spelling, meaning].map(|it| parse(&format!("{} x", it.replace('N', "2"))));
+            assert_eq!(typed.unwrap(), meant.unwrap());
+        }
+    }
+
+    #[test]
+    fn a_file_of_programs_is_a_line_with_colons() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let line = format!("-l --app {}", file.path().display());
+        let parse_file = |text: &str| std::fs::write(&file, text).map(|()| parse(&line)).unwrap();
+        let text = "\u{feff}# ours\r\n-n 1\tx a#b # first\r\n\r\n-n 2 \\\r\n  y\r\n";
+        assert_eq!(parse_file(text).unwrap(), parse("-l -n 1 x a#b : -n 2 y").unwrap());
+        assert!(
+            parse_file(&line).is_err_and(|why| format!("{why:#}").contains("another such file"))
+        );
+    }
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::hosts::Host;
 use super::{MAX_RANKS, Options};
+use crate::launch::in_turns;
 
 /// What has been dealt so far. A later program gets the slots that the earlier ones left.
 #[derive(Default)]
@@ -54,8 +55,11 @@ impl Placement {
         deal(&mut shares, wanted, &mut order, |share| share.max_slots);
         let room = order.len();
         ensure!(room == wanted, "{wanted} ranks do not fit, as max_slots leaves room for {room}");
-        if !options.by_host {
+        if options.numbers_by_host.is_some() || !options.by_host {
             order.sort_unstable();
+        }
+        if options.numbers_by_host == Some(true) {
+            order = in_turns(order.chunk_by(usize::eq));
         }
         Ok(order.into_iter().map(|index| self.add_rank(shares[index].name)).collect())
     }
@@ -119,6 +123,8 @@ mod tests {
             ("-n 3 -H a:2,b:2,c:2 x", "aab"),
             ("-n 7 -H a:2,b:2 x", "aaaabbb"),
             ("-n 5 -H a:1,b:3 --map-by node x", "abbba"),
+            ("-n 4 -H a:3,b:3 --rank-by node x", "abaa"),
+            ("-n 4 -H a:3,b:3 --map-by node --rank-by slot x", "aabb"),
             ("-hosts a,b -ppn 2 x", "aabb"),
             ("-H a:4,b:4 --map-by ppr:1:node x", "ab"),
             ("-H a:2,b:2 -n 1 x : -n 2 y : z", "aabb"),

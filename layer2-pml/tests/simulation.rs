@@ -94,8 +94,9 @@ async fn program(
 fn simulate(seeds: u64, longest: usize, params: Params, job: fn(usize, &Params, u64) -> Job) {
     let chosen = std::env::var("SEED").ok().map(|seed| seed.parse().unwrap());
     for pml in ["ob1", "cm"] {
-        println!("under {pml}");
         for seed in chosen.map_or(0..seeds, |seed| seed..seed + 1) {
+            // A panic in the library knows no seed, so the last of these lines names it.
+            println!("SEED={seed}, under {pml}");
             let mut random = fastrand::Rng::with_seed(seed);
             let ranks = random.usize(1..=5);
             let plan: Rc<[Planned]> = plan(&mut random, ranks, longest).into();

@@ -130,6 +130,32 @@ mod tests {
     }
 
     #[test]
+    fn random_lines_ask_for_no_more_than_they_hold() {
+        let keys =
+            "mcmd|endcmd|encoding|argcnt|arg1|info_num|info_key_0|info_val_0|preput_num|totspawns";
+        let keys = Vec::from_iter(keys.split('|'));
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut accepted = 0;
+        for _ in 0..5000 {
+            let mut draft = Draft::default();
+            for line in ["mcmd=spawn", "nprocs=1", "execname=a", "argcnt=0"] {
+                draft.add(line.as_bytes());
+            }
+            for _ in 0..random.usize(..8) {
+                let value = random.choice(["0", "1", "-1", "hex", "", "18446744073709551615"]);
+                draft.add(
+                    format!("{}={}", random.choice(&keys).unwrap(), value.unwrap()).as_bytes(),
+                );
+            }
+            if let Ok(brief) = draft.fill_in(Brief::default()) {
+                assert!(brief.programs.iter().all(|it| (1..=2).contains(&it.command.len())));
+                accepted += 1;
+            }
+        }
+        assert!((100..4900).contains(&accepted));
+    }
+
+    #[test]
     fn a_request_with_a_part_missing_is_refused_by_its_name() {
         let outcome = read("mcmd=spawn\nnprocs=1\nexecname=a\nargcnt=99999999999\nendcmd\n");
         assert_eq!(outcome.err().unwrap().to_string(), "the request has no `arg1=`");

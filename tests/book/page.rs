@@ -29,7 +29,7 @@ impl Page {
             let name = path.strip_prefix(&source).unwrap().with_extension("");
             Page { name: name.display().to_string(), path }
         };
-        markdown_under(&source).into_iter().map(page).collect()
+        files_under(&source, &["md"]).into_iter().map(page).collect()
     }
 
     pub fn text(&self) -> String {
@@ -80,14 +80,14 @@ impl Block {
     }
 }
 
-fn markdown_under(path: &Path) -> Vec<PathBuf> {
-    if !path.is_dir() {
-        return Vec::from_iter(
-            path.extension().is_some_and(|end| end == "md").then(|| path.into()),
-        );
+/// The files with these extensions, in order. Build folders are left out.
+pub fn files_under(path: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+    if !path.is_dir() || path.ends_with("target") {
+        let is_wanted = path.extension().is_some_and(|end| extensions.iter().any(|it| end == *it));
+        return Vec::from_iter(is_wanted.then(|| path.into()));
     }
-    let entries = fs::read_dir(path).unwrap();
-    let mut pages: Vec<_> = entries.flat_map(|it| markdown_under(&it.unwrap().path())).collect();
-    pages.sort();
-    pages
+    let entries = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+    let mut files = Vec::from_iter(entries.flat_map(|entry| files_under(&entry, extensions)));
+    files.sort();
+    files
 }

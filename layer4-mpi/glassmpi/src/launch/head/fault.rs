@@ -8,6 +8,7 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 
 use super::pmi::Phase;
+use super::symptom::Symptom;
 
 /// `ETIMEDOUT`, as in Open MPI. Scripts that wrap us in `timeout` keep its 124 for themselves.
 const TIMED_OUT: u8 = 110;
@@ -36,6 +37,10 @@ impl Fault {
         Fault { message: Some(message), exit_code, weight }
     }
 
+    fn pointing_to(self, symptom: Symptom) -> Fault {
+        Fault { message: self.message.map(|message| format!("{message}{symptom}")), ..self }
+    }
+
     /// What is wrong with this end of a rank, if anything. `who` names the rank and its host.
     pub fn of_exit(who: &str, status: ExitStatus, phase: Phase) -> Option<Fault> {
         if let Some(number) = status.signal() {
@@ -61,7 +66,7 @@ impl Fault {
     }
 
     pub fn failed_check(summary: String) -> Fault {
-        Fault::new(Weight::AfterFinalize, 1, summary)
+        Fault::new(Weight::AfterFinalize, 1, summary).pointing_to(Symptom::FailedCheck)
     }
 
     pub fn debugger_quit() -> Fault {
@@ -77,7 +82,7 @@ impl Fault {
         // Only the low byte survives, and an aborted job must not look like a success.
         let message =
             format!("{who} aborted the job (MPI_Abort or a fatal error) with code {code}");
-        Fault::new(Weight::Ordinary, (code as u8).max(1), message)
+        Fault::new(Weight::Ordinary, (code as u8).max(1), message).pointing_to(Symptom::Abort)
     }
 
     pub fn broke_protocol(who: &str, why: &str) -> Fault {
@@ -106,7 +111,7 @@ impl Fault {
         let message = format!(
             "the job was ended at its timeout of {seconds} s, set by --timeout or MPIEXEC_TIMEOUT"
         );
-        Fault::new(Weight::Outside, TIMED_OUT, message)
+        Fault::new(Weight::Outside, TIMED_OUT, message).pointing_to(Symptom::Timeout)
     }
 
     pub fn cannot_write(cause: &io::Error) -> Fault {

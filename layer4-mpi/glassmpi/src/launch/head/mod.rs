@@ -9,6 +9,7 @@ mod nodes;
 mod output;
 mod pmi;
 mod remote;
+mod symptom;
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -2,6 +2,7 @@
 
 use super::places::{Places, file_name, printable};
 use super::wire::Site;
+use crate::launch::head::symptom::Symptom;
 
 const MOST_FRAMES: usize = 8;
 const RUNAWAY: usize = 50;
@@ -49,6 +50,6 @@ impl Crash {
                  holds as many elements as its count says."
             ),
         };
-        printable(&report) + places.advice()
+        format!("{}{}{}", printable(&report), places.advice(), Symptom::Crash)
     }
 }

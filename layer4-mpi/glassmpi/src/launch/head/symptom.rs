@@ -1,0 +1,31 @@
+//! Where the book's index by symptom takes up each kind of report. A test of the book checks that
+//! these headings exist.
+
+use std::fmt;
+
+/// Displays as the last line of a report.
+#[derive(Clone, Copy)]
+pub enum Symptom {
+    DeadlockInReceive,
+    DeadlockInSend,
+    DeadlockInCollective,
+    Timeout,
+    Crash,
+    Abort,
+    FailedCheck,
+}
+
+impl fmt::Display for Symptom {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let place = match self {
+            Symptom::DeadlockInReceive => "book/src/using/symptoms.md#it-hangs-in-a-receive",
+            Symptom::DeadlockInSend => "book/src/using/symptoms.md#it-hangs-in-a-send",
+            Symptom::DeadlockInCollective => "book/src/using/symptoms.md#it-hangs-in-a-collective",
+            Symptom::Timeout => "book/src/using/symptoms.md#it-hangs-with-no-report",
+            Symptom::Crash => "book/src/using/symptoms.md#a-rank-crashes",
+            Symptom::Abort => "book/src/using/symptoms.md#an-mpi-call-ends-the-job",
+            Symptom::FailedCheck => "book/src/using/symptoms.md#it-works-only-by-luck",
+        };
+        write!(out, "\n  See {place}")
+    }
+}

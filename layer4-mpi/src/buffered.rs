@@ -127,6 +127,7 @@ impl BufferedSends {
         );
         require(budget.has_room_for(len), MPI_ERR_BUFFER, why)?;
 
+        // ANCHOR: copy
         let request = progress.pml().isend(peer, envelope, &copy_of(data), Mode::Standard);
         let ticket = budget.next_ticket.replace(budget.next_ticket.get() + 1);
         budget.unsent.borrow_mut().insert(ticket);
@@ -139,6 +140,7 @@ impl BufferedSends {
             budget.used.set(budget.used.get() - len);
             sends.unsent.set(sends.unsent.get() - 1);
         });
+        // ANCHOR_END: copy
         Ok(())
     }
 

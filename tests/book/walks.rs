@@ -13,7 +13,7 @@ const HEAD: &str = "format = 1\ntitle = 'T'\nchapter = 'c.md'\nprogram = 'send.c
 
 pub fn trials() -> Vec<Trial> {
     vec![
-        trial("walks are each replayed by a page", each_is_replayed),
+        trial("walks and their chapters have each other", each_is_replayed),
         trial("walks refuse bad names and files", bad_names_and_files),
         trial("walks say what the debugger needs", without_gdb),
         trial("walks fail at a bad stop (needs gdb)", bad_stops).with_ignored_flag(true),
@@ -26,6 +26,10 @@ fn each_is_replayed() {
     assert!(list.lines().any(|line| line.starts_with("send ")), "{list}");
     for name in list.lines().filter_map(|line| line.split(' ').next()) {
         assert!(book.contains(&format!("walk={name}:")), "no page shows a stop of the walk {name}");
+    }
+    for page in Page::all().iter().filter(|page| page.text().contains("\n## Step through")) {
+        let has_walk = page.console_blocks().iter().any(|block| block.value("walk").is_some());
+        assert!(has_walk, "{}.md steps through code, so it needs a walk", page.name);
     }
 }
 

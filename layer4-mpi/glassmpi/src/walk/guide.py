@@ -61,7 +61,8 @@ def function_name(frame: gdb.Frame) -> str:
     *path, function = name.split("::")
     if path and path[-1].startswith("{impl"):
         try:
-            owner = re.sub(r"<.*", "", str(frame.read_var("self").type))
+            receiver = str(frame.read_var("self").type).removeprefix("alloc::rc::Rc<")
+            owner = re.sub(r"[<,].*", "", receiver)
             path[-1] = owner.split("::")[-1]
         except ValueError:
             pass

@@ -3,6 +3,7 @@
 use crate::c::prelude::*;
 
 /// Copies the root's `buffer` into every other rank's.
+// ANCHOR: bcast
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Bcast(
     buffer: Out<c_void>,
@@ -16,6 +17,7 @@ pub unsafe extern "C" fn MPI_Bcast(
     on.run(on.bcast(buffer, count, datatype, root)?)?;
     Ok(())
 }
+// ANCHOR_END: bcast
 
 /// Starts an `MPI_Bcast`.
 #[mpi_call]

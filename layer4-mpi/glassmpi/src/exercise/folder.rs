@@ -6,9 +6,11 @@
 //! .glassmpi/      the layers' sources and their build, the commands, and the progress made
 //! ```
 
-use std::fmt::Write;
+use std::env;
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -104,14 +106,27 @@ impl Folder {
         update(&self.ours().join("editor.rs"), editor)?;
         update(&self.root.join("Cargo.toml"), PACKAGE)?;
         update(&self.root.join(".gitignore"), "/.glassmpi\n/target\nbuild\n")?;
+        self.refresh_sources()?;
+        all.iter().try_for_each(|exercise| self.lay_out(exercise, &self.root.join(&exercise.name)))
+    }
+
+    fn refresh_sources(&self) -> Result<()> {
+        let (source, list) = (self.ours().join("source"), self.ours().join("source.list"));
+        let names = Vec::from_iter(SOURCES.iter().map(|&(name, _)| name));
+        // A file left by an older version could clash with the module that replaced it.
+        let older = fs::read_to_string(&list).unwrap_or_default();
+        for name in older.lines().filter(|name| !names.contains(name)) {
+            let _ = fs::remove_file(source.join(name));
+        }
+        update(&list, names.join("\n"))?;
         for &(name, contents) in SOURCES {
-            let path = self.ours().join("source").join(name);
+            let path = source.join(name);
             // Cargo prunes the learner's copy, so only a new original replaces it.
             if update(&path, contents)? && name == "Cargo.lock" {
                 tree::write(&self.root.join(name), contents, 0o644)?;
             }
         }
-        all.iter().try_for_each(|exercise| self.lay_out(exercise, &self.root.join(&exercise.name)))
+        Ok(())
     }
 
     /// Writes an exercise's files into `place`, and the starter if the learner's file is missing.
@@ -120,10 +135,11 @@ impl Folder {
             update(&place.join(name), text)?;
         }
         let file = place.join(&exercise.manifest.file);
-        if fs::symlink_metadata(&file).is_err() {
-            tree::write(&file, exercise.starter.as_bytes(), 0o644)?;
+        match File::create_new(&file).and_then(|mut new| new.write_all(exercise.starter.as_bytes()))
+        {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            outcome => outcome.with_context(|| format!("cannot write {}", file.display())),
         }
-        Ok(())
     }
 
     pub fn ours(&self) -> PathBuf {

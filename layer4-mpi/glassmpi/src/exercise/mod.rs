@@ -149,8 +149,9 @@ fn standing(folder: &Folder, exercise: &Exercise) -> String {
 fn hint(folder: Option<Folder>, exercise: &Exercise, more: bool, command: &str) -> Result<()> {
     let failed = folder.and_then(|folder| folder.progress(exercise)?.failed);
     let (hints, name, mut out) = (&exercise.manifest.hints, &exercise.name, io::stdout());
-    let hint =
-        hints.iter().find(|hint| failed.is_some() && hint.stage == failed).unwrap_or(&hints[0]);
+    let own = hints.iter().find(|hint| hint.stage == failed);
+    let general = hints.iter().find(|hint| hint.stage.is_none());
+    let hint = own.or(general).filter(|_| failed.is_some()).unwrap_or(&hints[0]);
     writeln!(out, "{}\n", hint.nudge.trim())?;
     if more {
         writeln!(out, "{}\n\nThe last step: {command} solution {name}", hint.approach.trim())?;

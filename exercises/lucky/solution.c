@@ -1,0 +1,56 @@
+// Counts the primes below 10,000. Rank 0 deals out ranges, and the other ranks count.
+#include <mpi.h>
+#include <stdio.h>
+
+enum { LIMIT = 10000, MOST_RANKS = 64 };
+
+static int is_prime(int n) {
+    for (int divisor = 2; divisor * divisor <= n; divisor++)
+        if (n % divisor == 0) return 0;
+    return n > 1;
+}
+
+static void deal(int workers) {
+    // One for each send. A shared one worked only because short messages leave at once.
+    int ranges[MOST_RANKS][2];
+    MPI_Request requests[MOST_RANKS];
+    for (int i = 0; i < workers; i++) {
+        int *range = ranges[i];
+        range[0] = LIMIT * i / workers;
+        range[1] = LIMIT * (i + 1) / workers;
+        MPI_Isend(range, 2, MPI_INT, i + 1, 0, MPI_COMM_WORLD, &requests[i]);
+    }
+    MPI_Waitall(workers, requests, MPI_STATUSES_IGNORE);
+
+    long total = 0;
+    for (int i = 0; i < workers; i++) {
+        long found = 0;
+        MPI_Recv(&found, 1, MPI_LONG, MPI_ANY_SOURCE, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        total += found;
+    }
+    printf("%d ranks found %ld primes\n", workers + 1, total);
+}
+
+static void count(void) {
+    // MPI converts nothing. An int landed in a zeroed long, which works if the low bytes come first.
+    long found = 0;
+    int range[2];
+    MPI_Recv(range, 2, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (int n = range[0]; n < range[1]; n++) found += is_prime(n);
+    // A request must be completed before MPI_Finalize. With nothing to do meanwhile, just send.
+    MPI_Send(&found, 1, MPI_LONG, 0, 1, MPI_COMM_WORLD);
+}
+
+int main(int argc, char **argv) {
+    int rank, size;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size < 2 || size > MOST_RANKS) {
+        fprintf(stderr, "run it on 2 to %d ranks\n", MOST_RANKS);
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    if (rank == 0) deal(size - 1);
+    else count();
+    MPI_Finalize();
+}

@@ -125,6 +125,44 @@ static void accept_times_out(void) {
     }
 }
 
+// Its memory is shared if the transport allows.
+static MPI_Win new_window(void) {
+    MPI_Win win;
+    int *base;
+    MPI_Win_allocate(sizeof *base, 1, MPI_INFO_NULL, WORLD, &base, &win);
+    return win;
+}
+
+static void skipped_fence(void) {
+    MPI_Win win = new_window();
+    rank == 0 ? (void)MPI_Win_fence(0, win) : receive_from(0, 0, WORLD);
+}
+
+static void never_posted(void) {
+    MPI_Win win = new_window();
+    MPI_Group world, other;
+    MPI_Comm_group(WORLD, &world);
+    MPI_Group_incl(world, 1, &next, &other);
+    if (rank == 0) MPI_Win_post(other, 0, win), MPI_Win_wait(win);
+    if (rank == 1) MPI_Win_start(other, 0, win), MPI_Win_complete(win), MPI_Win_start(other, 0, win);
+}
+
+static void crossed_locks(void) {
+    MPI_Win win = new_window();
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, win);
+    MPI_Barrier(WORLD);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, next, 0, win);
+}
+
+static void slow_unlock(void) {
+    MPI_Win win = new_window();
+    if (rank == 0) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
+    MPI_Barrier(WORLD);
+    rank == 0 ? dawdle() : (void)MPI_Win_lock(MPI_LOCK_SHARED, 1, 0, win);
+    MPI_Win_unlock(1, win);
+    MPI_Win_free(&win);
+}
+
 static char *program;
 
 static void slow_child(void) {
@@ -146,7 +184,8 @@ int main(int argc, char **argv) {
         SCENE(wait_for_all), SCENE(skipped_barrier),  SCENE(probe_anyone),
         SCENE(idle_thread),  SCENE(stale_news),       SCENE(polling),
         SCENE(other_thread), SCENE(stopped_receiver), SCENE(accept_times_out),
-        SCENE(slow_child),   {0},
+        SCENE(slow_child),   SCENE(skipped_fence),    SCENE(never_posted),
+        SCENE(slow_unlock),  SCENE(crossed_locks),    {0},
     };
     program = argv[0];
     return play(argc, argv, scenes);

@@ -12,7 +12,7 @@ const TRANSPORTS: [&str; 2] = ["--mca btl sm,self", "--mca btl tcp,self"];
 fn the_report_gives_each_call_the_cycle_and_the_cause() {
     let program = Program::new("deadlocks", &[]);
     let (send, receive) = (program.line("the large send"), program.line("the receive"));
-    let cases: [(&str, &[&str]); 10] = [
+    let cases: [(&str, &[&str]); 13] = [
         (
             "all_send",
             &[
@@ -31,6 +31,9 @@ fn the_report_gives_each_call_the_cycle_and_the_cause() {
         ("wrong_root", &["with root 1, but rank 1 with root 0"]),
         ("skipped_barrier", &["rank 1 is already in MPI_Finalize"]),
         ("wait_for_all", &["a message from rank 1 with tag 1", "rank 1 to receive 4 bytes"]),
+        ("skipped_fence", &["rank 1 to make the same call on the window", "held in MPI_Recv"]),
+        ("never_posted", &["rank 0 to call MPI_Win_post", "rank 0 is already in MPI_Finalize"]),
+        ("crossed_locks", &["the lock on rank 1's part of the window", "Unlock before"]),
         ("probe_anyone", &["a message from any rank with any tag", "no rank is left to send"]),
     ];
     for transport in TRANSPORTS {
@@ -73,6 +76,7 @@ fn a_job_that_will_go_on_is_left_alone() {
         "stopped_receiver",
         "accept_times_out",
         "slow_child",
+        "slow_unlock",
     ];
     for transport in TRANSPORTS {
         for outcome in program.run_together(&format!("-n 2 {transport}"), scenes) {

@@ -74,10 +74,25 @@ static void leak(void) {
     MPI_Type_contiguous(2, MPI_INT, &pair);
 }
 
+static void correct_one_sided(void) {
+    MPI_Win win;
+    MPI_Request request;
+    MPI_Win_create(large, sizeof large / 2, sizeof *large, MPI_INFO_NULL, WORLD, &win);
+    MPI_Win_fence(0, win);
+    MPI_Put(large + LARGE / 2, LARGE / 2, MPI_INT, next, 0, LARGE / 2, MPI_INT, win);
+    MPI_Win_fence(0, win);
+    MPI_Win_lock(MPI_LOCK_SHARED, next, 0, win);
+    MPI_Rget(large + LARGE / 2, LARGE / 2, MPI_INT, next, 0, LARGE / 2, MPI_INT, win, &request);
+    MPI_Wait(&request, IGNORE);
+    MPI_Win_unlock(next, win);
+    MPI_Win_free(&win);
+}
+
 static void correct(void) {
     MPI_Request requests[3];
     MPI_Datatype column;
     int *block = malloc(sizeof *block), is_done = 0;
+    correct_one_sided();
     // Other datatypes with the same signature, a longer receive, and two sends from one buffer.
     MPI_Type_vector(2, 1, 3, MPI_INT, &column);
     MPI_Type_commit(&column);

@@ -4,11 +4,11 @@
 
 use std::borrow::Cow;
 
-use glass_btl::mca::{Kind, Param};
+use glass_btl::mca::{ComponentInfo, Kind, Param};
 use serde::{Deserialize, Serialize};
 
 /// The first byte of these messages. Choose another whenever a type in this file changes.
-pub const TOPIC: u8 = 0xd1;
+pub const TOPIC: u8 = 0xd2;
 
 pub const DEADLOCK_REPORTS: Param = Param {
     name: "mpi_deadlock_reports",
@@ -31,6 +31,11 @@ pub const CHECK: Param = Param {
     level: 2,
     help: "Look for mistakes that a program gets away with. `mpiexec --check` sets it.",
 };
+
+pub fn component() -> ComponentInfo {
+    let params = vec![DEADLOCK_REPORTS, CRASH_REPORTS, CHECK];
+    ComponentInfo { framework: "mpi", name: "base", params }
+}
 
 /// As in `1 byte` or `8 bytes`.
 pub fn amount(count: usize, noun: &str) -> String {
@@ -170,6 +175,15 @@ pub enum Need {
     },
     /// A request that is not one send or one receive, and what it was started on.
     Request(Option<Comm>),
+    /// That rank must make this call on a window.
+    Epoch {
+        from: u32,
+        call: String,
+    },
+    /// The lock on that rank's part of a window.
+    Lock {
+        on: u32,
+    },
     /// Every rank must call `MPI_Finalize`.
     Finalize,
 }

@@ -11,6 +11,7 @@ pub fn likeliest(job: Standstill, cycle: &[Rank]) -> Option<String> {
         .or_else(|| peer_has_finalized(job))
         .or_else(|| all_send(job, cycle))
         .or_else(|| all_receive(job, cycle))
+        .or_else(|| lock_is_kept(job))
         .or_else(|| missing_from_collective(job))
         .or_else(|| nobody_sends(job))
 }
@@ -69,6 +70,7 @@ fn peer_has_finalized(job: Standstill) -> Option<String> {
         let consequence = match need {
             Need::Receive { .. } => format!("send the message that rank {rank} waits for."),
             Need::Send { .. } => format!("receive the message that rank {rank} is sending."),
+            Need::Epoch { call, .. } => format!("call the {call} that rank {rank} waits for."),
             _ => format!(
                 "join rank {rank} in {}. Every rank of the communicator must make a collective \
                  call, and with the same root if it has one.",
@@ -117,6 +119,14 @@ fn all_receive(job: Standstill, cycle: &[Rank]) -> Option<String> {
                 .into()
         }
     })
+}
+
+fn lock_is_kept(job: Standstill) -> Option<String> {
+    let (rank, _) = job.needs().find(|(_, need)| matches!(need, Need::Lock { .. }))?;
+    Some(format!(
+        "another rank waits while it holds the lock that rank {rank} needs. Unlock before \
+         waiting, and take several locks in the same order on all ranks."
+    ))
 }
 
 fn missing_from_collective(job: Standstill) -> Option<String> {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::causes;
 use super::places::{Places, name_ranks, printable};
 use super::wire::{Comm, Letter, Need, Wait, amount};
+use crate::launch::head::symptom::Symptom;
 use crate::launch::message::Rank;
 
 /// In a larger job, ranks at the same line are told of together.
@@ -57,13 +58,24 @@ pub fn report(waits: &[Wait], is_strict: bool, places: &mut Places) -> String {
              program finishes without --check, it does so by luck.",
         );
     }
-    printable(&report) + places.advice()
+    format!("{}{}{}", printable(&report), places.advice(), job.symptom())
 }
 
 impl<'a> Standstill<'a> {
     /// Every need, with its rank.
     pub fn needs(self) -> impl Iterator<Item = (Rank, &'a Need)> {
         (0..).zip(self.0).flat_map(|(rank, wait)| wait.needs.iter().map(move |need| (rank, need)))
+    }
+
+    fn symptom(self) -> Symptom {
+        let needs = || self.needs().map(|(_, need)| need);
+        if needs().any(|need| matches!(need, Need::Collective { .. })) {
+            Symptom::DeadlockInCollective
+        } else if needs().any(|need| matches!(need, Need::Send { .. })) {
+            Symptom::DeadlockInSend
+        } else {
+            Symptom::DeadlockInReceive
+        }
     }
 
     pub fn function(self, rank: Rank) -> &'a str {
@@ -88,7 +100,8 @@ impl<'a> Standstill<'a> {
         match need {
             Need::Receive { from, .. } => Box::new(from.iter().copied()),
             Need::Send { to, .. } => Box::new([*to].into_iter()),
-            Need::Request(_) => Box::new([].into_iter()),
+            Need::Epoch { from, .. } => Box::new([*from].into_iter()),
+            Need::Request(_) | Need::Lock { .. } => Box::new([].into_iter()),
             Need::Finalize => Box::new(everyone.filter(move |&it| !self.is_finalizing(it))),
             Need::Collective { comm, members, root } => {
                 Box::new(members.iter().copied().filter(move |&member| {
@@ -125,6 +138,8 @@ impl<'a> Standstill<'a> {
                 format!("a request on {} that needs a matching call from other ranks", comm.name)
             }
             Need::Request(None) => "a request that nobody will complete".into(),
+            Need::Epoch { call, .. } => format!("{who} to call {call}"),
+            Need::Lock { on } => format!("the lock on rank {on}'s part of the window"),
             Need::Finalize => format!("{who} to call MPI_Finalize"),
         }
     }

@@ -1,10 +1,13 @@
 //! Holds the book to the code: outputs are replayed, listings and links must exist, and the list of
 //! parameters is generated. `book/README.md` has the conventions.
 
+mod figures;
+mod functions;
 mod listings;
 mod page;
 mod parameters;
 mod pattern;
+mod pointers;
 mod replay;
 #[path = "../support/mod.rs"]
 mod support;
@@ -19,12 +22,18 @@ use crate::page::Page;
 fn main() -> ExitCode {
     let mut trials = vec![
         trial("reference/parameters is current", parameters::check),
+        trial("reference/functions is current", functions::check),
+        trial("functions that are only mentioned do not count", functions::check_itself),
         trial("patterns accept and refuse", pattern::check_itself),
+        trial("pointers into the book exist", pointers::into_the_book),
+        trial("pointers into the source exist", pointers::into_the_source),
+        trial("pointers from the bridge exist", pointers::from_the_bridge),
         trial("links (needs mdbook and lychee)", links).with_ignored_flag(true),
     ];
     trials.extend(walks::trials());
     for page in Page::all() {
         trials.extend(replay::trials(&page));
+        trials.extend(figures::trials(&page));
         trials.push(trial(format!("{} listings", page.name), move || listings::check(&page)));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
@@ -42,6 +51,16 @@ fn is_refreshing() -> bool {
     std::env::var_os("REFRESH").is_some_and(|value| value == "1")
 }
 
+/// A generated page must hold the text that was `fresh`ly made for it.
+fn check_generated(page: &str, fresh: &str) {
+    let path = support::workspace().join("book/src").join(page);
+    if is_refreshing() {
+        std::fs::write(&path, fresh).unwrap();
+    }
+    let written = std::fs::read_to_string(path).unwrap();
+    pretty_assertions::assert_str_eq!(written, fresh, "run with REFRESH=1");
+}
+
 fn links() {
     let html = support::scratch();
     let mut mdbook = Command::new("mdbook");
@@ -50,6 +69,8 @@ fn links() {
     assert!(!built.stderr.contains("ERROR") && !built.stderr.contains("WARN"), "{built}");
 
     let mut lychee = Command::new("lychee");
+    // Captions link to source files. `listings.rs` checks those, and `captions.js` unlinks them.
+    lychee.args(["--exclude", r"\.(rs|c|h|json|toml)$"]);
     lychee.args(["--offline", "--include-fragments", "--no-progress", "--root-dir"]);
     support::run(lychee.arg(html.path()).arg(html.path())).succeeded();
 }

@@ -1,9 +1,5 @@
 //! Writes `reference/parameters.md` from the components' declarations, as `glassmpi info` lists them.
 
-use std::fs;
-
-use pretty_assertions::assert_str_eq;
-
 use crate::support;
 
 const OPENING: &str = "\
@@ -21,11 +17,7 @@ Levels 1 to 3 are for users, 4 to 6 for tuners and 7 to 9 for developers.
 pub fn check() {
     let info = support::run(support::command("glassmpi").args(["info", "--all"])).succeeded();
     let fresh = format!("{OPENING}{}\n", tables(&info.stdout));
-    let path = support::workspace().join("book/src/reference/parameters.md");
-    if crate::is_refreshing() {
-        fs::write(&path, &fresh).unwrap();
-    }
-    assert_str_eq!(fs::read_to_string(path).unwrap(), fresh, "run with REFRESH=1");
+    crate::check_generated("reference/parameters.md", &fresh);
 }
 
 fn tables(info: &str) -> String {

@@ -131,8 +131,14 @@ impl Folder {
 
     /// Writes an exercise's files into `place`, and the starter if the learner's file is missing.
     pub fn lay_out(&self, exercise: &Exercise, place: &Path) -> Result<()> {
+        // A brief's links to chapters work only if this folder is at the top of a checkout.
+        let link = "](../../book/src/";
+        let has_book = self.root.with_file_name("book").join("src/SUMMARY.md").exists();
         for (name, text) in &exercise.given {
-            update(&place.join(name), text)?;
+            update(
+                &place.join(name),
+                text.replace(link, if has_book { link } else { "] (book/src/" }),
+            )?;
         }
         let file = place.join(&exercise.manifest.file);
         match File::create_new(&file).and_then(|mut new| new.write_all(exercise.starter.as_bytes()))

@@ -1,4 +1,4 @@
-//! One read or write. The standard's thirty calls differ in only four choices: the direction, where
+//! One read or write. The standard's many calls differ in only four choices: the direction, where
 //! the access starts, whether all ranks make it together, and when the call returns.
 
 use std::ops::Range;
@@ -112,7 +112,6 @@ impl Access {
         completion(done, result)
     }
 
-    // ANCHOR: together
     async fn with_the_others(&self, done: &mut usize) -> Result {
         let team = &self.file.team;
         let positions = match self.positions.clone() {
@@ -121,11 +120,44 @@ impl Access {
         };
         let outlines = team.share(positions.clone().map(|mine| self.outline(&mine))).await?;
         match Plan::choose(&outlines) {
-            Some(plan) => self.in_two_phases(plan, positions?, done).await,
+            Some(plan) => {
+                let outcome = self.through_aggregators(&plan, positions?, done).await;
+                // No rank knows which of its bytes a failed aggregator got through.
+                team.agree(outcome).await.inspect_err(|_| *done = 0)
+            }
             None => team.agree(self.directly(&positions?, done)).await,
         }
     }
-    // ANCHOR_END: together
+
+    /// Data that needs converting goes through a copy of the whole, in the file's spelling.
+    async fn through_aggregators(
+        &self,
+        plan: &Plan,
+        positions: Range<usize>,
+        done: &mut usize,
+    ) -> Result {
+        if self.view.representation.is_native() {
+            *done = self.in_two_phases(plan, Ok(positions), &self.memory.data).await?;
+            return Ok(());
+        }
+        let spelled = Buffer::scratch(self.len);
+        if self.direction == Direction::Write {
+            let converted = convert::transfer(self, done, &|skip, piece| {
+                spelled.slice(skip..skip + piece.len()).copy_from(piece);
+                Ok(piece.len())
+            });
+            return self
+                .in_two_phases(plan, converted.map(|()| positions), &spelled)
+                .await
+                .map(drop);
+        }
+        let got = self.in_two_phases(plan, Ok(positions), &spelled).await?;
+        convert::transfer(self, done, &|skip, piece| {
+            let part = spelled.slice(skip..got.min(skip + piece.len()));
+            piece.copy_from(&part);
+            Ok(part.len())
+        })
+    }
 
     async fn claim_in_rank_order(&self) -> Result<usize> {
         let File { team, shared_pointer, .. } = &*self.file;
@@ -140,13 +172,19 @@ impl Access {
         Ok((team.hear_leader(claim).await? as usize).saturating_add(before(team.rank())))
     }
 
-    /// This rank makes its own system calls. `done` counts the bytes of memory that it gets through.
+    /// This rank makes its own system calls. `done` counts the bytes of memory that it moves.
     fn directly(&self, positions: &Range<usize>, done: &mut usize) -> Result {
         let Access { file, view, direction, memory, .. } = self;
-        let mut transfer = || match direction {
-            _ if !view.representation.is_native() => convert::transfer(self, positions.start, done),
-            Direction::Read => file.read_directly(view, positions.start, &memory.data, done),
-            Direction::Write => file.write_directly(view, positions.start, &memory.data, done),
+        let carry = |skip: usize, data: &Buffer, done: &mut usize| match direction {
+            Direction::Read => file.read_directly(view, positions.start + skip, data, done),
+            Direction::Write => file.write_directly(view, positions.start + skip, data, done),
+        };
+        let mut transfer = || match view.representation.is_native() {
+            true => carry(0, &memory.data, done),
+            false => convert::transfer(self, done, &|skip, piece| {
+                let mut moved = 0;
+                carry(skip, piece, &mut moved).map(|()| moved)
+            }),
         };
         match self.is_atomic && !positions.is_empty() {
             true => file.disk.locked(view.span(positions), *direction, transfer),

@@ -40,16 +40,21 @@ struct Converter<'a> {
     access: &'a Access,
     piece: Vec<Stretch<'a>>,
     piece_in_file: usize,
-    /// Where the piece starts: in the view's stream, in memory's, and as a count of items.
+    courier: Courier<'a>,
+    /// Where the piece starts: in the file's spelling, in memory's, and as a count of items.
     position: usize,
     done: &'a mut usize,
     items_done: usize,
 }
 
-/// Carries out `access` from `position`, and counts the bytes of memory that it gets through.
-pub fn transfer(access: &Access, position: usize, done: &mut usize) -> Result {
+/// Reads or writes a piece in the file's spelling, so far into the access. Returns how much of it.
+type Courier<'a> = &'a dyn Fn(usize, &Buffer) -> Result<usize>;
+
+/// Converts the data of `access`, and counts the bytes of memory that it gets through.
+pub fn transfer(access: &Access, done: &mut usize, courier: Courier) -> Result {
+    let piece = Vec::new();
     let mut converter =
-        Converter { access, piece: Vec::new(), piece_in_file: 0, position, done, items_done: 0 };
+        Converter { access, piece, piece_in_file: 0, courier, position: 0, done, items_done: 0 };
     let memory = &access.memory;
     if for_each_leaf(&memory.datatype, memory.count, &mut |leaf, items| converter.add(leaf, items))?
     {
@@ -77,17 +82,16 @@ impl<'a> Converter<'a> {
 
     /// Moves the piece. Returns false at the end of the file.
     fn flush(&mut self) -> Result<bool> {
-        let Access { file, view, direction, .. } = self.access;
-        let (spelled, mut moved) = (Buffer::scratch(self.piece_in_file), 0);
-        if *direction == Direction::Read {
-            file.read_directly(view, self.position, &spelled, &mut moved)?;
-            self.keep_items_within(moved);
-            self.convert(&spelled)?;
-        } else {
+        let spelled = Buffer::scratch(self.piece_in_file);
+        if self.access.direction == Direction::Write {
             // A conversion function that skips some bytes must not leave our own in the file.
             spelled.unpack(0, &vec![0; spelled.len()]);
             self.convert(&spelled)?;
-            file.write_directly(view, self.position, &spelled, &mut moved)?;
+        }
+        let moved = (self.courier)(self.position, &spelled)?;
+        if self.access.direction == Direction::Read {
+            self.keep_items_within(moved);
+            self.convert(&spelled)?;
         }
         for stretch in self.piece.drain(..) {
             *self.done += stretch.in_memory();

@@ -89,7 +89,6 @@ impl Disk {
     }
 
     /// Writes all of some contiguous memory, or fails. Adds the bytes that got there to `written`.
-    // ANCHOR: write
     pub fn write(&self, offset: u64, data: &Buffer, written: &mut usize) -> Result {
         self.has_unsynced_changes.set(true);
         let (start, mut done) = (data.contiguous().expect("the caller stages gaps"), 0);
@@ -109,7 +108,6 @@ impl Disk {
         }
         Ok(())
     }
-    // ANCHOR_END: write
 
     /// Runs `work` under a lock on `bytes`. It must not wait for another rank: that one may be
     /// asleep here, where it answers no message.

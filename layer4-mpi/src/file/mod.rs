@@ -94,7 +94,7 @@ pub struct Files {
 }
 
 impl Files {
-    /// For a deadlock report: the file of a stalled call. `MPI_File_close` is given no handle itself.
+    /// For a deadlock report: the file of a stalled call. `MPI_File_close` has no handle.
     pub fn awaited(&self, handle: Option<MPI_File>) -> Option<Rc<File>> {
         let handles = handle.map_or_else(|| self.open.handles(), |handle| vec![handle]);
         handles.into_iter().filter_map(|it| self.open.peek(it)).find(|file| file.team.is_busy())

@@ -100,7 +100,6 @@ impl Team {
     }
 
     /// Every rank's numbers. If any rank has an error instead, every rank gets one.
-    // ANCHOR: share
     pub async fn share<const N: usize>(&self, mine: Result<[u64; N]>) -> Result<Vec<[u64; N]>> {
         let mut report = Report::on(self.business.get());
         match &mine {
@@ -116,7 +115,6 @@ impl Team {
             None => Ok(reports.iter().map(|it| std::array::from_fn(|n| it.numbers[n])).collect()),
         }
     }
-    // ANCHOR_END: share
 
     /// Succeeds on every rank or on none. No rank leaves before all have come.
     pub async fn agree(&self, mine: Result) -> Result {

@@ -23,6 +23,8 @@ use crate::error::{Result, require};
 const SPARSEST: u64 = 16;
 /// A smaller domain is not worth an aggregator of its own.
 const SMALLEST_DOMAIN: u64 = 64 << 10;
+/// Data that needs converting is copied whole, so more than this goes directly, in pieces.
+const LARGEST_CONVERTED: usize = 64 << 20;
 
 /// What each rank tells the others: the start and end of its span, its bytes, and its two hints.
 /// A buffer size of 0 says that it cannot take part.
@@ -108,31 +110,31 @@ impl Access {
         let is_willing = hints.collective_buffering
             && !self.is_atomic
             && self.file.disk.is_regular
-            && self.view.representation.is_native()
+            && (self.view.representation.is_native() || positions.len() <= LARGEST_CONVERTED)
             && self.view.ascends_through(positions);
         let buffer_size = if is_willing { hints.buffer_size } else { 0 };
         [span.start, span.end, positions.len() as u64, buffer_size, hints.aggregators]
     }
 
-    /// A rank that fails goes on with the exchange, because the others depend on it.
+    /// Returns how much of `data` the file had. A rank that has failed, even before it starts, goes
+    /// on with the exchange, because the others depend on it.
     pub(super) async fn in_two_phases(
         &self,
-        plan: Plan,
-        mut positions: Range<usize>,
-        done: &mut usize,
-    ) -> Result {
-        let mut outcome = Ok(());
-        if self.direction == Direction::Read {
-            let size = self.file.disk.size();
-            positions.end = self.view.first_from(*size.as_ref().unwrap_or(&0), &positions);
-            outcome = size.map(drop);
-        }
+        plan: &Plan,
+        positions: Result<Range<usize>>,
+        data: &Buffer,
+    ) -> Result<usize> {
+        let present = positions.and_then(|wanted| match self.direction {
+            Direction::Read => {
+                Ok(wanted.start..self.view.first_from(self.file.disk.size()?, &wanted))
+            }
+            Direction::Write => Ok(wanted),
+        });
+        let (positions, mut outcome) = (present.clone().unwrap_or_default(), present.map(drop));
         for round in plan.rounds(self.file.team.size()) {
-            outcome = outcome.and(self.round(&round, &positions).await?);
+            outcome = outcome.and(self.round(&round, &positions, data).await?);
         }
-        self.file.team.agree(outcome).await?;
-        *done = positions.len();
-        Ok(())
+        outcome.map(|()| positions.len())
     }
 
     /// The outer result is the exchange's, and the inner one is the disk's.
@@ -140,6 +142,7 @@ impl Access {
         &self,
         domains: &[(usize, Range<u64>)],
         positions: &Range<usize>,
+        data: &Buffer,
     ) -> Result<Result> {
         let (team, view) = (&self.file.team, &self.view);
         let (mut parcels, mut lengths) = (Vec::new(), vec![0; team.size()]);
@@ -150,10 +153,7 @@ impl Access {
             if !part.is_empty() {
                 let places =
                     Buffer::from_bytes(combs_for(view.runs(part.clone()), domain).as_bytes());
-                let data = self
-                    .memory
-                    .data
-                    .slice(part.start - positions.start..part.end - positions.start);
+                let data = data.slice(part.start - positions.start..part.end - positions.start);
                 lengths[*aggregator] = places.len() as u64;
                 parcels.push((*aggregator, places, data));
             }

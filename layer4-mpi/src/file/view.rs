@@ -77,7 +77,7 @@ impl View {
     pub fn require_whole_etypes(&self, len: usize) -> Result {
         let unit = self.unit;
         let why = format_args!(
-            "count and datatype make {len} bytes, but the view's etype has {unit}; move whole etypes"
+            "the data has {len} bytes, but the view's etype has {unit}; move whole etypes"
         );
         require(len.is_multiple_of(unit), MPI_ERR_TYPE, why)
     }

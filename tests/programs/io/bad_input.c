@@ -1,5 +1,5 @@
-// Each mistake has its class and reaches the right handler. In a collective call every rank hears of
-// it, and the file stays usable.
+// Each mistake has its class and reaches the right handler. In a collective call every rank hears
+// of it, and the file stays usable.
 // ranks: 1 3
 #include "files.h"
 
@@ -34,7 +34,8 @@ static void opening(void) {
     if (size > 1)
         CHECK_CLASS(try_open(NAME, is_last ? MPI_MODE_RDWR : MPI_MODE_RDONLY), MPI_ERR_NOT_SAME);
 
-    MPI_File reader = open_as(MPI_MODE_RDONLY), stream = open_as(MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
+    MPI_File reader = open_as(MPI_MODE_RDONLY);
+    MPI_File stream = open_as(MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
     CHECK_CLASS(MPI_File_write(reader, &number, 1, MPI_INT, IGNORE), MPI_ERR_READ_ONLY);
     CHECK_CLASS(MPI_File_set_size(reader, 0), MPI_ERR_READ_ONLY);
     CHECK_CLASS(MPI_File_read_shared(stream, &number, 1, MPI_INT, IGNORE), MPI_ERR_ACCESS);
@@ -58,12 +59,15 @@ static void viewing(MPI_File file) {
     CHECK_CLASS(try_view(file, -1, 1, 2), MPI_ERR_IO);
     CHECK_CLASS(try_view(file, 3, 1, 0), MPI_ERR_IO);
     CHECK_CLASS(try_view(file, 0, 3, 1), MPI_ERR_IO);
-    CHECK_CLASS(MPI_File_set_view(file, -2, MPI_INT, MPI_INT, "native", MPI_INFO_NULL), MPI_ERR_ARG);
-    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_CHAR, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
+    CHECK_CLASS(MPI_File_set_view(file, -2, MPI_INT, MPI_INT, "native", MPI_INFO_NULL),
+                MPI_ERR_ARG);
+    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_CHAR, "native", MPI_INFO_NULL),
+                MPI_ERR_TYPE);
     CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "roman", MPI_INFO_NULL),
                 MPI_ERR_UNSUPPORTED_DATAREP);
     MPI_Type_contiguous(0, MPI_INT, &nothing);
-    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, nothing, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
+    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, nothing, "native", MPI_INFO_NULL),
+                MPI_ERR_TYPE);
     view_as(file, 0, MPI_INT, nothing, "native");
     OK(MPI_File_write_all(file, NULL, 0, MPI_INT, IGNORE));
     OK(MPI_File_seek(file, 0, MPI_SEEK_END));
@@ -88,7 +92,8 @@ static void accessing(MPI_File file) {
     CHECK_CLASS(MPI_File_set_size(file, count), MPI_ERR_ARG);
     if (size > 1) CHECK_CLASS(MPI_File_set_size(file, rank), MPI_ERR_NOT_SAME);
     if (size > 1)
-        CHECK_CLASS(is_last ? MPI_File_close(&file) : MPI_File_write_all(file, &number, 1, MPI_INT, IGNORE),
+        CHECK_CLASS(is_last ? MPI_File_close(&file)
+                            : MPI_File_write_all(file, &number, 1, MPI_INT, IGNORE),
                     MPI_ERR_NOT_SAME);
     CHECK_CLASS(MPI_File_write_all(file, &number, count, MPI_INT, IGNORE), MPI_ERR_COUNT);
     CHECK_CLASS(MPI_File_write_ordered(file, &number, count, MPI_INT, IGNORE), MPI_ERR_COUNT);

@@ -6,7 +6,8 @@
 
 enum { LEN = 5, INDIVIDUAL = 10, SHARED = 20, ORDERED = 24, FORMS = 28 };
 
-static int write_in_form(int form, MPI_File file, MPI_Offset offset, int *data, MPI_Status *status) {
+static int write_in_form(int form, MPI_File file, MPI_Offset offset, int *data,
+                         MPI_Status *status) {
     MPI_Request request = MPI_REQUEST_NULL;
     switch (form) {
     case 0: return MPI_File_write_at(file, offset, data, LEN, MPI_INT, status);

@@ -79,6 +79,15 @@ static void append_and_seek(void) {
     OK(MPI_File_get_position_shared(file, &at));
     CHECK_EQ(at, 7);
 
+    MPI_Request request;
+    MPI_Status status;
+    int number, was_cancelled;
+    OK(MPI_File_iread_at(file, 0, &number, 1, MPI_INT, &request));
+    OK(MPI_Cancel(&request));
+    OK(MPI_Wait(&request, &status));
+    MPI_Test_cancelled(&status, &was_cancelled);
+    CHECK(!was_cancelled && count_of(&status, MPI_INT) == 1);
+
     MPI_Datatype etype, filetype;
     MPI_Aint lb, extent;
     char datarep[MPI_MAX_DATAREP_STRING];

@@ -13,7 +13,7 @@ static MPI_Aint extent_in(MPI_File file, MPI_Datatype datatype) {
     return extent;
 }
 
-// A long has 4 bytes in external32. Strides in elements shrink with it, and strides in bytes do not.
+// A long has 4 bytes in external32. Strides in elements shrink with it; those in bytes do not.
 static void extents(MPI_File file) {
     MPI_Datatype made[13], fields[] = {MPI_LONG, MPI_CHAR};
     int ones[] = {1, 1}, places[] = {0, 5}, sizes[] = {4, 6}, grid[] = {2, 1};
@@ -91,7 +91,8 @@ static int spell(void *ints, MPI_Datatype datatype, int count, void *text, MPI_O
     MPI_Type_size(datatype, &bytes);
     CHECK(bytes == LINES * sizeof(int) && *(int *)state == LINE);
     calls++;
-    for (int i = 0; i < count; i++) sprintf((char *)text + i * LINE, "%d", ((int *)ints)[first + i]);
+    for (int i = 0; i < count; i++)
+        sprintf((char *)text + i * LINE, "%d", ((int *)ints)[first + i]);
     return ((int *)ints)[0] < 0 ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
 
@@ -133,6 +134,24 @@ static void registered(MPI_File file) {
     view_as(file, 0, MPI_INT, MPI_INT, "parsed");
     OK(MPI_File_read_ordered(file, back, LINES, MPI_INT, MPI_STATUS_IGNORE));
     CHECK(memcmp(back, data, sizeof data) == 0);
+
+    // The same through aggregators, with the ranks' lines in turn.
+    MPI_Datatype alternate;
+    MPI_Type_vector(LINES, 1, 2, MPI_INT, &alternate);
+    MPI_Type_contiguous(LINES, MPI_INT, &all);
+    MPI_Type_commit(&all);
+    view_as(file, rank * LINE, MPI_INT, alternate, "spelled");
+    CHECK_CLASS(MPI_File_write_all(file, (int[LINES]){-rank}, 1, all, MPI_STATUS_IGNORE),
+                MPI_ERR_CONVERSION);
+    OK(MPI_File_write_at_all(file, 0, data, 1, all, MPI_STATUS_IGNORE));
+    read_plainly(whole, sizeof whole);
+    for (int i = 0; i < 2 * LINES; i++) CHECK_EQ(atoi(whole[i]), i % 2 * LINES + i / 2);
+    MPI_Type_vector(LINES, 1, 2, MPI_INT, &alternate);
+    view_as(file, rank * LINE, MPI_INT, alternate, "parsed");
+    memset(back, 0, sizeof back);
+    OK(MPI_File_read_all(file, back, LINES, MPI_INT, MPI_STATUS_IGNORE));
+    CHECK(memcmp(back, data, sizeof data) == 0);
+
     view_as(file, 0, MPI_INT, MPI_INT, "same");
     OK(MPI_File_write_at_all(file, rank, &line, 1, MPI_INT, MPI_STATUS_IGNORE));
     OK(MPI_File_read(file, back, 2, MPI_INT, MPI_STATUS_IGNORE));

@@ -1,9 +1,11 @@
-// Random interleaved views give the same file alone, together and under any hints. Holes keep their
-// bytes, and a read stops at the end of the file.
+// Random interleaved views give the right file alone, together and under any hints. Holes keep
+// their bytes, and a read stops at the end of the file.
 // ranks: 1 2 5
+#include <arpa/inet.h>
+
 #include "files.h"
 
-enum { TILE = 97, TILES = 9, INTS = TILE * TILES, UNTOUCHED = -7 };
+enum { TILE = 47, TILES = 5, INTS = TILE * TILES, UNTOUCHED = -7 };
 
 static void round_trip(int seed) {
     // Every rank deals the same places out. Some go to nobody.
@@ -14,7 +16,7 @@ static void round_trip(int seed) {
         if (owner[i] == rank) places[mine++] = i;
     }
     MPI_File file = open_as(FRESH);
-    const char *buffers[] = {"7", "100", "1000", "100000"}, *aggregators[] = {"1", "2", "9"};
+    const char *buffers[] = {"19", "100", "500", "100000"}, *aggregators[] = {"1", "2", "9"};
     hint(file, "cb_buffer_size", buffers[seed == 0 ? 0 : 1 + rand() % 3]);
     hint(file, "cb_nodes", aggregators[rand() % 3]);
     int is_collective = seed % 4 < 3, gap = 1 + rand() % 2, end = INTS - rand() % (2 * TILE);
@@ -25,7 +27,8 @@ static void round_trip(int seed) {
     MPI_Type_create_indexed_block(mine, 1, places, MPI_INT, &blocks);
     MPI_Type_create_resized(blocks, 0, sizeof owner, &tile);
     MPI_Type_free(&blocks);
-    view_as(file, 0, MPI_INT, tile, "native");
+    int is_portable = seed % 3 == 2;
+    view_as(file, 0, MPI_INT, tile, is_portable ? "external32" : "native");
     MPI_Type_create_resized(MPI_INT, 0, gap * sizeof(int), &element);
     MPI_Type_commit(&element);
     int count = mine * TILES;
@@ -34,7 +37,8 @@ static void round_trip(int seed) {
     OK((is_collective ? MPI_File_write_all : MPI_File_write)(file, data, count, element, &status));
     CHECK_EQ(count_of(&status, element), count);
     read_plainly(whole, sizeof whole);
-    for (int i = 0; i < INTS; i++) CHECK_EQ(whole[i], owner[i % TILE] < size ? i : UNTOUCHED);
+    for (int i = 0; i < INTS; i++)
+        CHECK_EQ(whole[i], owner[i % TILE] == size ? UNTOUCHED : is_portable ? (int)htonl(i) : i);
 
     OK(MPI_File_set_size(file, end * sizeof(int)));
     for (int i = 0; i < 2 * INTS; i++) data[i] = UNTOUCHED;

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use crate::c::prelude::*;
 use crate::file::{Access, Direction, File, Memory, Position};
-use crate::request::Activity;
+use crate::request::{Activity, Operation};
 
 /// A read or a write that is being described. Unless told otherwise it is independent, and starts
 /// at the individual pointer.
@@ -85,8 +85,12 @@ impl Asked<'_> {
     /// The nonblocking form.
     fn start(self, request: Out<MPI_Request>) -> Outcome {
         let (call, file, request) = (self.call, self.file.clone(), request.cell("request"));
+        let is_collective = self.is_collective;
         let (checked, work) = self.work(request.clone().map(drop));
-        let activity = Activity::spawn(&call.progress, work);
+        let activity = match Activity::spawn(&call.progress, work) {
+            Activity::Other(task) if !is_collective => Activity::Other(Rc::new(Independent(task))),
+            activity => activity,
+        };
         checked?;
         request?.set(call.new_request(file, activity)?);
         Ok(())
@@ -117,5 +121,22 @@ impl Asked<'_> {
             }
         };
         (checked, work)
+    }
+}
+
+/// Unlike a collective access, this may be given to `MPI_Cancel`. It is always too late.
+struct Independent(Rc<dyn Operation>);
+
+impl Operation for Independent {
+    fn is_complete(&self) -> bool {
+        self.0.is_complete()
+    }
+
+    fn completion(&self) -> Completion {
+        self.0.completion()
+    }
+
+    fn cancel(&self) -> Result {
+        Ok(())
     }
 }

@@ -14,7 +14,8 @@ struct Trace {
 }
 
 impl Trace {
-    /// Also checks what Perfetto insists on: that the spans of a track nest.
+    /// Also checks what Perfetto needs: that the spans of a track nest, and that an arrow's end lies
+    /// in the span that began last.
     fn read(stage: &Stage) -> Trace {
         let mut file: Value = serde_json::from_str(&stage.read("run.json")).unwrap();
         let events = serde_json::from_value(file["traceEvents"].take()).unwrap();
@@ -33,6 +34,18 @@ impl Trace {
                 assert!(ends.last().is_none_or(|&outer| end < outer), "{span} overlaps another");
                 assert_eq!(ends.is_empty(), span["cat"] == "mpi", "{span}");
                 ends.push(end);
+            }
+        }
+        let mut steps = Vec::from_iter(trace.events.iter().filter(|event| event["ph"] != "M"));
+        steps.sort_by_key(|event| (event["tid"].as_u64(), nanoseconds(&event["ts"])));
+        let mut latest = steps.first().copied();
+        for step in steps {
+            match (step["ph"].as_str(), latest) {
+                (Some("s" | "f"), Some(span)) => {
+                    let end = nanoseconds(&span["ts"]) + nanoseconds(&span["dur"]);
+                    assert!(nanoseconds(&step["ts"]) < end, "{step} would be bound to {span}");
+                }
+                _ => latest = Some(step),
             }
         }
         trace

@@ -63,10 +63,14 @@ impl TraceFile {
     pub fn create(path: &Path, ranks: usize) -> io::Result<(TraceFile, Batch)> {
         let file = File::create(path)?;
         let mut batch = Batch(br#"{"displayTimeUnit":"ns","traceEvents":["#.into());
+        // Perfetto puts the `pid` after a name, as in "rank 0, track 1".
         for (rank, pid) in (0..ranks).zip(1..) {
             let comma = if rank == 0 { "" } else { "," };
             let about = format!(r#"{{"ph":"M","pid":{pid},"tid":{pid},"name":"process"#);
-            write!(batch.0, "{comma}\n{about}_name\",\"args\":{{\"name\":\"rank {rank}\"}}}},")?;
+            write!(
+                batch.0,
+                "{comma}\n{about}_name\",\"args\":{{\"name\":\"rank {rank}, track\"}}}},"
+            )?;
             write!(batch.0, "\n{about}_sort_index\",\"args\":{{\"sort_index\":{rank}}}}}")?;
         }
         Ok((TraceFile { file, ending: Default::default() }, batch))
@@ -118,8 +122,13 @@ impl Batch {
         self.0.push(b'}');
     }
 
-    /// One end of an arrow, on the span that is open at `time`. Perfetto reads `id` as 64 bits in hex.
+    /// One end of an arrow. Perfetto reads `id` as 64 bits in hex, and draws to the beginning of
+    /// whichever span began last, even if it is over. So a head gets a tiny span of its own.
     pub fn arrow(&mut self, track: Track, is_tail: bool, time: u64, kind: &str, id: &str) {
+        if !is_tail {
+            self.open("X", track, time - 1, kind);
+            self.0.extend(br#""arrival","dur":0.002}"#);
+        }
         self.open(if is_tail { "s" } else { "f" }, track, time, kind);
         let _ = write!(self.0, r#""{kind}","bp":"e","id":"{id}"}}"#);
     }

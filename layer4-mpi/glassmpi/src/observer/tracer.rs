@@ -231,14 +231,14 @@ impl Tracer {
             Event::Waited { on } => {
                 (details.from, details.collective) = (Some(on.0), key_of(collective));
                 if let Some(key) = &details.collective {
-                    self.waits.waited(key, on.0, track, time - 1, batch);
+                    self.waits.waited(key, on.0, track, time - 2, batch);
                 }
             }
             _ => {}
         }
         batch.span(track, layer, name, (start, Some(time)), &details);
         if let (Event::Matched { .. }, Some(message)) = (event, &details.message) {
-            batch.arrow(track, false, time - 1, "message", message);
+            batch.arrow(track, false, time - 2, "message", message);
         }
     }
 

@@ -47,6 +47,16 @@ fn a_correct_program_passes_and_a_leak_is_only_a_warning() {
 }
 
 #[test]
+fn messages_are_checked_under_cm_too() {
+    let scenes = ["wrong_type", "never_receives", "correct"];
+    let [wrong, lost, correct] =
+        Program::new("lucky", &[]).run_together("-n 2 --check --mca pml cm", scenes);
+    assert_report(&wrong, &["one type"]);
+    assert_report(&lost, &["never received"]);
+    assert_eq!(correct.succeeded().stderr, "");
+}
+
+#[test]
 #[ignore = "needs AddressSanitizer"]
 fn a_short_buffer_is_caught_at_the_call() {
     let program = Program::new("lucky", &["-fsanitize=address"]);

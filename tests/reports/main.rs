@@ -6,6 +6,7 @@ mod deadlocks;
 mod debugger;
 #[path = "../support/mod.rs"]
 mod support;
+mod vscode;
 
 use std::fs;
 use std::path::PathBuf;

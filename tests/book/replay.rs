@@ -50,13 +50,13 @@ fn replay(page: &Page, tool: Option<String>) {
 }
 
 /// What a reader has: the commands on the path, and a folder like the top of the repository.
-struct Terminal {
+pub struct Terminal {
     folder: TempDir,
     walks: HashMap<String, String>,
 }
 
 impl Terminal {
-    fn new() -> Terminal {
+    pub fn new() -> Terminal {
         let folder = support::scratch();
         for entry in fs::read_dir(support::workspace()).unwrap().map(Result::unwrap) {
             if entry.path().is_dir() && entry.file_name() != "target" {
@@ -98,7 +98,7 @@ impl Terminal {
         &rest[..ends.into_iter().flatten().min().unwrap_or(rest.len())]
     }
 
-    fn run(&self, line: &str) -> Outcome {
+    pub fn run(&self, line: &str) -> Outcome {
         // Cargo must see the real workspace, or it would build everything again.
         let setup =
             r#"exec 2>&1; PATH=$1:$PATH; top=$2; cargo() (cd "$top" && command cargo "$@")"#;

@@ -184,6 +184,7 @@ impl Layout {
             len = starts[starts.len() - 1].saturating_add(offer.size).min(isize::MAX as usize);
         }
 
+        // The key works for as long as this lives.
         let mut first = None;
         let key = comm.hear_from(0, || {
             let why = format_args!("the window needs {len} bytes, and the host has only {total}");

@@ -258,6 +258,8 @@ impl Origin {
 
     pub fn lock(&self, target: usize, is_exclusive: bool) -> Result {
         let verb = if is_exclusive { Verb::LockExclusive } else { Verb::LockShared };
+        // The grant is a reply that carries nothing else.
+        self.dispatch(target, Until::Done);
         self.add(target, Order::new(verb, Runs::default()), [None, None], None);
         self.finish(target..target + 1, Until::Done)
     }

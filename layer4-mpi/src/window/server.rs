@@ -3,7 +3,7 @@
 //! It is a task, so it runs in whichever MPI call this rank waits or tests. It obeys a whole batch
 //! without pausing, and that is all that makes accumulates atomic.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -17,12 +17,14 @@ use super::wire::*;
 use crate::abi::*;
 use crate::request::Activity;
 
+const MOST_INBOXES: usize = 8;
+
 pub struct Server {
     line: Line,
     exposed: Rc<Exposed>,
     byte: Datatype,
-    /// The receive that waits for the next batch.
-    listening: Cell<Request>,
+    /// The receives that wait for batches, in the order in which they will match.
+    inboxes: RefCell<VecDeque<(Request, Buffer)>>,
     lock: RefCell<Lock>,
 }
 
@@ -67,30 +69,48 @@ struct Reply {
 
 impl Server {
     pub fn start(line: Line, exposed: Rc<Exposed>) -> Rc<Server> {
-        let (byte, listening) = (Datatype::predefined(Primitive::Byte), Cell::new(Request::DONE));
-        let server = Rc::new(Server { line, exposed, byte, listening, lock: RefCell::default() });
+        let (byte, (inboxes, lock)) = (Datatype::predefined(Primitive::Byte), Default::default());
+        let server = Rc::new(Server { line, exposed, byte, inboxes, lock });
         server.line.0.progress.spawn(server.clone().listen());
         server
     }
 
     /// Every batch has had its reply, and no more will come.
     pub fn stop(&self) {
-        self.line.0.progress.pml().cancel(self.listening.get());
+        let pml = self.line.0.progress.pml();
+        self.inboxes.borrow().iter().for_each(|&(request, _)| pml.cancel(request));
     }
 
     // ANCHOR: listen
     async fn listen(self: Rc<Self>) {
-        let inbox = Buffer::scratch(CAPACITY);
-        loop {
-            self.listening.set(self.line.receive(None, BATCH, &inbox));
-            let status = self.line.0.progress.pml().completion(self.listening.get()).await;
-            if status.cancelled {
-                return;
+        self.open(Buffer::scratch(CAPACITY));
+        while let Some((request, inbox)) = self.oldest_inbox() {
+            let status = self.line.0.progress.pml().completion(request).await;
+            self.inboxes.borrow_mut().pop_front();
+            if !status.cancelled {
+                self.serve(status.source, inbox.slice(0..status.bytes_received));
+                self.open(inbox);
+                self.keep_up(status.bytes_received);
             }
-            self.serve(status.source, inbox.slice(0..status.bytes_received));
         }
     }
     // ANCHOR_END: listen
+
+    fn open(&self, inbox: Buffer) {
+        self.inboxes.borrow_mut().push_back((self.line.receive(None, BATCH, &inbox), inbox));
+    }
+
+    fn oldest_inbox(&self) -> Option<(Request, Buffer)> {
+        self.inboxes.borrow().front().cloned()
+    }
+
+    /// A well-filled batch is probably one of a stream. With more inboxes, the next ones can
+    /// arrive while this one is served.
+    fn keep_up(&self, batch_len: usize) {
+        if batch_len > CAPACITY / 2 && self.inboxes.borrow().len() < MOST_INBOXES {
+            self.open(Buffer::scratch(CAPACITY));
+        }
+    }
 
     /// Without a sender and a tag there is nobody to tell, so such a batch is dropped.
     fn serve(self: &Rc<Self>, origin: u32, bytes: Buffer) -> Option<()> {
@@ -196,14 +216,13 @@ impl Server {
     /// The memory that an order names. If not all of it is exposed, the reply will say so.
     fn memory(&self, runs: Runs, primitive: Primitive, reply: &mut Reply) -> Option<Buffer> {
         let Runs { offset, len, count, stride } = runs;
-        let memory = if count == 1 && primitive.pair().is_none() {
-            self.exposed.buffer(Place { offset, count: len, layout: &self.byte })
-        } else {
-            let layout =
-                Datatype::predefined(primitive).hvector(count, len / primitive.size(), stride);
-            layout
-                .ok()
-                .and_then(|layout| self.exposed.buffer(Place { offset, count: 1, layout: &layout }))
+        let at = |count, layout: &Datatype| self.exposed.buffer(Place { offset, count, layout });
+        let spread =
+            |element: &Datatype| at(1, &element.hvector(count, len / element.size(), stride).ok()?);
+        let memory = match primitive.pair() {
+            None if count == 1 => at(len, &self.byte),
+            None => spread(&self.byte),
+            Some(_) => spread(&Datatype::predefined(primitive)),
         };
         if memory.is_none() {
             reply.class = MPI_ERR_RMA_RANGE;

@@ -45,6 +45,10 @@ static void bad_arguments(MPI_Win win) {
     CHECK_CLASS(MPI_Win_attach(win, data, 4), MPI_ERR_RMA_FLAVOR);
     CHECK_EQ(put(1, MPI_PROC_NULL, 99, win), MPI_SUCCESS);
     CHECK_EQ(put(0, right, 99, win), MPI_SUCCESS);
+    CHECK_EQ(MPI_Accumulate(NULL, 0, MPI_BYTE, right, 0, 0, MPI_BYTE, MPI_SUM, win), MPI_SUCCESS);
+    CHECK_EQ(MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, NULL, 0, MPI_DATATYPE_NULL, right, 0, 0,
+                                MPI_DATATYPE_NULL, MPI_SUM, win),
+             MPI_SUCCESS);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
     MPI_Type_free(&backwards), MPI_Op_free(&own);
 }

@@ -37,13 +37,16 @@ impl Call {
 
     /// The argument `op`, on the target's elements.
     #[inline]
-    fn update(&self, op: MPI_Op, datatype: MPI_Datatype) -> Result<Update> {
+    fn update(&self, op: MPI_Op, count: usize, datatype: MPI_Datatype) -> Result<Update> {
         let Op::Predefined { operator, name } = self.ops.get("op", op)? else {
             let why = "op is the program's own, which the target cannot run; use a predefined one";
             return Err(Error::new(MPI_ERR_OP, why));
         };
+        // With no elements, there is none that the operator could fail to suit.
+        let (bound, datatype) =
+            if count == 0 { (Operator::NoOp, MPI_BYTE) } else { (operator, datatype) };
         self.datatypes.with("target_datatype", datatype, |datatype| {
-            let reduction = op::bind(operator, name, datatype)?;
+            let reduction = op::bind(bound, name, datatype)?;
             let primitive = datatype.layout.primitive().unwrap_or(Primitive::Byte);
             Ok(Update { operator, primitive, reduction })
         })?
@@ -51,8 +54,8 @@ impl Call {
 
     /// [`Call::update`], for a call that fetches nothing.
     #[inline]
-    fn change(&self, op: MPI_Op, datatype: MPI_Datatype) -> Result<Update> {
-        let update = self.update(op, datatype)?;
+    fn change(&self, op: MPI_Op, count: usize, datatype: MPI_Datatype) -> Result<Update> {
+        let update = self.update(op, count, datatype)?;
         let why = format_args!("op is MPI_NO_OP, which only fetches; use MPI_Get_accumulate");
         require(update.operator != Operator::NoOp, MPI_ERR_OP, why).map(|()| update)
     }
@@ -186,7 +189,7 @@ pub unsafe extern "C" fn MPI_Accumulate(
     let window = call.window(win)?;
     let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
     let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.change(op, target_datatype)?;
+    let update = &call.change(op, target.count, target_datatype)?;
     window.access(&target, Access::Accumulate { update, origin, result: None })?;
     Ok(())
 }
@@ -209,7 +212,7 @@ pub unsafe extern "C" fn MPI_Raccumulate(
     let (window, request) = (call.window(win)?, request.cell("request")?);
     let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
     let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.change(op, target_datatype)?;
+    let update = &call.change(op, target.count, target_datatype)?;
     let activity =
         window.start_access(&target, Access::Accumulate { update, origin, result: None })?;
     request.set(call.new_request(window, activity)?);
@@ -238,7 +241,7 @@ pub unsafe extern "C" fn MPI_Get_accumulate(
     let result =
         call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
     let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.update(op, target_datatype)?;
+    let update = &call.update(op, target.count, target_datatype)?;
     window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
     Ok(())
 }
@@ -266,7 +269,7 @@ pub unsafe extern "C" fn MPI_Rget_accumulate(
     let result =
         call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
     let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.update(op, target_datatype)?;
+    let update = &call.update(op, target.count, target_datatype)?;
     let activity = window
         .start_access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
     request.set(call.new_request(window, activity)?);
@@ -290,7 +293,7 @@ pub unsafe extern "C" fn MPI_Fetch_and_op(
     let origin = &call.operand(op, origin_addr, 1, datatype)?;
     let result = call.named_buffer(RESULT, result_addr.into(), 1, datatype)?;
     let target = call.target(target_rank, target_disp, 1, datatype)?;
-    let update = &call.update(op, datatype)?;
+    let update = &call.update(op, target.count, datatype)?;
     window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
     Ok(())
 }

@@ -19,7 +19,9 @@ pub fn check(page: &Page) {
         let source = fs::read_to_string(&path).unwrap_or_else(|cause| panic!("{line}: {cause}"));
         if let Some(anchor) = parts.next() {
             for marker in [format!("ANCHOR: {anchor}"), format!("ANCHOR_END: {anchor}")] {
-                let marked = source.lines().filter(|line| line.trim_end().ends_with(&marker));
+                let marked = source
+                    .lines()
+                    .filter(|line| line.trim_end().trim_end_matches(" -->").ends_with(&marker));
                 assert!(marked.count() == 1, "{line}: the file needs one `{marker}`");
             }
         }
@@ -28,6 +30,13 @@ pub fn check(page: &Page) {
             let path = path.canonicalize().unwrap();
             let name = format!("`{}`", path.strip_prefix(root).unwrap().display());
             assert!(lines[number - 2].contains(&name), "{line}: the line above must name {name}");
+            if let Some((_, link)) = lines[number - 2].split_once(&format!("{name}](")) {
+                let linked = page.path.with_file_name(link.split(')').next().unwrap());
+                assert!(
+                    linked.canonicalize().ok() == Some(path),
+                    "{line}: the link above is wrong"
+                );
+            }
         }
     }
 }

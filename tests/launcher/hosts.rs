@@ -51,6 +51,17 @@ fn a_host_without_glass_mpi_is_told_of_prefix() {
 }
 
 #[test]
+fn a_job_can_spawn_on_another_host_after_a_reinstall() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/lineage.c");
+    let (install, ssh) = ("glassmpi install --prefix own > /dev/null", bench.fake_ssh());
+    let script = format!("{install}; CHILD_HOST=a exec ./lineage end end");
+    let line = format!("{install}; own/bin/mpiexec {ssh} -n 1 sh -c '{script}'");
+    let outcome = run(bench.pipeline(&line)).succeeded();
+    assert_eq!(outcome.sorted_lines(), ["ready on a", "ready on this host"]);
+}
+
+#[test]
 fn a_variable_may_name_the_host_file() {
     let bench = Bench::new();
     bench.write("hosts", "a\na\nb\n");

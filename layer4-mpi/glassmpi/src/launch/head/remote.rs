@@ -1,7 +1,9 @@
 //! The head's end of another host: one ssh or srun process, with a proxy on its far side.
 
 use std::env;
-use std::path::Path;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -132,9 +134,16 @@ impl Remote {
     }
 }
 
+/// The kernel marks the path of a command that has been installed anew since it started.
+fn own_path() -> Result<PathBuf> {
+    let path = env::current_exe().context("cannot tell where this command is")?;
+    let bytes = path.as_os_str().as_bytes();
+    Ok(OsStr::from_bytes(bytes.strip_suffix(b" (deleted)").unwrap_or(bytes)).into())
+}
+
 fn agent_command(site: &Site, params: &Params) -> Result<Command> {
     let glassmpi = match params.text(&PREFIX) {
-        "" => env::current_exe().context("cannot tell where this command is")?,
+        "" => own_path()?,
         prefix => Path::new(prefix).join("bin/glassmpi"),
     };
     if let Route::Slurm(node) = &site.route

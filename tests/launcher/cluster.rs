@@ -5,19 +5,24 @@ use pretty_assertions::assert_eq;
 use crate::support::{self, Outcome};
 use crate::{Bench, run};
 
+/// `settle` waits until no rank and no proxy is left on any host. `hang` leaves a job running.
+const FUNCTIONS: &str = r#"
+    settle() { timeout $1 sh -c 'while pgrep -x "faulty|glassmpi" > /dev/null; do sleep 0.1; done'; }
+    hang() {
+        rm -f out; mpiexec "$@" -H host1,host2 ./faulty ${HOW-hang} > out & job=$!
+        until [ -s out ]; do kill -0 $job; sleep 0.1; done
+    }"#;
+
 /// Runs a shell line on the login host of a new cluster, with our test programs at hand.
-fn on_cluster(flags: &str, line: &str) -> Outcome {
+pub fn on_cluster(flags: &str, line: &str) -> Outcome {
     let bench = Bench::new();
-    bench.compile("tests/launcher/programs/everyone.c");
-    bench.compile("tests/launcher/programs/faulty.c");
-    bench.compile("tests/launcher/programs/lineage.c");
+    for program in ["everyone", "faulty", "lineage", "sharing"] {
+        bench.compile(&format!("tests/launcher/programs/{program}.c"));
+    }
     let mut shell = bench.pipeline(&format!("exec \"$0\" {flags} bash -euc \"$1\""));
-    // Waits until no rank and no proxy is left on any host.
-    let settle = "settle() { timeout $1 sh -c 'while pgrep -x \"faulty|glassmpi\" > /dev/null; \
-                  do sleep 0.1; done'; }";
     shell
         .arg(support::workspace().join("tests/cluster/with-hosts"))
-        .arg(format!("{settle}\n{line}"));
+        .arg(format!("{FUNCTIONS}\n{line}"));
     run(shell).succeeded()
 }
 
@@ -34,12 +39,23 @@ fn ssh_starts_a_job_and_carries_its_streams() {
 
 #[test]
 #[ignore = "needs root and openssh-server"]
+fn sm_serves_within_a_host_tcp_between_hosts_and_han_on_top() {
+    let line =
+        "mpiexec -H host1:2,host2:2 --mca btl_base_verbose 1 --mca coll_base_verbose 20 ./sharing";
+    let outcome = on_cluster("2", line);
+    for text in [
+        "[rank 0] btl sm: selected: it reaches rank 1,",
+        "[rank 0] btl tcp: selected: it reaches rank 2,",
+        "[rank 0] coll han: allreduce runs",
+    ] {
+        assert!(outcome.stderr.contains(text), "it did not say {text:?}:\n{outcome}");
+    }
+}
+
+#[test]
+#[ignore = "needs root and openssh-server"]
 fn faults_over_ssh_end_the_job_on_every_host() {
     let line = r#"
-        hang() {
-            rm -f out; mpiexec "$@" -H host1,host2 ./faulty hang > out & job=$!
-            until [ -s out ]; do sleep 0.1; done
-        }
         timeout 5 mpiexec -H host1,host2 ./faulty segfault > out || echo $?; settle 1
         timeout 5 mpiexec -H host1,host9 ./faulty hang || echo $?; settle 5
         hang; kill -KILL $job; settle 5

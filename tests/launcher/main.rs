@@ -1,12 +1,16 @@
 //! The commands, tested as a user meets them: installed, and with real processes.
 
+mod at_rest;
 mod cluster;
+mod confined;
 mod faults;
 mod habits;
 mod hosts;
 mod info;
 mod install;
+mod memcheck;
 mod model;
+mod networks;
 mod spawning;
 mod streams;
 #[path = "../support/mod.rs"]

@@ -1,4 +1,5 @@
-// Rank 1 fails in the way that the argument names, while the others wait for it.
+// Rank 1 fails in the way that the argument names, while the others wait for it. With `flood`,
+// rank 0 sends to it for ever.
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,8 +20,16 @@ int main(int argc, char **argv) {
     if (rank < 2)
         MPI_Sendrecv(&rank, 1, MPI_INT, 1 - rank, 0, &word, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD,
                      MPI_STATUS_IGNORE);
-    if (rank == 1) {
+    if (rank == 1)
         printf("last words\n");
+    while (strcmp(how, "flood") == 0) {
+        static char data[50000];
+        if (rank == 0)
+            MPI_Send(data, sizeof data, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+        else
+            MPI_Recv(data, sizeof data, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    if (rank == 1 && strcmp(how, "deadlock") != 0) {
         if (strcmp(how, "segfault") == 0)
             raise(SIGSEGV);
         if (strcmp(how, "kill") == 0)

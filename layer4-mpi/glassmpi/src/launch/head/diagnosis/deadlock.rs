@@ -68,10 +68,12 @@ impl<'a> Standstill<'a> {
     }
 
     fn symptom(self) -> Symptom {
-        let needs = || self.needs().map(|(_, need)| need);
-        if needs().any(|need| matches!(need, Need::Collective { .. })) {
+        let any = |is_it: fn(&Need) -> bool| self.needs().any(|(_, need)| is_it(need));
+        if any(|need| matches!(need, Need::Epoch { .. } | Need::Lock { .. })) {
+            Symptom::DeadlockOnWindow
+        } else if any(|need| matches!(need, Need::Collective { .. } | Need::Request(_))) {
             Symptom::DeadlockInCollective
-        } else if needs().any(|need| matches!(need, Need::Send { .. })) {
+        } else if any(|need| matches!(need, Need::Send { .. })) {
             Symptom::DeadlockInSend
         } else {
             Symptom::DeadlockInReceive

@@ -45,9 +45,9 @@ static void integers(void) {
     for (int reuse = 0; reuse < 10; reuse++) {
         MPI_Request request;
         MPI_Recv_init(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
-        MPI_Fint number = MPI_Request_c2f(request);
-        CHECK(number >= 4096 && number == MPI_Request_toint(request));
-        CHECK(MPI_Request_fromint(number) == request && PMPI_Request_f2c(number) == request);
+        int number = MPI_Request_toint(request);
+        CHECK(number >= 4096);
+        CHECK(MPI_Request_fromint(number) == request && PMPI_Request_fromint(number) == request);
         MPI_Request_free(&request);
         request = MPI_Request_fromint(number);
         CHECK_CLASS(MPI_Start(&request), MPI_ERR_REQUEST);

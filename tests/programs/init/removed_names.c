@@ -1,4 +1,4 @@
-// A program written for MPI 1 still compiles, and its calls do what they did.
+// A program written for MPI 1, or that converts handles for Fortran, still compiles and works.
 // ranks: 1
 #include "../check.h"
 
@@ -31,5 +31,8 @@ int main(void) {
     MPI_Errhandler_get(MPI_COMM_WORLD, &got);
     MPI_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_IO);
     CHECK(got == made && errors == 1);
+
+    MPI_Fint number = MPI_Errhandler_c2f(made);
+    CHECK(number == MPI_Errhandler_toint(made) && PMPI_Errhandler_f2c(number) == made);
     MPI_Finalize();
 }

@@ -107,7 +107,7 @@ impl Window {
     pub fn shared_part(&self, rank: c_int) -> Result<(Value, usize, usize)> {
         let why = format_args!("win is dynamic, so it has no parts; use MPI_Win_allocate_shared");
         require(!self.is_dynamic(), MPI_ERR_RMA_FLAVOR, why)?;
-        let has_bytes = |part: &&Part| part.base.is_some() && part.size > 0;
+        let has_bytes = |part: &&Part| part.size > 0;
         let part = match self.member("rank", rank)? {
             Some(rank) => &self.parts[rank],
             None => self.parts.iter().find(has_bytes).unwrap_or(&self.parts[0]),

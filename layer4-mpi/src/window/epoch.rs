@@ -173,13 +173,21 @@ impl Window {
         self.acquire(rank, lock_type == MPI_LOCK_EXCLUSIVE, is_taken)
     }
 
-    /// `MPI_Win_lock_all`. All ranks take the locks in one order, or two could block each other.
+    /// `MPI_Win_lock_all`. All ranks wait for the locks in one order, or two could block each other.
     pub fn lock_all(&self, assert: c_int) -> Result {
         let is_taken = !check_assertion(assert, MPI_MODE_NOCHECK)?;
         self.require_not_started()?;
         self.require_no_locks()?;
         self.epochs.has_locked_all.set(true);
-        (0..self.parts.len()).try_for_each(|rank| self.acquire(rank, false, is_taken))
+        let held = match &self.messages {
+            Some(messages) if is_taken => messages.origin.try_lock_all()?,
+            _ => 0,
+        };
+        let permit = Permit::Locked { is_exclusive: false, is_taken };
+        self.parts[..held].iter().for_each(|part| part.permit.set(permit));
+        self.epochs.locks.set(held);
+        self.epochs.is_after_fence.set(false);
+        (held..self.parts.len()).try_for_each(|rank| self.acquire(rank, false, is_taken))
     }
 
     /// `MPI_Win_unlock`.

@@ -264,6 +264,29 @@ impl Origin {
         self.finish(target..target + 1, Until::Done)
     }
 
+    /// Asks every rank at once for a shared lock, and keeps those before the first that is busy.
+    /// How many is that?
+    pub fn try_lock_all(&self) -> Result<usize> {
+        let everyone = 0..self.links.len();
+        self.finish(everyone.clone(), Until::Done)?;
+        for target in everyone.clone() {
+            self.add(target, Order::new(Verb::TryLockShared, Runs::default()), [None, None], None);
+            self.dispatch(target, Until::Done);
+        }
+        let mut kept = 0;
+        for target in everyone.clone() {
+            self.wait_for(target, self.dispatch(target, Until::Done))?;
+            let failure = self.links[target].borrow_mut().failure.take();
+            match failure {
+                None if kept == target => kept += 1,
+                None => self.unlock(target)?,
+                Some(BUSY) => {}
+                Some(class) => return Err(refusal(target, class)),
+            }
+        }
+        self.finish(everyone, Until::Done).map(|()| kept)
+    }
+
     /// Starts an unlock. It follows the small orders in their batch, but must not pass a large one.
     pub fn unlock(&self, target: usize) -> Result {
         let last_large = self.links[target].borrow().last_large;

@@ -37,6 +37,12 @@ struct Lock {
     waiting: VecDeque<(bool, Reply)>,
 }
 
+impl Lock {
+    fn is_open_to_all(&self) -> bool {
+        self.waiting.is_empty() && (self.holders == 0 || !self.is_exclusive)
+    }
+}
+
 /// A buffer that is read or filled from the front.
 struct Cursor {
     bytes: Buffer,
@@ -148,6 +154,8 @@ impl Server {
             Verb::LockShared | Verb::LockExclusive => {
                 reply.lock = Some(verb == Verb::LockExclusive)
             }
+            Verb::TryLockShared if self.lock.borrow().is_open_to_all() => reply.lock = Some(false),
+            Verb::TryLockShared => reply.class = BUSY,
             Verb::Unlock => {
                 let holders = &mut self.lock.borrow_mut().holders;
                 *holders = holders.checked_sub(1)?;

@@ -31,6 +31,9 @@ pub const CAPACITY: usize = 32 << 10;
 /// The number at the front of both.
 pub type Heading = i64;
 
+/// In a reply, in place of an error class.
+pub const BUSY: i32 = -1;
+
 pub const OPERATORS: [Operator; 14] = {
     use Operator::*;
     [
@@ -51,6 +54,8 @@ pub enum Verb {
     GetAccumulate,
     CompareAndSwap,
     LockShared,
+    /// If the lock is not to be had at once, the reply is [`BUSY`].
+    TryLockShared,
     LockExclusive,
     Unlock,
 }

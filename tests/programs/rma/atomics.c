@@ -72,11 +72,35 @@ static void take_turns(struct window *it) {
     CHECK(rank != 0 || ((long *)it->base)[1] == ROUNDS / 2 * size);
 }
 
+// The same, but the readers lock everyone, and the writers are at every rank.
+static void read_all(struct window *it) {
+    long both[2];
+    for (int round = 0; round < ROUNDS / 2; round++) {
+        int target = round % size;
+        if ((round + rank) % 2) {
+            MPI_Win_lock_all(0, it->win);
+            MPI_Get(both, 2, MPI_LONG, target, it->start[target], 2, MPI_LONG, it->win);
+            MPI_Win_unlock_all(it->win);
+            CHECK_EQ(both[0], both[1]);
+            continue;
+        }
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, it->win);
+        for (int i = 0; i < 2; i++) {
+            both[i] = round * size + rank;
+            MPI_Aint at = it->start[target] + i * sizeof(long);
+            MPI_Put(&both[i], 1, MPI_LONG, target, at, 1, MPI_LONG, it->win);
+            MPI_Win_flush(target, it->win);
+        }
+        MPI_Win_unlock(target, it->win);
+    }
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     find_neighbours();
-    void (*const trials[])(struct window *) = {count_together, replace_in_order, take_turns};
-    for (int trial = 0; trial < 3 * FLAVORS; trial++) {
+    void (*const trials[])(struct window *) = {count_together, replace_in_order, take_turns,
+                                               read_all};
+    for (int trial = 0; trial < 4 * FLAVORS; trial++) {
         struct window it = open_window(trial % FLAVORS, WIDTH * sizeof(long));
         trials[trial / FLAVORS](&it);
         close_window(&it);

@@ -39,6 +39,19 @@ static void apart(void) {
     MPI_Win_free(&win), MPI_Info_free(&info);
 }
 
+// The lowest rank that has any bytes is the one that answers, even if they are out of reach.
+static void unmapped(void) {
+    char memory[8];
+    void *base;
+    int unit;
+    MPI_Aint bytes;
+    MPI_Win win;
+    MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    MPI_Win_shared_query(win, MPI_PROC_NULL, &bytes, &unit, &base);
+    CHECK(rank == 0 ? bytes == sizeof memory && base == memory : bytes == 0);
+    MPI_Win_free(&win);
+}
+
 static void aligned(const char *alignment) {
     MPI_Info info;
     MPI_Win win;
@@ -105,7 +118,7 @@ static void dynamic(void) {
 int main(void) {
     MPI_Init(NULL, NULL);
     find_neighbours();
-    shared(), apart();
+    shared(), apart(), unmapped();
     aligned("1024"), aligned("1048576");
     dynamic();
     too_large_on_one_rank();

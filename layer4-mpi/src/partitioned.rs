@@ -249,7 +249,11 @@ impl Receiving {
             Some(&Plan { parts, part_len: part_len @ 1.., .. }) => {
                 partition * len / part_len..((partition + 1) * len).div_ceil(part_len).min(parts)
             }
-            _ => 0..0,
+            // Parts with no bytes still have to be marked ready, so they are shared out by number.
+            Some(&Plan { parts, .. }) => {
+                partition * parts / partitions..((partition + 1) * parts).div_ceil(*partitions)
+            }
+            None => 0..0,
         }
     }
 

@@ -32,7 +32,15 @@ impl Call {
     pub fn cancel(&self, handle: MPI_Request) -> Result {
         self.blame_owner_of(handle);
         let activity = self.requests.with("request", handle, |request| request.activity.clone())?;
-        activity.map_or(Ok(()), |activity| activity.cancel(self.progress.pml()))
+        activity.map_or(Ok(()), |activity| activity.cancel(self.progress.pml()))?;
+        // A send is asked back from its receiver. If that is this rank, programs expect the answer
+        // at once, and the question and the answer take a few steps.
+        for _ in 0..8 {
+            if self.is_settled(handle) || !self.progress.step()? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// `MPI_Request_free`. An operation that has started goes on to its end.

@@ -12,10 +12,25 @@ static int cancel(MPI_Request *request) {
     return was_cancelled(&status);
 }
 
+// No other rank has a say, so one look tells whether the message is still there to be received.
+static void cancel_to_self(int count, int has_arrived) {
+    int is_complete;
+    MPI_Status status;
+    MPI_Request request;
+    MPI_Issend(out, count, MPI_INT, rank, 9, WORLD, &request);
+    if (has_arrived)
+        MPI_Probe(rank, 9, WORLD, MPI_STATUS_IGNORE);
+    MPI_Cancel(&request);
+    MPI_Test(&request, &is_complete, &status);
+    CHECK(is_complete && was_cancelled(&status));
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     join_ring();
     fill(out, LARGE, rank + 1);
+    for (int form = 0; form < 4; form++)
+        cancel_to_self(form % 2 * LARGE, form / 2);
     MPI_Request request;
     MPI_Irecv(in[0], LARGE, MPI_INT, left, 1, WORLD, &request);
     CHECK(cancel(&request));

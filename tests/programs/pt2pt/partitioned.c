@@ -62,6 +62,7 @@ int main(void) {
     MPI_Init(NULL, NULL);
     join_ring();
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    cut_differently(0);
     cut_differently(10);
     cut_differently(LARGE);
     pair_in_order();

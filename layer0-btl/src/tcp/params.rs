@@ -59,7 +59,7 @@ pub(super) const OTHER_HOSTS: Param = Param {
 };
 pub(super) const ACCEPT_TIMEOUT: Param = Param {
     name: "btl_tcp_accept_timeout",
-    default: "180",
+    default: "120",
     kind: Kind::Int(1, 1 << 31),
     level: 2,
     help: "Seconds that MPI_Comm_connect waits to be accepted, and MPI_Comm_spawn for its children.",

@@ -26,7 +26,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Setting>> {
 fn parse(text: &str) -> Result<Vec<Setting>, String> {
     let mut settings = Vec::new();
     let mut open_comment = None;
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
         let mut line = line.trim();
         while open_comment.is_some() || line.starts_with("/*") {
             let Some((_, rest)) = line.split_once("*/") else {
@@ -73,7 +74,7 @@ mod tests {
     #[test]
     fn a_file_as_people_type_it() {
         let text = "\u{feff}# ours\r\n\r\nbtl\t=\ttcp,self # no sm\r\n/* two\nlines */ a = \"x # y\"\n\
-                    // gone = 1\n--mca b  4k\nc = d#e";
+                    // gone = 1\r--mca b  4k\nc = d#e";
         let expected = [(3, "btl", "tcp,self"), (5, "a", "x # y"), (7, "b", "4k"), (8, "c", "d#e")];
         assert_eq!(parse(text), Ok(expected.map(|(n, a, b)| (n, a.into(), b.into())).to_vec()));
     }

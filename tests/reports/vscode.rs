@@ -1,9 +1,9 @@
-//! `.vscode/launch.json` and its tasks, run as the C/C++ extension runs them: the server first, and
-//! then gdb over its machine interface. Only the port is changed, and the editor is missing.
+//! `.vscode/launch.json` and its tasks, run as the C/C++ extension runs them: gdb is driven over its
+//! machine interface. Only the editor is missing.
 
 use std::fs;
 use std::io::Write;
-use std::net::TcpListener;
+use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
@@ -48,38 +48,28 @@ impl Gdb {
         writeln!(self.process.child.stdin.as_ref().unwrap(), "{}{command}", self.commands).unwrap();
         let answer = self.process.await_output(&token, 1).split_off(before);
         assert!(!answer.contains("^error"), "{command}:\n{answer}");
-        self.stops += usize::from(command.starts_with("-exec") || command.starts_with("-target"));
+        self.stops += usize::from(command.starts_with("-exec"));
         self.process.await_output("\n*stopped", self.stops).split_off(before)
     }
 }
 
 #[test]
-#[ignore = "needs gdb and gdbserver"]
+#[ignore = "needs gdb"]
 fn the_launch_file_debugs_a_rank() {
     let scratch =
         tempfile::Builder::new().prefix("my mpi ").tempdir_in(env!("CARGO_TARGET_TMPDIR"));
     let scratch = scratch.unwrap();
     let folder = scratch.path().to_str().unwrap();
     let file = support::workspace().join("book/programs/send.c");
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-    let variables = [
-        ("${workspaceFolder}", folder),
-        ("${file}", file.to_str().unwrap()),
-        ("127.0.0.1:2345", &address),
-    ];
+    let variables = [("${workspaceFolder}", folder), ("${file}", file.to_str().unwrap())];
     let launch = &settings("launch.json", &variables)["configurations"][0];
     let text = |key: &str| launch[key].as_str().unwrap();
     run_task(&settings("tasks.json", &variables)["tasks"], &launch["preLaunchTask"], folder);
 
-    // The shell only splits the arguments. With `filterStderr`, the extension reads both streams.
-    assert!(launch["filterStderr"] == true && launch["stopAtEntry"] == true);
-    let line = format!(r#"exec "$0" {} 2>&1"#, text("debugServerArgs"));
-    let mut server = Command::new("sh");
-    server.args(["-c", &line, text("debugServerPath")]).current_dir(text("cwd"));
-    let server = Running::start(server.stdin(Stdio::null()));
-    server.await_output(text("serverStarted"), 1);
-
-    let mut gdb = Command::new(text("MIMode"));
+    let script = ".vscode/gdb-as-rank";
+    fs::create_dir(scratch.path().join(".vscode")).unwrap();
+    symlink(support::workspace().join(script), scratch.path().join(script)).unwrap();
+    let mut gdb = Command::new(text("miDebuggerPath"));
     gdb.args(["--interpreter=mi", "-nx"]).env_remove("DEBUGINFOD_URLS").stdin(Stdio::piped());
     let mut gdb = Gdb { process: Running::start(&mut gdb), commands: 0, stops: 0 };
     for command in launch["setupCommands"].as_array().unwrap() {
@@ -88,9 +78,8 @@ fn the_launch_file_debugs_a_rank() {
     for (command, answer) in [
         (&*format!("-environment-cd {:?}", text("cwd")), "^done"),
         (&format!("-file-exec-and-symbols {:?}", text("program")), "^done"),
-        (&format!("-target-select remote {}", text("miDebuggerServerAddress")), "^connected"),
         ("-break-insert -f main", "^done"),
-        ("-exec-continue", r#"func="main""#),
+        ("-exec-run", r#"func="main""#),
         ("-break-insert -f MPI_Send", "^done"),
         ("-exec-continue", "layer4-mpi/src/"),
         ("mpi comm", "rank 0 of 2"),
@@ -98,10 +87,11 @@ fn the_launch_file_debugs_a_rank() {
         ("-exec-finish", r#"func="main""#),
         ("-data-evaluate-expression rank", r#"value="0""#),
         ("-exec-continue", "exited-normally"),
+        ("-gdb-exit", "^exit"),
     ] {
         let said = gdb.ask(command);
         assert!(said.contains(answer), "no {answer:?} after {command}:\n{said}");
     }
-    let job = server.finish(PATIENCE).succeeded();
-    assert!(job.stdout.contains("rank 1 got 17 34 51"), "{job}");
+    let job = gdb.process.finish(PATIENCE).succeeded();
+    assert!(job.stderr.contains("rank 1 got 17 34 51"), "{job}");
 }

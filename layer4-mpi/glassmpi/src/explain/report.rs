@@ -112,8 +112,10 @@ fn rivals(answer: &Answer) -> Vec<String> {
             Some(_) if messages == 0 => "?".into(),
             Some(_) => format!(">{number}"),
         });
+        let is_beaten = answer.tally.cut.is_none() && seconds > answer.tally.seconds;
         let note = match cut {
             None => "",
+            Some(Cut::Time) if is_beaten => "cut short, already slower",
             Some(Cut::Time) => "cut short",
             Some(Cut::Memory) => "too big",
         };
@@ -131,7 +133,8 @@ fn rivals(answer: &Answer) -> Vec<String> {
     let notes = [
         (
             Cut::Time,
-            "  Cut short: too much to run in the time allowed; raise --patience to finish.",
+            "  Cut short: every message is really run, and these were too many for the time allowed.\n  \
+             A figure with > is how far the run got, not a prediction; raise --patience to finish.",
         ),
         (Cut::Memory, "  Too big: it has more messages under way at once than the model holds."),
     ];

@@ -319,7 +319,8 @@ impl Sequence<'_> {
             Some(tag) => format!("{name}, tag {tag}"),
             None => name.clone(),
         };
-        counted(call.times, &title)
+        let fate = if what.ends_with("did not return") { ", never ends" } else { "" };
+        counted(call.times, &(title + fate))
     }
 }
 

@@ -1,5 +1,7 @@
 // A view costs what is used of it, and interleaved accesses take few system calls.
 // ranks: 2
+#include <sys/mman.h>
+
 #include "files.h"
 
 enum { TILES = 100000 };
@@ -69,11 +71,25 @@ static void several_pieces(void) {
     OK(MPI_File_close(&file));
 }
 
+// Linux takes less than 2 GiB in one system call. /dev/null does not even look at the memory.
+static void past_two_gibibytes(void) {
+    MPI_Count len = (5LL << 29) + 3, written;
+    MPI_Status status;
+    MPI_File file;
+    void *zeros = mmap(NULL, len, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    OK(MPI_File_open(WORLD, "/dev/null", MPI_MODE_WRONLY, MPI_INFO_NULL, &file));
+    OK(MPI_File_write_all_c(file, zeros, len, MPI_BYTE, &status));
+    MPI_Get_count_c(&status, MPI_BYTE, &written);
+    CHECK_EQ(written, len);
+    OK(MPI_File_close(&file));
+}
+
 int main(void) {
     start();
     vast_view();
     sparse_view();
     few_system_calls();
     several_pieces();
+    past_two_gibibytes();
     MPI_Finalize();
 }

@@ -238,7 +238,7 @@ impl Window {
     #[inline]
     pub fn flush(&self, rank: c_int, until: Until) -> Result {
         self.finish(self.locked(rank)?.into_iter(), until)?;
-        self.keep_moving()
+        if rank == self.comm.rank as c_int { self.serve_others() } else { self.keep_moving() }
     }
 
     /// `MPI_Win_flush_all` and `MPI_Win_flush_local_all`.
@@ -252,7 +252,16 @@ impl Window {
     /// `MPI_Win_sync`. There is only one copy of the memory, so this orders loads and stores.
     pub fn sync(&self) -> Result {
         fence(SeqCst);
-        self.keep_moving()
+        self.serve_others()
+    }
+
+    /// For a rank that watches its own part, perhaps with a sleep between looks. If changes come
+    /// by message, each look must let them in.
+    fn serve_others(&self) -> Result {
+        match self.messages {
+            Some(_) => Ok(self.comm.progress.test(|| None::<()>).map(drop)?),
+            None => self.keep_moving(),
+        }
     }
 
     /// Waits for the accesses to `ranks` that have been started.

@@ -1,12 +1,14 @@
 //! The asking side of a window that is reached by messages.
 //!
-//! Small orders for one target gather in a batch, which leaves when it is full or the program
-//! synchronizes. Its reply says that they are complete, so a put and a flush cost one round trip.
+//! Small orders for one target gather in a batch, which leaves when it is full or the rank next
+//! waits. Its reply says that they are complete, so a put and a flush cost one round trip.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::ops::Range;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
+use std::task::{Poll, Waker};
 
 use glass_pml::{Buffer, Primitive, Request};
 use zerocopy::IntoBytes;
@@ -38,6 +40,9 @@ pub struct Origin {
     line: Line,
     /// By target.
     links: Box<[RefCell<Link>]>,
+    /// The targets whose batches have been begun since the [`courier`] last ran.
+    begun: RefCell<Vec<usize>>,
+    courier: Cell<Option<Waker>>,
 }
 
 #[derive(Default)]
@@ -73,7 +78,10 @@ struct Flight {
 impl Origin {
     pub fn new(line: Line) -> Rc<Origin> {
         let links = (0..line.0.group.size()).map(|_| RefCell::default()).collect();
-        Rc::new(Origin { line, links })
+        let (begun, waker) = Default::default();
+        let origin = Rc::new(Origin { line, links, begun, courier: waker });
+        origin.line.0.progress.spawn(courier(Rc::downgrade(&origin)));
+        origin
     }
 
     /// Turns an access to the first `len` bytes of `place` into orders.
@@ -173,6 +181,7 @@ impl Origin {
         let batch = &mut link.batch;
         if batch.len == 0 {
             (batch.bytes, batch.len) = (Buffer::scratch(CAPACITY), size_of::<Heading>());
+            self.call_courier(target);
         }
         batch.bytes.unpack(batch.len, order.as_bytes());
         batch.len += size_of::<Order>();
@@ -182,6 +191,17 @@ impl Origin {
         }
         batch.results.extend(result);
         batch.fetched += fetched;
+    }
+
+    fn call_courier(&self, target: usize) {
+        let mut begun = self.begun.borrow_mut();
+        // A rank whose replies are always there in time may go long without a step.
+        if begun.len() > 2 * self.links.len() {
+            begun.sort_unstable();
+            begun.dedup();
+        }
+        begun.push(target);
+        self.courier.take().into_iter().for_each(Waker::wake);
     }
 
     /// Sends the batch, if there is one.
@@ -314,6 +334,28 @@ impl Origin {
             .take()
             .map_or(Ok(()), |class| Err(refusal(target, class)))
     }
+}
+
+impl Drop for Origin {
+    fn drop(&mut self) {
+        self.courier.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+/// A task that sends what has gathered whenever the rank waits or tests, for whatever. The standard
+/// promises nothing before a flush, but programs do wait for the effect of an access without one.
+async fn courier(origin: Weak<Origin>) {
+    poll_fn(|context| {
+        let Some(origin) = origin.upgrade() else { return Poll::Ready(()) };
+        origin
+            .begun
+            .borrow_mut()
+            .drain(..)
+            .for_each(|target| _ = origin.dispatch(target, Until::Done));
+        origin.courier.set(Some(context.waker().clone()));
+        Poll::Pending
+    })
+    .await
 }
 
 #[cold]

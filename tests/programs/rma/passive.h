@@ -40,6 +40,18 @@ static void play(struct window *it, int scene) {
     CHECK(rank == 0 || *last == 100 + scene);
 }
 
+// Each rank waits for the other's access, and neither flushes its own.
+static void never_flush(struct window *it) {
+    volatile int *first = it->base;
+    int one = 1;
+    MPI_Win_lock_all(0, it->win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Accumulate(&one, 1, MPI_INT, right, it->start[right], 1, MPI_INT, MPI_SUM, it->win);
+    while (*first == 0)
+        MPI_Win_sync(it->win);
+    MPI_Win_unlock_all(it->win);
+}
+
 int main(void) {
     MPI_Init(NULL, NULL);
     find_neighbours();
@@ -47,6 +59,7 @@ int main(void) {
         struct window it = open_window(flavor, COUNT * sizeof(int));
         for (int scene = 0; scene < FINALIZE; scene++)
             play(&it, scene);
+        never_flush(&it);
         close_window(&it);
     }
     static struct window never_freed;

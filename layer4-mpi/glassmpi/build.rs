@@ -3,11 +3,34 @@
 //! Cargo cannot make one package depend on another's `cdylib`, and `cargo install` installs no
 //! libraries. So a second cargo builds it, in a folder of its own because the first holds the lock.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 const ENDINGS: [&str; 7] = ["rs", "toml", "lock", "c", "h", "md", "json"];
+const SOURCE_TOPS: [&str; 8] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "layer0-btl",
+    "layer1-bml",
+    "layer2-pml",
+    "layer3-coll",
+    "book/components",
+    "exercises",
+];
+const OTHER_TOPS: [&str; 9] = [
+    "README.md",
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    ".gitignore",
+    ".rustfmt.toml",
+    ".vscode",
+    "layer4-mpi",
+    "book",
+    "tests",
+];
+const BUILT: [&str; 4] = ["target", "book/html", "book/markdown", "__pycache__"];
 
 fn main() {
     let out = PathBuf::from(variable("OUT_DIR"));
@@ -22,29 +45,44 @@ fn main() {
     list_sources(&out);
 }
 
-/// Writes an array of (path, contents): all that a component in Rust builds on, the examples
-/// and the exercises.
+/// Writes the repository as two arrays of (path, contents): `sources.rs`, which is all that the
+/// exercises and components in Rust build on, and `other_files.rs`.
 fn list_sources(out: &Path) {
     let root = Path::new(&variable("CARGO_MANIFEST_DIR")).join("../..");
-    let tops =
-        ["Cargo.toml", "layer0-btl", "layer1-bml", "layer2-pml", "layer3-coll", "book/components"];
-    let tops = tops.into_iter().chain(["Cargo.lock", "exercises"]);
-    // A new exercise is a new folder, and nothing else.
-    println!("cargo::rerun-if-changed={}", root.join("exercises").display());
-    let (mut paths, mut entries) = (Vec::from_iter(tops.map(PathBuf::from)), Vec::new());
+    let watch = |path: &Path| println!("cargo::rerun-if-changed={}", root.join(path).display());
+    // Watched as folders, so that a new file is noticed.
+    let is_release = variable("PROFILE") == "release";
+    let folders = ["exercises", "layer4-mpi"].into_iter().chain(is_release.then_some("book/src"));
+    folders.map(Path::new).for_each(watch);
+    let tops = SOURCE_TOPS.iter().chain(&OTHER_TOPS).map(PathBuf::from);
+    let (mut paths, mut sources, mut others) = (Vec::from_iter(tops), Vec::new(), Vec::new());
+    let mut seen = HashSet::new();
     while let Some(path) = paths.pop() {
-        let full = root.join(&path);
-        if full.is_dir() && !path.ends_with("target") && !path.ends_with("tests") {
-            let inside = fs::read_dir(full).expect("the sources are readable");
-            paths.extend(inside.flatten().map(|entry| path.join(entry.file_name())));
-        } else if ENDINGS.iter().any(|end| path.extension() == Some(end.as_ref())) {
-            println!("cargo::rerun-if-changed={}", full.display());
-            entries.push(format!("({path:?}, include_bytes!({full:?}))"));
+        if BUILT.iter().any(|built| path.ends_with(built)) || !seen.insert(path.clone()) {
+            continue;
         }
+        if let Ok(inside) = fs::read_dir(root.join(&path)) {
+            paths.extend(inside.flatten().map(|entry| path.join(entry.file_name())));
+        }
+        // What is neither text nor a picture is a program that someone compiled in place.
+        let is_ours =
+            |bytes: &Vec<u8>| str::from_utf8(bytes).is_ok() || bytes.starts_with(b"\x89PNG");
+        let Some(contents) = fs::read(root.join(&path)).ok().filter(is_ours) else { continue };
+        let is_source = SOURCE_TOPS.iter().any(|top| path.starts_with(top))
+            && ENDINGS.iter().any(|end| path.extension() == Some(end.as_ref()))
+            && !path.iter().any(|part| part == "tests");
+        // In a debug build, editing a page or a test is not worth a new command.
+        if is_source || is_release {
+            watch(&path);
+        }
+        let list = if is_source { &mut sources } else { &mut others };
+        list.push(format!("({path:?}, b\"{}\")", contents.escape_ascii()));
     }
-    entries.sort();
-    fs::write(out.join("sources.rs"), format!("[{}]", entries.join(",\n")))
-        .expect("OUT_DIR is writable");
+    for (name, mut entries) in [("sources.rs", sources), ("other_files.rs", others)] {
+        entries.sort();
+        fs::write(out.join(name), format!("[{}]", entries.join(",\n")))
+            .expect("OUT_DIR is writable");
+    }
 }
 
 fn build_library(out: &Path) -> PathBuf {

@@ -1,12 +1,15 @@
 //! The `glassmpi` command. Under the names `mpicc`, `mpicxx`, `mpic++`, `mpiexec` and `mpirun` it is
 //! the compiler wrapper ([`compiler`]) or the launcher ([`launch`]).
 
+mod book;
 mod compiler;
 mod debugger;
+mod doctor;
 mod exercise;
 mod explain;
 mod info;
 mod launch;
+mod manual;
 mod observer;
 mod os;
 mod parameters;
@@ -14,6 +17,7 @@ mod run;
 mod shell;
 mod source;
 mod tree;
+mod tune;
 mod view;
 mod walk;
 
@@ -47,12 +51,23 @@ enum Action {
         #[arg(long, value_name = "DIR")]
         prefix: PathBuf,
     },
+    /// Check that this machine has what Glass MPI needs, and say what to mend
+    Doctor,
+    /// Write the book into a folder, with its programs and the source that it walks through
+    Book(book::Request),
     /// List the components and their parameters
     Info(info::Request),
     /// Draw a trace from `mpiexec --trace` as one web page
     View(view::Request),
     /// Show what a collective would do, with no launch, as in `explain bcast --ranks 8 --bytes 1k`
     Explain(explain::Request),
+    /// Time the collective algorithms and write a rules file, as in `tune -o rules.json`
+    #[command(disable_help_flag = true)]
+    Tune {
+        /// Its own flags, and flags for mpiexec
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Open the debugger on a chapter's stops, as in `walk send`
     Walk(walk::Request),
     /// Hand out and check the book's exercises, as in `exercise check btl`
@@ -66,15 +81,19 @@ enum Action {
     /// The launcher of what a program with no launcher spawns
     #[command(hide = true)]
     Serve,
+    /// A rank of the job that `tune` launches
+    #[command(hide = true)]
+    TuneRank(tune::Scope),
 }
 
 fn main() -> ExitCode {
     let mut arguments = env::args_os();
     let path = PathBuf::from(arguments.next().unwrap_or_default());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let result = match &*name {
+    // Beside other MPIs, Debian has names such as `mpicc.glassmpi`.
+    let result = match name.trim_end_matches(".glassmpi") {
         "mpicc" => compiler::wrap(&compiler::C, arguments.collect()),
-        "mpicxx" | "mpic++" => compiler::wrap(&compiler::CXX, arguments.collect()),
+        "mpicxx" | "mpic++" | "mpiCC" => compiler::wrap(&compiler::CXX, arguments.collect()),
         "mpiexec" | "mpirun" => launch::mpiexec(arguments.collect()),
         _ => act(Action::parse()),
     };
@@ -96,9 +115,13 @@ fn act(action: Action) -> Result<u8> {
             writeln!(io::stdout(), "Installed {VERSION}. To use it:\n  export PATH={bin}:$PATH")?;
             Ok(0)
         }
+        Action::Doctor => doctor::examine(),
+        Action::Book(request) => book::hand_out(&request).map(|()| 0),
         Action::Info(request) => info::print(&request).map(|()| 0),
         Action::View(request) => view::view(&request).map(|()| 0),
         Action::Explain(request) => explain::print(&request).map(|()| 0),
+        Action::Tune { arguments } => tune::tune(arguments).map(|()| 0),
+        Action::TuneRank(scope) => tune::take_part(&scope).map(|()| 0),
         Action::Walk(request) => walk::walk(&request),
         Action::Exercise(request) => exercise::act(&request),
         Action::Proxy => launch::proxy(),

@@ -1,4 +1,4 @@
-//! The installed tree: the commands, the header and the library. It can be moved as a whole.
+//! The installed tree: the commands, the header, the library and the manual. It can be moved as a whole.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
@@ -8,16 +8,17 @@ use std::{env, process};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::debugger;
+use crate::{debugger, manual};
 
 static LIBRARY: &[u8] = include_bytes!(env!("GLASS_LIBRARY"));
 static HEADER: &[u8] = include_bytes!("../../include/mpi.h");
 static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h");
+/// The files of the repository that exercises and components in Rust build on.
 pub static SOURCES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// The name that the MPI standard's ABI gives to the library.
 pub const SONAME: &str = "libmpi_abi.so.1";
-const OTHER_NAMES: [&str; 5] = ["mpicc", "mpicxx", "mpic++", "mpiexec", "mpirun"];
+pub const OTHER_NAMES: [&str; 5] = ["mpicc", "mpicxx", "mpic++", "mpiexec", "mpirun"];
 
 const PKG_CONFIG: &str = concat!(
     "prefix=${pcfiledir}/../..
@@ -70,6 +71,12 @@ impl Tree {
         for name in OTHER_NAMES {
             link(&tree.bin().join(name), "glassmpi")?;
         }
+        for (name, contents) in manual::files() {
+            write(&tree.prefix.join("share").join(name), &*contents, 0o644)?;
+        }
+        for (name, target) in manual::LINKS {
+            link(&tree.prefix.join("share").join(name), target)?;
+        }
         let share = tree.prefix.join("share/glassmpi");
         write(&share.join(debugger::SCRIPT_NAME), debugger::SCRIPT.as_bytes(), 0o644)?;
         let pkg_config = tree.lib().join("pkgconfig");
@@ -85,6 +92,20 @@ impl Tree {
             }
         }
         Ok(tree)
+    }
+
+    /// Is this file the library that this command carries?
+    pub fn is_our_library(file: &Path) -> bool {
+        fs::read(file).is_ok_and(|contents| contents == LIBRARY)
+    }
+
+    /// The book's front page, which only the tarball and the Debian package have.
+    pub fn built_book(&self) -> Option<PathBuf> {
+        self.prefix.join("share/doc/glassmpi/html/index.html").canonicalize().ok()
+    }
+
+    pub fn prefix(&self) -> &Path {
+        &self.prefix
     }
 
     pub fn bin(&self) -> PathBuf {

@@ -19,7 +19,7 @@ use anyhow::Result;
 
 pub use self::head::{components, diagnosis_component};
 pub use self::node::proxy;
-pub use self::plan::Options;
+pub use self::plan::{FLAGS, Options, SYNONYMS};
 pub use self::spawning::{serve, spawned};
 use crate::os::{self, Signals};
 use crate::parameters;

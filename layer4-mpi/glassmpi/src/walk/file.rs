@@ -64,7 +64,7 @@ pub fn names() -> Result<Vec<String>> {
     let files = fs::read_dir(workspace().join("book/walks")).with_context(|| {
         format!(
             "a walk needs the source that this command was built from, which was in {}. In a \
-             checkout of Glass MPI, run `cargo run -- walk`",
+             checkout, or in the folder that `glassmpi book` writes, run `cargo run -- walk`",
             workspace().display()
         )
     })?;

@@ -46,7 +46,8 @@ pub fn walk(request: &Request) -> Result<u8> {
     ensure!(
         cfg!(debug_assertions),
         "this build is optimised, so the debugger would not find its functions and variables. In \
-         the checkout, run it without --release: cargo run -- walk {}",
+         a checkout, or in the folder that `glassmpi book` writes, run it without --release: \
+         cargo run -- walk {}",
         shell::join([name])
     );
     check_debugger()?;

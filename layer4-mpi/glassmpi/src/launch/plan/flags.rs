@@ -16,7 +16,7 @@ use crate::launch::message::Variables;
 pub struct Flag {
     pub names: &'static [&'static str],
     pub values: &'static [&'static str],
-    help: &'static str,
+    pub help: &'static str,
     /// It gets as many words as `values` names.
     pub apply: fn(&mut Options, &[OsString]) -> Result<()>,
 }

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 use glass_btl::mca::Params;
 
 pub use self::brief::{Brief, Wanted};
+pub use self::flags::{FLAGS, SYNONYMS};
 use self::hosts::Host;
 pub use self::options::Options;
 use self::options::Section;

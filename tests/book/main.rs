@@ -9,6 +9,7 @@ mod parameters;
 mod pattern;
 mod pointers;
 mod replay;
+mod spine;
 #[path = "../support/mod.rs"]
 mod support;
 mod walks;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
     let mut trials = vec![
         trial("reference/parameters is current", parameters::check),
         trial("reference/functions is current", functions::check),
+        trial("reference/spine is current", spine::check),
         trial("functions that are only mentioned do not count", functions::check_itself),
         trial("patterns accept and refuse", pattern::check_itself),
         trial("pointers into the book exist", pointers::into_the_book),

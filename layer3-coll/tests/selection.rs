@@ -53,9 +53,9 @@ fn a_call_that_nobody_takes_names_the_remedy() {
 fn the_fixed_rules_switch_at_their_cutoffs_and_say_so() {
     let short = "tuned binomial: short data wants the fewest rounds";
     let limit = "coll_tuned_bcast_short_max_bytes";
-    assert_eq!(explained(&[], 8, &bcast(12288)), format!("{short} (12288 <= {limit} = 12288)"));
-    assert!(explained(&[], 8, &bcast(12289)).starts_with("tuned scatter_allgather:"));
-    assert!(explained(&[(limit, "13k")], 8, &bcast(12289)).starts_with(short));
+    assert_eq!(explained(&[], 8, &bcast(40960)), format!("{short} (40960 <= {limit} = 40960)"));
+    assert!(explained(&[], 8, &bcast(40961)).starts_with("tuned scatter_allgather:"));
+    assert!(explained(&[(limit, "41k")], 8, &bcast(40961)).starts_with(short));
     for (ranks, call, algorithm) in [
         (2, Call::Barrier, "two_proc"),
         (8, Call::Barrier, "recursive_doubling"),

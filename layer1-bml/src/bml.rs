@@ -37,14 +37,14 @@ impl Bml {
     #[inline]
     pub fn endpoint(&mut self, peer: Peer) -> Result<&mut Endpoint> {
         if !matches!(self.endpoints.get(peer.index()), Some(Some(_))) {
-            self.add_endpoint(peer)?;
+            return self.add_endpoint(peer);
         }
-        Ok(self.endpoints[peer.index()].as_mut().expect("it was there, or has just been added"))
+        Ok(self.endpoints[peer.index()].as_mut().expect("it is there"))
     }
 
     // ANCHOR: add_endpoint
     #[cold]
-    fn add_endpoint(&mut self, peer: Peer) -> Result<()> {
+    fn add_endpoint(&mut self, peer: Peer) -> Result<&mut Endpoint> {
         let card = self.runtime.modex.card(peer)?;
         let mut reaching = Vec::new();
         for (position, btl) in self.btls.iter_mut().enumerate() {
@@ -64,8 +64,7 @@ impl Bml {
             report_btl(&self.runtime, limits.name, serves, &why);
         }
         self.endpoints.resize(self.endpoints.len().max(peer.index() + 1), None);
-        self.endpoints[peer.index()] = Some(Box::new(endpoint));
-        Ok(())
+        Ok(self.endpoints[peer.index()].insert(Box::new(endpoint)))
     }
 
     fn unreachable(&self, peer: Peer) -> Error {
@@ -97,14 +96,17 @@ impl Bml {
         // ANCHOR_END: send
         if sent != Sent::Full {
             self.fragments_sent += 1;
-            self.runtime.events.emit(|| Event::FragmentSent {
-                btl: self.btls[btl].limits().name,
-                to,
-                tag,
-                bytes,
-            });
+            if self.runtime.events.is_on() {
+                self.announce(btl, to, tag, bytes);
+            }
         }
         Ok(sent)
+    }
+
+    #[cold]
+    fn announce(&self, btl: usize, to: Peer, tag: u8, bytes: usize) {
+        let btl = self.btls[btl].limits().name;
+        self.runtime.events.emit(|| Event::FragmentSent { btl, to, tag, bytes });
     }
 
     /// Sends one piece of a large message, as [`Endpoint::next_stripe`] cut it.

@@ -19,6 +19,17 @@ struct Lane {
     bytes_carried: u64,
 }
 
+impl Lane {
+    /// In shared memory, one side idles while the other copies the last piece, so pieces shrink
+    /// towards the end. A network's pieces each cost a system call, and stay large.
+    fn piece_of(&self, bytes_left: usize) -> usize {
+        const SMALLEST: usize = 8 << 10;
+        let tapered = (bytes_left / 4).next_multiple_of(SMALLEST).max(SMALLEST);
+        let wanted = if self.limits.shared_memory { tapered } else { bytes_left };
+        wanted.min(bytes_left).min(self.limits.max_send_size)
+    }
+}
+
 /// The next piece of a large message: which BTL takes it, and how much.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stripe {
@@ -78,7 +89,7 @@ impl Endpoint {
     /// carries a share in proportion to its bandwidth.
     // ANCHOR: stripe
     pub fn next_stripe(&self, bytes_left: usize) -> Stripe {
-        let piece = |lane: &Lane| bytes_left.min(lane.limits.max_send_size);
+        let piece = |lane: &Lane| lane.piece_of(bytes_left);
         let done_at = |lane: &Lane| {
             (lane.bytes_carried + piece(lane) as u64) / u64::from(lane.limits.bandwidth.max(1))
         };

@@ -153,15 +153,21 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn unpack(&self, offset: usize, from: &[u8]) {
-        if let (Some(start), os::STREAM_FROM..) = (self.contiguous(), from.len()) {
-            self.check_range(offset, from.len());
-            // SAFETY: the range is within the buffer, and is behind no other reference.
-            let into = unsafe { std::slice::from_raw_parts_mut(start.add(offset), from.len()) };
+        self.check_range(offset, from.len());
+        match self.contiguous() {
+            // SAFETY: a slice is readable for its length, and the range is within the buffer.
+            Some(start) if from.len() < os::STREAM_FROM => unsafe {
+                os::copy_bytes(from.as_ptr(), start.add(offset), from.len());
+            },
             // Long runs come from a transport, so another core has just written them.
-            return os::copy_from_peer(into, from);
+            Some(start) => os::copy_through_cache(
+                // SAFETY: the range is within the buffer, and is behind no other reference.
+                unsafe { std::slice::from_raw_parts_mut(start.add(offset), from.len()) },
+                from,
+            ),
+            // SAFETY: a slice is readable for its length.
+            None => unsafe { self.write(offset, from.as_ptr(), from.len()) },
         }
-        // SAFETY: a slice is readable for its length.
-        unsafe { self.write(offset, from.as_ptr(), from.len()) }
     }
 
     /// Copies all of `source` to the start of this buffer. Contiguous buffers may overlap.
@@ -190,7 +196,7 @@ impl Buffer {
         // SAFETY: the range is within the buffer, whose maker vouched for its memory.
         unsafe {
             match &self.memory {
-                Memory::Contiguous { .. } => convertor::copy(self.start.add(offset), into, len),
+                Memory::Contiguous { .. } => os::copy_bytes(self.start.add(offset), into, len),
                 Memory::Scattered { datatype, skip } => {
                     convertor::pack(datatype, self.start, skip + offset, into, len);
                 }
@@ -207,7 +213,7 @@ impl Buffer {
         // SAFETY: the range is within the buffer, whose maker vouched for its memory.
         unsafe {
             match &self.memory {
-                Memory::Contiguous { .. } => convertor::copy(from, self.start.add(offset), len),
+                Memory::Contiguous { .. } => os::copy_bytes(from, self.start.add(offset), len),
                 Memory::Scattered { datatype, skip } => {
                     convertor::unpack(datatype, self.start, skip + offset, from, len);
                 }

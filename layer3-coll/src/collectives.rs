@@ -50,6 +50,9 @@ impl Collectives {
     pub fn run(&self, call: &Call) -> Result<(), Failure> {
         let tag = self.next_tag(call.operation(), Style::Blocking);
         let team = Team::new(&self.communicator, tag, Style::Blocking);
+        if self.has_run_at_once(&team, call) {
+            return team.outcome();
+        }
         self.let_modules_set_up(&team, call)?;
         let decision = self.decide(call, Style::Blocking)?;
         self.communicator.progress.block_on(self.start(&team, call, &decision))?;
@@ -117,6 +120,12 @@ impl Collectives {
     #[inline]
     fn modules(&self) -> &[Selected] {
         self.modules.get_or_init(|| self.communicator.framework.select(&self.communicator))
+    }
+
+    #[inline]
+    fn has_run_at_once(&self, team: &Team, call: &Call) -> bool {
+        !self.communicator.progress.runtime().events.is_on()
+            && self.modules().first().is_some_and(|first| first.module.run_at_once(team, call))
     }
 
     #[inline]

@@ -68,5 +68,12 @@ pub trait Module {
 
     /// Carries out what it chose. A persistent call is started many times.
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a>;
+    // ANCHOR_END: traits
+
+    /// A shortcut for blocking calls so quick that choosing would take longer: runs the call now,
+    /// just as `choose` and `start` would, and says so. Only the first module is asked, and only
+    /// while nobody listens to events.
+    fn run_at_once(&self, _team: &Team, _call: &Call) -> bool {
+        false
+    }
 }
-// ANCHOR_END: traits

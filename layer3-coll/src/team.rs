@@ -144,6 +144,14 @@ impl<'a> Team<'a> {
         self.style
     }
 
+    /// Runs an algorithm to its end, on the caller's own stack.
+    #[inline]
+    pub(crate) fn block_on(&self, work: impl Future<Output = ()>) {
+        if let Err(failure) = self.communicator.progress.block_on(work) {
+            self.fail(failure.into());
+        }
+    }
+
     #[inline]
     pub(crate) fn outcome(&self) -> Result<(), Failure> {
         self.failure.take().map_or(Ok(()), |failure| Err(*failure))

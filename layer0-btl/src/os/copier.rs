@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use super::copy::{STREAM_FROM, copy_for_peer};
+use super::copy::{STREAM_FROM, copy_for_peer, copy_through_cache};
 
 /// Of so many long copies, two are timed.
 const TRIAL_EVERY: u32 = 128;
@@ -39,14 +39,14 @@ impl Copier {
         let ((trial_into, into), (trial_from, from)) =
             (into.split_at_mut(tried), from.split_at(tried));
         match turn {
-            0 => self.ordinary_cost.set(cost(<[u8]>::copy_from_slice, trial_into, trial_from)),
+            0 => self.ordinary_cost.set(cost(copy_through_cache, trial_into, trial_from)),
             // Streamed bytes are slower to read, so streaming has to win clearly.
-            1 => self.streams.set(
-                cost(copy_for_peer, trial_into, trial_from) * 3 / 2 < self.ordinary_cost.get(),
-            ),
+            1 => self
+                .streams
+                .set(cost(copy_for_peer, trial_into, trial_from) * 3 < self.ordinary_cost.get()),
             _ => {}
         }
-        if self.streams.get() { copy_for_peer(into, from) } else { into.copy_from_slice(from) }
+        if self.streams.get() { copy_for_peer(into, from) } else { copy_through_cache(into, from) }
     }
 }
 

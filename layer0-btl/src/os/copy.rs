@@ -5,6 +5,8 @@
 //! writes to memory instead and waits for nobody. `memcpy` in turn is tuned for bytes that are in
 //! cache, and reads from memory more slowly than a plain loop does.
 
+use std::ptr;
+
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
 
@@ -14,10 +16,49 @@ pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
     copy::<true>(into, from);
 }
 
-/// Copies out of shared memory that a peer has written.
+/// Copies to or from shared memory with ordinary stores.
 #[inline]
-pub fn copy_from_peer(into: &mut [u8], from: &[u8]) {
+pub fn copy_through_cache(into: &mut [u8], from: &[u8]) {
     copy::<false>(into, from);
+}
+
+/// `memmove`, without the call for the few bytes of a struct field or a small message.
+///
+/// # Safety
+/// `from` must be readable and `into` writable for `len` bytes.
+#[inline]
+pub unsafe fn copy_bytes(from: *const u8, into: *mut u8, len: usize) {
+    // SAFETY: each arm touches only the first `len` bytes of both.
+    unsafe {
+        if (8..=16).contains(&len) {
+            return copy_ends::<u64>(from, into, len);
+        }
+        match len {
+            16..=32 => copy_ends::<u128>(from, into, len),
+            33..=64 => copy_ends::<[u128; 2]>(from, into, len),
+            65.. => ptr::copy(from, into, len),
+            4.. => copy_ends::<u32>(from, into, len),
+            2.. => copy_ends::<u16>(from, into, len),
+            1 => into.write(from.read()),
+            0 => {}
+        }
+    }
+}
+
+/// Copies the first and the last word, which between them cover `len` bytes.
+///
+/// # Safety
+/// As for [`copy_bytes`], and `len` must be between one and two words.
+#[inline]
+unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
+    let last = len - size_of::<Word>();
+    // SAFETY: both words lie within the first `len` bytes.
+    unsafe {
+        let head = from.cast::<Word>().read_unaligned();
+        let tail = from.add(last).cast::<Word>().read_unaligned();
+        into.cast::<Word>().write_unaligned(head);
+        into.add(last).cast::<Word>().write_unaligned(tail);
+    }
 }
 
 /// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
@@ -45,7 +86,7 @@ pub(crate) fn prepare_to_read<T>(address: *const T) {
     let _ = address;
 }
 
-#[inline]
+#[inline(never)]
 fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]
     if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
@@ -60,6 +101,7 @@ fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
 fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
 
+    const READ_AHEAD: usize = STREAM_FROM / 2;
     #[repr(align(64))]
     struct Line([__m256i; 2]);
 
@@ -68,7 +110,11 @@ fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
     head.copy_from_slice(&from[..head.len()]);
     let mut source = from[head.len()..].as_ptr().cast::<__m256i>();
+    // The processor's own prefetching takes too long to get going for a few pages.
+    (0..READ_AHEAD).step_by(size_of::<Line>()).for_each(|at| prepare_to_read(&from[at]));
+    let last = from.as_ptr_range().end.wrapping_sub(1);
     for Line([low, high]) in lines {
+        prepare_to_read(source.cast::<u8>().wrapping_add(READ_AHEAD).min(last));
         // SAFETY: `from` is as long as `into`, so it has this line's bytes; the stores are aligned.
         unsafe {
             let halves = (_mm256_loadu_si256(source), _mm256_loadu_si256(source.add(1)));
@@ -78,8 +124,8 @@ fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
                 _mm256_stream_si256(high, halves.1);
             } else {
                 // Volatile, or the compiler turns the loop back into `memcpy`.
-                std::ptr::write_volatile(low, halves.0);
-                std::ptr::write_volatile(high, halves.1);
+                ptr::write_volatile(low, halves.0);
+                ptr::write_volatile(high, halves.1);
             }
         }
     }
@@ -98,7 +144,7 @@ mod tests {
     fn both_copies_are_exact_at_any_alignment() {
         let mut random = fastrand::Rng::with_seed(1);
         let source = Vec::from_iter((0..5000).map(|_| random.u8(1..)));
-        for copy in [copy_for_peer, copy_from_peer].repeat(200) {
+        for copy in [copy_for_peer, copy_through_cache].repeat(200) {
             let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..4800));
             let (mut copied, mut expected) = (vec![0; 5000], vec![0; 5000]);
             copy(&mut copied[at..at + len], &source[from..from + len]);

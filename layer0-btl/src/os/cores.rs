@@ -8,7 +8,7 @@ pub(crate) fn cores() -> usize {
 }
 
 /// The core that runs this thread at this moment. It takes no system call.
-fn current_core() -> u32 {
+pub fn current_core() -> u32 {
     // SAFETY: the call takes no pointer.
     unsafe { libc::sched_getcpu() as u32 }
 }

@@ -17,9 +17,9 @@ use std::io;
 
 pub use copier::Copier;
 pub(crate) use copy::prepare_to_read;
-pub use copy::{STREAM_FROM, copy_for_peer, copy_from_peer, prepare_to_write};
+pub use copy::{STREAM_FROM, copy_bytes, copy_for_peer, copy_through_cache, prepare_to_write};
 pub(crate) use cores::cores;
-pub use cores::move_to_core_of;
+pub use cores::{current_core, move_to_core_of};
 pub use doorbell::Doorbell;
 pub(crate) use fence::SplitFence;
 pub use hardware::Hardware;

@@ -93,6 +93,7 @@ pub(super) struct Neighbour {
 }
 
 impl Neighbour {
+    #[cold]
     pub fn attach(address: Address, ours: SplitFence) -> io::Result<Neighbour> {
         let region = SharedRegion::attach(&address.mailbox, 0, size_of::<Header>())?;
         let fence = SplitFence { is_split: ours.is_split && address.splits_fences != 0 };
@@ -118,23 +119,19 @@ impl Neighbour {
         Ok(Writer::new(ring))
     }
 
-    /// Call after a store that the peer may be waiting for. The fence here and the one in
-    /// [`Mailbox::fall_asleep`] ensure that either we see its flag or it sees our store. True
-    /// if it was asleep.
+    /// Ask after a store that the peer may be waiting for. The fence here and the one in
+    /// [`Mailbox::fall_asleep`] ensure that either we see its flag or it sees our store.
     // ANCHOR: wake
     #[inline]
-    pub fn wake(&self) -> io::Result<bool> {
+    pub fn is_asleep(&self) -> bool {
         self.fence.light();
-        match header(&self.region).asleep.load(Relaxed) {
-            false => Ok(false),
-            true => self.ring_doorbell().map(|()| true),
-        }
+        header(&self.region).asleep.load(Relaxed)
     }
     // ANCHOR_END: wake
 
     /// The bell is opened each time, which is quick beside a wake-up and keeps no descriptor.
     #[cold]
-    fn ring_doorbell(&self) -> io::Result<()> {
+    pub fn ring_doorbell(&self) -> io::Result<()> {
         if !header(&self.region).asleep.swap(false, Relaxed) {
             return Ok(());
         }

@@ -2,11 +2,13 @@
 //!
 //! Each sender has its own ring (`ring.rs`) in each receiver's mailbox (`mailbox.rs`), made when it
 //! first sends. A send is a copy into the ring and a receive is a copy out, with no system call
-//! unless the receiver has to be woken.
+//! unless the receiver has to be woken. Where traffic flows both ways, longer payloads ride in
+//! `shuttles.rs` instead.
 
 mod mailbox;
 mod params;
 mod ring;
+mod shuttles;
 
 use std::os::fd::AsRawFd;
 use std::rc::Rc;
@@ -18,11 +20,9 @@ use self::mailbox::{Mailbox, Neighbour};
 pub(crate) use self::params::COMPONENT;
 use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
+use self::shuttles::Shuttles;
 use crate::os::{self, RegionKey, SplitFence};
 use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
-
-/// One busy sender must not keep the receiver from the others.
-const FRAGMENTS_PER_TURN: usize = 64;
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -38,6 +38,7 @@ struct Route {
     address: Address,
     neighbour: Option<Neighbour>,
     ring: Option<Writer>,
+    shuttles: Shuttles,
     was_full: bool,
 }
 
@@ -73,7 +74,8 @@ impl SmBtl {
 
     fn add_route(&mut self, peer: Peer, address: Address) {
         self.routes.resize_with(self.routes.len().max(peer.index() + 1), || None);
-        let route = Route { address, neighbour: None, ring: None, was_full: false };
+        let (neighbour, ring, shuttles, was_full) = Default::default();
+        let route = Route { address, neighbour, ring, shuttles, was_full };
         self.routes[peer.index()].get_or_insert(Box::new(route));
     }
 
@@ -86,11 +88,74 @@ impl SmBtl {
     fn connect(&mut self, to: Peer) -> Result<()> {
         let me = self.runtime.modex.name_of(self.runtime.modex.me());
         let (address, arena_len) = (self.address, self.settings.arena_len);
-        let fence = self.mailbox.fence;
+        let (fence, uses_shuttles) = (self.mailbox.fence, self.settings.shuttles);
         let route = self.route(to);
         let ring = route.neighbour(fence).and_then(|peer| peer.add_ring(me, address, arena_len));
-        route.ring = Some(ring.map_err(|cause| cannot_share(to, cause))?);
+        let ring = route.ring.insert(ring.map_err(|cause| cannot_share(to, cause))?);
+        if uses_shuttles {
+            route.shuttles.add_ours(ring.berths());
+        }
         Ok(())
+    }
+
+    /// The way for a first fragment, a long one, or one that finds the ring full.
+    #[inline(never)]
+    fn send_any(&mut self, to: Peer, fragment: &Fragment) -> Result<Sent> {
+        let route = self.routes[to.index()].as_mut().expect("a peer is reached before it is used");
+        let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
+            self.connect(to)?;
+            return self.send(to, *fragment);
+        };
+        route.was_full = !ring.write(fragment, &mut route.shuttles, &mut self.staging);
+        match route.was_full {
+            true => Ok(Sent::Full),
+            false if neighbour.is_asleep() => self.wake_reader(to),
+            false => Ok(Sent::Done),
+        }
+    }
+
+    #[cold]
+    fn wake_reader(&mut self, to: Peer) -> Result<Sent> {
+        self.wake(to)?;
+        self.runtime.events.emit(|| system_call("write", to, 1));
+        Ok(Sent::Done)
+    }
+
+    #[inline(never)]
+    fn read_rings(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        if self.mailbox.has_new_rings() {
+            self.accept_new_rings()?;
+        }
+        let mut moved = false;
+        for position in 0..self.incoming.len() {
+            let (peer, ref mut ring) = self.incoming[position];
+            let route = self.routes[peer.index()].as_mut().expect("a ring brings its route");
+            // A turn ends at a release, so one busy sender cannot keep us from the others.
+            for streak in 1.. {
+                let deliver =
+                    |tag, header: &_, payload: &_| inbox.deliver(peer, tag, header, payload);
+                match ring.read(&mut route.shuttles, deliver) {
+                    Ok(true) => moved = true,
+                    Ok(false) => break,
+                    Err(Damaged) => {
+                        return Err(Error::Protocol { peer, why: "its ring is damaged" });
+                    }
+                }
+                if ring.has_much_to_release() || inbox.is_satisfied() {
+                    break;
+                }
+                ring.read_ahead(streak);
+            }
+            if ring.has_much_to_release() {
+                ring.release();
+                // It may be asleep, waiting for room. If it has finished, so much the better.
+                match self.wake(peer) {
+                    Ok(()) | Err(Error::Lost { .. }) => {}
+                    Err(failure) => return Err(failure),
+                }
+            }
+        }
+        Ok(moved)
     }
 
     #[cold]
@@ -99,6 +164,7 @@ impl SmBtl {
         for (introduction, reader) in rings {
             let peer = self.runtime.modex.peer_named(introduction.writer);
             self.add_route(peer, introduction.address);
+            self.route(peer).shuttles.add_theirs(reader.berths());
             self.incoming.push((peer, reader));
         }
         Ok(())
@@ -150,51 +216,17 @@ impl Btl for SmBtl {
 
     fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
         let route = self.routes[to.index()].as_mut().expect("a peer is reached before it is used");
-        let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
-            self.connect(to)?;
-            return self.send(to, fragment);
-        };
-        route.was_full = !ring.write(fragment, &mut self.staging);
-        if route.was_full {
-            return Ok(Sent::Full);
+        if let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour)
+            && ring.write_short(&fragment)
+        {
+            return if neighbour.is_asleep() { self.wake_reader(to) } else { Ok(Sent::Done) };
         }
-        if neighbour.wake().map_err(|cause| cannot_share(to, cause))? {
-            self.runtime.events.emit(|| system_call("write", to, 1));
-        }
-        Ok(Sent::Done)
+        self.send_any(to, &fragment)
     }
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        if self.mailbox.has_new_rings() {
-            self.accept_new_rings()?;
-        }
-        let mut moved = false;
-        for position in 0..self.incoming.len() {
-            for fragments in 0..FRAGMENTS_PER_TURN {
-                let (peer, ref mut ring) = self.incoming[position];
-                match ring.read(|tag, header, payload| inbox.deliver(peer, tag, header, payload)) {
-                    Ok(true) => moved = true,
-                    Ok(false) => break,
-                    Err(Damaged) => {
-                        return Err(Error::Protocol { peer, why: "its ring is damaged" });
-                    }
-                }
-                if fragments > 0 {
-                    ring.read_ahead();
-                }
-                if ring.release() {
-                    // It may be asleep, waiting for room. If it has finished, so much the better.
-                    match self.wake(peer) {
-                        Ok(()) | Err(Error::Lost { .. }) => {}
-                        Err(failure) => return Err(failure),
-                    }
-                }
-                if inbox.is_satisfied() {
-                    break;
-                }
-            }
-        }
-        Ok(moved)
+        let is_idle = self.incoming.iter().all(|(_, ring)| ring.is_empty());
+        if is_idle && !self.mailbox.has_new_rings() { Ok(false) } else { self.read_rings(inbox) }
     }
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
@@ -227,10 +259,9 @@ impl Btl for SmBtl {
 
     fn wake(&mut self, peer: Peer) -> Result<()> {
         let fence = self.mailbox.fence;
-        self.route(peer)
-            .neighbour(fence)
-            .and_then(Neighbour::wake)
-            .map(drop)
-            .map_err(|cause| cannot_share(peer, cause))
+        let woken = self.route(peer).neighbour(fence).and_then(|neighbour| {
+            if neighbour.is_asleep() { neighbour.ring_doorbell() } else { Ok(()) }
+        });
+        woken.map_err(|cause| cannot_share(peer, cause))
     }
 }

@@ -29,16 +29,24 @@ const SINGLE_COPY: Param = Param {
     level: 5,
     help: "Let a receiver read a large message from a busy sender's memory, where the kernel allows it.",
 };
+const SHUTTLES: Param = Param {
+    name: "btl_sm_shuttles",
+    default: "true",
+    kind: Kind::Bool,
+    level: 5,
+    help: "Send a payload back in the buffer that the peer's last one came in, which is in this core's cache.",
+};
 
 pub(crate) const COMPONENT: Component = Component {
     name: "sm",
-    params: &[EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SINGLE_COPY],
+    params: &[EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SHUTTLES, SINGLE_COPY],
     open: |runtime| Ok(vec![Box::new(SmBtl::open(runtime)?)]),
 };
 
 pub(super) struct Settings {
     pub limits: Limits,
     pub arena_len: usize,
+    pub shuttles: bool,
     pub single_copy: bool,
 }
 
@@ -68,6 +76,7 @@ impl Settings {
             bandwidth: 100_000,
             shared_memory: true,
         };
-        Ok(Settings { limits, arena_len, single_copy: params.flag(&SINGLE_COPY)? })
+        let (shuttles, single_copy) = (params.flag(&SHUTTLES)?, params.flag(&SINGLE_COPY)?);
+        Ok(Settings { limits, arena_len, shuttles, single_copy })
     }
 }

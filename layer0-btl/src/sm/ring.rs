@@ -7,15 +7,23 @@
 //!
 //! The writer fills a slot and stores its label last; the reader watches the next slot's label. So a
 //! short message moves exactly one cache line between cores. Neither side says where in the arena a
-//! payload lies, since both can work it out.
+//! payload lies, since both can work it out. A payload that goes in a [shuttle](super::shuttles)
+//! takes no room in the arena.
 #![allow(unsafe_code)]
+
+#[cfg(test)]
+mod model;
 
 use std::cell::UnsafeCell;
 use std::slice;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+#[cfg(not(test))]
+use std::sync::atomic::{AtomicU64, fence};
 
+#[cfg(test)]
+use self::model::{AtomicU64, fence};
 use super::Address;
+use super::shuttles::{self, Berths, Shuttles};
 use crate::os::{self, Copier, SharedRegion};
 use crate::{Fragment, MAX_HEADER, Payload, ProcessName};
 
@@ -34,9 +42,11 @@ struct Slot {
 #[repr(C)]
 struct Label {
     /// Differs from lap to lap, so that an old fragment never passes for a new one.
-    stamp: u16,
+    stamp: u8,
     tag: u8,
     header_len: u8,
+    /// Which shuttle holds the payload, or 0.
+    shuttle: u8,
     payload_len: u32,
 }
 // ANCHOR_END: slot
@@ -72,6 +82,13 @@ struct Position {
     arena: u64,
 }
 
+impl Position {
+    #[inline]
+    fn later(self, slots: u64) -> Position {
+        Position { slots: self.slots + slots, ..self }
+    }
+}
+
 pub(super) struct Ring {
     region: SharedRegion,
     /// A power of two.
@@ -80,7 +97,14 @@ pub(super) struct Ring {
 
 impl Ring {
     pub fn region_len(arena_len: usize) -> usize {
-        size_of::<Layout>() + arena_len
+        size_of::<Layout>() + arena_len + usize::from(shuttles::PER_RING) * shuttle_len(arena_len)
+    }
+
+    /// The shuttles that lie behind the arena.
+    pub fn berths(&self) -> Berths {
+        let arena_len = self.arena_len as usize;
+        let start = self.region.as_ptr().wrapping_add(size_of::<Layout>() + arena_len);
+        Berths { start, len_of_each: shuttle_len(arena_len) }
     }
 
     /// The largest payload for an arena. It leaves room for several, and for skipping the end.
@@ -122,7 +146,7 @@ impl Ring {
     /// Where the payload of the fragment `at` a position lies, and the position after it.
     #[inline]
     fn place(&self, at: Position, header_len: usize, payload_len: usize) -> (*mut u8, Position) {
-        let next = Position { slots: at.slots + 1, ..at };
+        let next = at.later(1);
         if header_len + payload_len <= MAX_HEADER {
             return (self.slot(at).bytes.get().cast::<u8>().wrapping_add(header_len), next);
         }
@@ -136,9 +160,13 @@ impl Ring {
     }
 }
 
+fn shuttle_len(arena_len: usize) -> usize {
+    (arena_len / 16).min(32 << 10)
+}
+
 #[inline]
-fn stamp(at: Position) -> u16 {
-    (at.slots / SLOTS + 1) as u16
+fn stamp(at: Position) -> u8 {
+    (at.slots / SLOTS + 1) as u8
 }
 
 pub(super) struct Writer {
@@ -150,7 +178,9 @@ pub(super) struct Writer {
 }
 
 /// Slots this far ahead are claimed early. The reader is not watching them yet.
-const CLAIM_AHEAD: u64 = 3;
+const CLAIM_AHEAD: u64 = 4;
+/// How many slots a reader fetches side by side.
+const READ_AHEAD: u64 = 6;
 
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
@@ -158,38 +188,86 @@ impl Writer {
         Writer { ring, next, released, copier }
     }
 
-    /// Publishes the fragment, unless the ring is full.
+    pub fn berths(&self) -> Berths {
+        self.ring.berths()
+    }
+
+    /// Publishes a fragment that fits in one slot. False if it does not, or if the ring seems full.
     // ANCHOR: write
     #[inline]
+    pub fn write_short(&mut self, &Fragment { tag, header, payload }: &Fragment) -> bool {
+        let Payload::Bytes(payload) = payload else { return false };
+        let after = self.next.later(1);
+        let fits = MAX_HEADER.checked_sub(header.len()).is_some_and(|room| payload.len() <= room);
+        if !fits || after.slots - self.released.slots > SLOTS {
+            return false;
+        }
+        let bytes = self.ring.slot(self.next).bytes.get().cast::<u8>();
+        // SAFETY: both fit in the slot, the reader has released it, and it will not look inside
+        // before the label changes.
+        unsafe {
+            os::copy_bytes(header.as_ptr(), bytes, header.len());
+            os::copy_bytes(payload.as_ptr(), bytes.add(header.len()), payload.len());
+        }
+        self.publish(tag, header.len(), 0, payload.len(), after);
+        true
+    }
+
+    #[inline]
+    fn publish(
+        &mut self,
+        tag: u8,
+        header_len: usize,
+        shuttle: u8,
+        payload_len: usize,
+        after: Position,
+    ) {
+        let (header_len, payload_len) = (header_len as u8, payload_len as u32);
+        let label = Label { stamp: stamp(self.next), tag, header_len, shuttle, payload_len };
+        self.ring.slot(self.next).label.store(zerocopy::transmute!(label), Release);
+        self.next = after;
+        os::prepare_to_write(self.ring.slot(after.later(CLAIM_AHEAD)));
+    }
+    // ANCHOR_END: write
+
+    /// Publishes any fragment, unless the ring is full.
     pub fn write(
         &mut self,
-        Fragment { tag, header, payload }: Fragment,
+        &Fragment { tag, header, payload }: &Fragment,
+        shuttles: &mut Shuttles,
         staging: &mut Vec<u8>,
     ) -> bool {
+        let len = payload.len();
         assert!(
-            header.len() <= MAX_HEADER
-                && payload.len() <= Ring::max_payload(self.ring.arena_len as usize)
+            header.len() <= MAX_HEADER && len <= Ring::max_payload(self.ring.arena_len as usize)
         );
-        let (destination, after) = self.ring.place(self.next, header.len(), payload.len());
+        let (destination, after) = self.ring.place(self.next, header.len(), len);
         let fits = self.has_room(after) || (self.look_for_room() && self.has_room(after));
         if !fits {
             return false;
         }
-        let slot = self.ring.slot(self.next);
-        // SAFETY: `place` stays inside the region for these lengths, the reader has released both
-        // ranges, and it will not look at them before the label changes.
-        unsafe {
-            self.fill(slice::from_raw_parts_mut(destination, payload.len()), payload, staging);
-            slot.bytes.get().cast::<u8>().copy_from_nonoverlapping(header.as_ptr(), header.len());
+        let shuttle = (header.len() + len > MAX_HEADER).then(|| shuttles.take(len)).flatten();
+        let destination = shuttle.map_or(destination, |(_, start)| start);
+        // SAFETY: a place or a shuttle lies inside a mapped region for this length. The reader has
+        // released it or handed it over, and will not look at it before the label changes.
+        let destination = unsafe { slice::from_raw_parts_mut(destination, len) };
+        match (shuttle, payload) {
+            (Some(_), Payload::Bytes(bytes)) => os::copy_through_cache(destination, bytes),
+            (Some(_), Payload::Scattered(_, pack)) => pack(destination),
+            (None, _) => self.fill(destination, payload, staging),
         }
-        let (header_len, payload_len) = (header.len() as u8, payload.len() as u32);
-        let label = Label { stamp: stamp(self.next), tag, header_len, payload_len };
-        slot.label.store(zerocopy::transmute!(label), Release);
-        self.next = after;
-        self.claim_ahead(payload.len());
+        let slot = self.ring.slot(self.next).bytes.get().cast::<u8>();
+        // SAFETY: the header fits, and the slot is ours in the same way.
+        unsafe { os::copy_bytes(header.as_ptr(), slot, header.len()) };
+        match shuttle {
+            Some((number, _)) => self.publish(tag, header.len(), number, len, self.next.later(1)),
+            None => {
+                self.publish(tag, header.len(), 0, len, after);
+                self.claim_ahead(len);
+            }
+        }
         true
     }
-    // ANCHOR_END: write
 
     /// Many scattered bytes are gathered in this core's cache first, so that they too can be streamed.
     #[inline]
@@ -209,9 +287,6 @@ impl Writer {
     /// so that their stores will not have to wait for it.
     #[inline]
     fn claim_ahead(&self, payload_len: usize) {
-        os::prepare_to_write(
-            self.ring.slot(Position { slots: self.next.slots + CLAIM_AHEAD, ..self.next }),
-        );
         if (MAX_HEADER / 2..os::STREAM_FROM).contains(&payload_len) {
             let (start, _) = self.ring.place(self.next, MAX_HEADER, payload_len);
             for offset in (0..payload_len).step_by(CACHE_LINE as usize) {
@@ -249,6 +324,10 @@ impl Reader {
         Reader { ring, next: Position::default(), released: Position::default() }
     }
 
+    pub fn berths(&self) -> Berths {
+        self.ring.berths()
+    }
+
     #[inline]
     fn label(&self) -> Option<Label> {
         let label: Label = zerocopy::transmute!(self.ring.slot(self.next).label.load(Relaxed));
@@ -263,49 +342,70 @@ impl Reader {
     /// Shows `deliver` the next fragment's tag, header and payload where they lie. Was there one?
     // ANCHOR: read
     #[inline]
-    pub fn read(&mut self, deliver: impl FnOnce(u8, &[u8], &[u8])) -> Result<bool, Damaged> {
+    pub fn read(
+        &mut self,
+        shuttles: &mut Shuttles,
+        deliver: impl FnOnce(u8, &[u8], &[u8]),
+    ) -> Result<bool, Damaged> {
         let Some(label) = self.label() else { return Ok(false) };
-        std::sync::atomic::fence(Acquire);
+        fence(Acquire);
         let (header_len, payload_len) = (label.header_len.into(), label.payload_len as usize);
-        if header_len > MAX_HEADER || payload_len > Ring::max_payload(self.ring.arena_len as usize)
-        {
-            return Err(Damaged);
-        }
         let header = self.ring.slot(self.next).bytes.get().cast::<u8>();
-        let (payload, after) = self.ring.place(self.next, header_len, payload_len);
-        // SAFETY: `place` stays inside the region for these lengths, and the writer leaves both
-        // ranges alone until we release them.
+        let (payload, after) = if header_len + payload_len <= MAX_HEADER {
+            (header.wrapping_add(header_len), self.next.later(1))
+        } else {
+            self.find_payload(label, shuttles).ok_or(Damaged)?
+        };
+        // SAFETY: both lie inside mapped regions for these lengths, and the writer leaves them alone
+        // until we release them or send them back.
         let (header, payload) = unsafe {
             (slice::from_raw_parts(header, header_len), slice::from_raw_parts(payload, payload_len))
         };
-        deliver(label.tag, header, payload);
         self.next = after;
+        deliver(label.tag, header, payload);
         Ok(true)
     }
     // ANCHOR_END: read
 
-    /// Fetches the next slots side by side, rather than waiting for each in turn. It is worth taking
-    /// them from the writer only when that is ahead of us.
     #[inline]
-    pub fn read_ahead(&self) {
-        for slots in self.next.slots + 1..=self.next.slots + 4 {
-            os::prepare_to_read(self.ring.slot(Position { slots, ..self.next }));
+    fn find_payload(&self, label: Label, shuttles: &mut Shuttles) -> Option<(*mut u8, Position)> {
+        let (header_len, len) = (label.header_len.into(), label.payload_len as usize);
+        if header_len > MAX_HEADER || len > Ring::max_payload(self.ring.arena_len as usize) {
+            return None;
+        }
+        Some(match label.shuttle {
+            0 => self.ring.place(self.next, header_len, len),
+            number => (shuttles.receive(number, len)?, self.next.later(1)),
+        })
+    }
+
+    /// Fetches slots side by side, rather than waiting for each in turn. It is worth taking them
+    /// from the writer only when that is ahead of us: when `streak` fragments were there in a row.
+    #[inline]
+    pub fn read_ahead(&self, streak: usize) {
+        let fetch = |slots| os::prepare_to_read(self.ring.slot(self.next.later(slots)));
+        match streak {
+            ..2 => {}
+            2 => (1..READ_AHEAD + 1).for_each(fetch),
+            3.. => fetch(READ_AHEAD),
         }
     }
 
-    /// Gives space back an eighth of the ring at a time, which keeps this store off the path of a
+    /// Space goes back an eighth of the ring at a time, which keeps that store off the path of a
     /// short message. A writer finds the ring full only if over half of it is unreleased, so it
-    /// never waits for space that we hold back. Was anything released?
+    /// never waits for space that we hold back.
     #[inline]
-    pub fn release(&mut self) -> bool {
-        let is_worth_it = self.next.slots - self.released.slots >= SLOTS / 8
-            || self.next.arena - self.released.arena >= self.ring.arena_len / 8;
-        if is_worth_it {
-            self.released = self.next;
-            let shared = &self.ring.layout().released;
-            shared.slots.store(self.next.slots, Release);
-            shared.arena.store(self.next.arena, Release);
-        }
-        is_worth_it
+    pub fn has_much_to_release(&self) -> bool {
+        self.next.slots - self.released.slots >= SLOTS / 8
+            || self.next.arena - self.released.arena >= self.ring.arena_len / 8
+    }
+
+    /// Gives the writer back all that has been read.
+    #[inline]
+    pub fn release(&mut self) {
+        self.released = self.next;
+        let shared = &self.ring.layout().released;
+        shared.slots.store(self.next.slots, Release);
+        shared.arena.store(self.next.arena, Release);
     }
 }

@@ -19,6 +19,7 @@ pub(crate) fn address(base: *mut u8, offset: isize) -> *mut u8 {
 ///
 /// # Safety
 /// The bytes that the range selects must be readable, and `into` writable for `len` bytes.
+#[inline(never)]
 pub(crate) unsafe fn pack(
     datatype: &Datatype,
     base: *mut u8,
@@ -36,6 +37,7 @@ pub(crate) unsafe fn pack(
 ///
 /// # Safety
 /// The bytes that the range selects must be writable, and `from` readable for `len` bytes.
+#[inline(never)]
 pub(crate) unsafe fn unpack(
     datatype: &Datatype,
     base: *mut u8,
@@ -57,42 +59,6 @@ pub(crate) fn relay(source: &Buffer, destination: &Buffer) {
         let end = source.len().min(start + PIECE);
         piece.copy_from(&source.slice(start..end));
         destination.slice(start..end).copy_from(&piece.slice(0..end - start));
-    }
-}
-
-/// `memmove`, without the call for the few bytes of a struct field or a small message.
-///
-/// # Safety
-/// `from` must be readable and `into` writable for `len` bytes.
-#[inline]
-pub(crate) unsafe fn copy(from: *const u8, into: *mut u8, len: usize) {
-    // SAFETY: each arm touches only the first `len` bytes of both.
-    unsafe {
-        match len {
-            33.. => ptr::copy(from, into, len),
-            16.. => copy_ends::<u128>(from, into, len),
-            8.. => copy_ends::<u64>(from, into, len),
-            4.. => copy_ends::<u32>(from, into, len),
-            2.. => copy_ends::<u16>(from, into, len),
-            1 => into.write(from.read()),
-            0 => {}
-        }
-    }
-}
-
-/// Copies the first and the last word, which between them cover `len` bytes.
-///
-/// # Safety
-/// As for [`copy`], and `len` must be between one and two words.
-#[inline]
-unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
-    let last = len - size_of::<Word>();
-    // SAFETY: both words lie within the first `len` bytes.
-    unsafe {
-        let head = from.cast::<Word>().read_unaligned();
-        let tail = from.add(last).cast::<Word>().read_unaligned();
-        into.cast::<Word>().write_unaligned(head);
-        into.add(last).cast::<Word>().write_unaligned(tail);
     }
 }
 
@@ -127,7 +93,7 @@ impl<const PACK: bool> Visitor for Copier<PACK> {
         let scattered = address(self.base, offset);
         let (from, into) = if PACK { (scattered, self.packed) } else { (self.packed, scattered) };
         // SAFETY: see the type's comment.
-        unsafe { copy(from, into, len) };
+        unsafe { glass_btl::os::copy_bytes(from, into, len) };
         self.packed = self.packed.wrapping_add(len);
     }
 

@@ -86,6 +86,7 @@ enum Code {
 
 impl Reduction {
     /// `operator` on elements of `primitive`, or `None` if the standard does not define that.
+    #[inline]
     pub fn predefined(operator: Operator, primitive: Primitive) -> Option<Reduction> {
         Some(Reduction {
             element_size: primitive.size(),
@@ -144,6 +145,7 @@ impl Reduction {
     }
 
     /// Brings the operands into the form that [`Reduction::combine`] handles directly.
+    #[inline(never)]
     fn combine_by_copying(&self, left: &Buffer, right: &Buffer, result: &Buffer) {
         let packed = |buffer: &Buffer| {
             let copy = Buffer::scratch(buffer.len());

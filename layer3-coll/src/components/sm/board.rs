@@ -10,7 +10,9 @@
 //! in a broadcast, has to end with [`Round::leave`].
 
 use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::time::{Duration, Instant};
 
 use glass_btl::os;
 use glass_pml::Buffer;
@@ -21,6 +23,11 @@ use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
 
 const CACHE_LINE: usize = 64;
+/// Two ranks have these beside the rotation, for [`Round::swapping`].
+const SWAP_STAGES: usize = 2;
+const LINGER_LOOKS: usize = 1000;
+/// Time for a few ranks to take their turns on another core.
+const LINGER_WHEN_CROWDED: Duration = Duration::from_micros(12);
 
 /// One rank's view of the board.
 pub struct Board {
@@ -103,7 +110,7 @@ impl Board {
         let data = &place.slice(0..into.len());
         match self.is_crowded {
             true => into.copy_from(data),
-            false => copy_with(os::copy_from_peer, into, data),
+            false => copy_with(os::copy_through_cache, into, data),
         }
     }
 
@@ -118,7 +125,12 @@ impl Board {
     pub fn round<'a>(&'a self, team: &'a Team<'a>, label: Label, longest: usize) -> Round<'a> {
         let number = self.latest_round.get() + 1;
         self.latest_round.set(number);
-        Round { board: self, team, number, label, longest }
+        Round { board: self, team, number, label, longest, swaps: false }
+    }
+
+    /// How many stages there are in all.
+    pub fn stage_count(&self, ranks: usize) -> usize {
+        self.rotation + if ranks == 2 { SWAP_STAGES } else { 0 }
     }
 }
 
@@ -130,13 +142,14 @@ pub struct Round<'a> {
     number: u64,
     label: Label,
     longest: usize,
+    swaps: bool,
 }
 
 impl Round<'_> {
     /// Waits until this rank may write its note and its data.
     #[inline]
     pub fn room(&self) -> impl Future<Output = ()> {
-        let rotation = if self.is_on_stage() { self.board.rotation } else { NOTES };
+        let rotation = if self.is_on_stage() { self.stages().len() } else { NOTES };
         let last_use = self.number.saturating_sub(rotation as u64);
         let known = &self.board.all_have_finished;
         self.until(move || {
@@ -150,11 +163,35 @@ impl Round<'_> {
     /// Where `rank` puts its data.
     #[inline]
     pub fn data_of(&self, rank: usize) -> Buffer {
-        let share = self.board.share;
+        let lap = self.number as usize / SWAP_STAGES;
+        let (share, place) = (self.board.share, if self.swaps { (rank + lap) % 2 } else { rank });
         match self.is_on_stage() {
-            true => self.stage().slice(rank * share..(rank + 1) * share),
+            true => self.stage().slice(place * share..(place + 1) * share),
             false => self.note_of(rank).data(),
         }
+    }
+
+    /// The same round, if each rank reads all that the others post. Two ranks then take turns at the
+    /// same few places, so that each writes where it last read: in its own cache.
+    #[inline]
+    pub fn swapping(self) -> Self {
+        Round { swaps: self.team.size() == 2, ..self }
+    }
+
+    /// Copies `data` to this rank's place.
+    #[inline]
+    pub fn put(&self, data: &Buffer) {
+        let place = &self.data_of(self.team.rank());
+        match self.swaps {
+            true => copy_with(os::copy_through_cache, place, data),
+            false => self.board.put(place, data),
+        }
+    }
+
+    /// The first `len` bytes of `rank`'s note.
+    #[inline]
+    pub fn note_data(&self, rank: usize, len: usize) -> Buffer {
+        self.note_of(rank).data().slice(0..len)
     }
 
     /// Where `rank` puts its data if it is the only one with any: it has the stage to itself.
@@ -185,15 +222,50 @@ impl Round<'_> {
     /// Waits until all others have posted. It is false if they are not all making this call.
     #[inline]
     pub async fn hear_from_all(&self) -> bool {
-        let mut all_agree = true;
-        for rank in self.team.others() {
-            if self.hear_from(rank).await != self.label {
-                self.disagree_with(rank);
-                all_agree = false;
+        // A listener wants to know who was waited for, which lingering would hide.
+        if self.team.communicator().progress.runtime().events.is_on() || !self.linger() {
+            for rank in self.team.others() {
+                self.hear_from(rank).await;
             }
         }
         self.board.all_have_finished.set(self.number - 1);
-        all_agree
+        let mut strays = self.team.others().filter(|&rank| self.label_of(rank) != self.label);
+        strays.next().inspect(|&rank| self.disagree_with(rank)).is_none()
+    }
+
+    #[inline]
+    fn missing(&self) -> impl Iterator<Item = usize> {
+        self.team.others().filter(|&rank| !self.has_posted(rank))
+    }
+
+    /// Watches the notes and nothing else, for about as long as a post takes to cross. Have all come?
+    #[inline]
+    fn linger(&self) -> bool {
+        if self.board.is_crowded {
+            return self.linger_unless_needed_elsewhere();
+        }
+        let mut looks = 0..LINGER_LOOKS;
+        self.team.others().all(|rank| looks.any(|_| self.has_posted(rank)))
+    }
+
+    /// Giving the core away helps only if a missing rank is waiting for it. If all that share it have
+    /// posted, a switch would only delay this rank's turn by a whole rotation.
+    #[inline(never)]
+    fn linger_unless_needed_elsewhere(&self) -> bool {
+        let (core, own) = (os::current_core(), &self.desk_of(self.team.rank()).core);
+        if own.load(Relaxed) != core {
+            own.store(core, Relaxed);
+        }
+        if self.missing().any(|rank| self.desk_of(rank).core.load(Relaxed) == core) {
+            return false;
+        }
+        let start = Instant::now();
+        while self.missing().next().is_some() {
+            if start.elapsed() > LINGER_WHEN_CROWDED {
+                return false;
+            }
+        }
+        true
     }
 
     /// Waits until `rank` has posted, and says what it is doing.
@@ -315,12 +387,19 @@ impl Round<'_> {
         Label(self.note_of(rank).label.load(Relaxed))
     }
 
+    /// The stages that such rounds rotate through.
+    #[inline]
+    fn stages(&self) -> Range<usize> {
+        let rotation = self.board.rotation;
+        if self.swaps { rotation..rotation + SWAP_STAGES } else { 0..rotation }
+    }
+
     #[inline]
     fn stage(&self) -> Buffer {
         let stages = self.board.stages.get().and_then(Option::as_ref);
         let stages: &Mapping = stages.expect("a long call is taken only if there are stages");
-        let (len, stage) =
-            (self.board.share * self.team.size(), self.number as usize % self.board.rotation);
+        let (len, used) = (self.board.share * self.team.size(), self.stages());
+        let stage = used.start + self.number as usize % used.len();
         stages.bytes(stage * len..(stage + 1) * len)
     }
 }

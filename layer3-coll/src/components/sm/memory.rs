@@ -5,7 +5,7 @@ use std::cell::UnsafeCell;
 use std::io;
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glass_btl::os::{self, RegionKey, SharedRegion};
 use glass_pml::Buffer;
@@ -34,6 +34,8 @@ pub struct Desk {
     pub finished: AtomicU64,
     /// How far it has got within a round in which ranks take turns at the same data.
     pub turn: AtomicU64,
+    /// The core that it last waited on.
+    pub core: AtomicU32,
     pub notes: [Note; NOTES],
 }
 // ANCHOR_END: note

@@ -127,6 +127,16 @@ impl SmModule {
             }
     }
 
+    /// Would an allreduce be one round of `combine_whole`, with no stage and no packing?
+    #[inline]
+    fn fits_in_notes(&self, operands: &Operands, ranks: usize) -> bool {
+        let len = operands.input().len();
+        (1..=NOTE_CAPACITY).contains(&len)
+            && len * (ranks - 1) <= self.component.settings.split_above
+            && operands.input().contiguous().is_some()
+            && operands.recv.contiguous().is_some()
+    }
+
     #[inline]
     fn choose_reduction(&self, board: &Board, call: &Call, ranks: usize) -> Option<Choice> {
         let operands = call.operands()?;
@@ -227,5 +237,17 @@ impl Module for SmModule {
             Call::Allreduce(operands) => reduce(operands, None),
             _ => unreachable!("sm serves no other operation"),
         }
+    }
+
+    fn run_at_once(&self, team: &Team, call: &Call) -> bool {
+        let Some(board) = self.board() else { return false };
+        match call {
+            Call::Barrier => team.block_on(movement::barrier(team, board)),
+            Call::Allreduce(operands) if self.fits_in_notes(operands, team.size()) => {
+                team.block_on(reduction::allreduce_in_notes(team, board, operands));
+            }
+            _ => return false,
+        }
+        true
     }
 }

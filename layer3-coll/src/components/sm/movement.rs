@@ -16,6 +16,7 @@ pub fn pieces(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
     std::iter::successors(Some(piece(0)), move |last| (last.end < len).then(|| piece(last.end)))
 }
 
+#[inline]
 pub async fn barrier(team: &Team<'_>, board: &Board) {
     let round = board.round(team, Label::new(Operation::Barrier, 0), 0);
     round.room().await;
@@ -72,7 +73,7 @@ pub async fn allgather(
     for piece in pieces(len, step) {
         let round = board.round(team, Label::new(Operation::Allgather, len), piece.len());
         round.room().await;
-        board.put(&round.data_of(team.rank()), &own.slice(piece.clone()));
+        round.put(&own.slice(piece.clone()));
         if !round.meet().await {
             return;
         }

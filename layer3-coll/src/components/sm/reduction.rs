@@ -37,9 +37,9 @@ pub fn start<'a>(
 async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands, step: usize) {
     for piece in pieces(operands.input().len(), step) {
         let own = operands.input().slice(piece.clone());
-        let round = board.round(team, label(operands, None), own.len());
+        let round = board.round(team, label(operands, None), own.len()).swapping();
         round.room().await;
-        board.put(&round.data_of(team.rank()), &own);
+        round.put(&own);
         if !round.meet().await {
             return;
         }
@@ -52,6 +52,18 @@ async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands, st
     }
 }
 // ANCHOR_END: allreduce
+
+/// [`allreduce_whole`] for a vector that fits in a note, and so needs no cutting.
+#[inline]
+pub async fn allreduce_in_notes(team: &Team<'_>, board: &Board, operands: &Operands) {
+    let len = operands.input().len();
+    let round = board.round(team, label(operands, None), len);
+    round.room().await;
+    round.note_data(team.rank(), len).copy_from(operands.input());
+    if round.meet().await {
+        fold(team, &operands.op, |rank| round.note_data(rank, len), &operands.recv);
+    }
+}
 
 /// The others post their vectors and go on. The root combines them.
 async fn reduce_whole(
@@ -67,7 +79,7 @@ async fn reduce_whole(
         let round = board.round(team, label, len);
         if team.rank() != root || !outlives_fold(team, operands) {
             round.room().await;
-            board.put(&round.data_of(team.rank()), &own);
+            round.put(&own);
             round.post();
         }
         if team.rank() == root && round.hear_from_all().await {

@@ -100,11 +100,19 @@ impl<K: Key, V> MatchQueue<K, V> {
     // ANCHOR: take
     #[inline]
     pub fn take(&mut self, wanted: &K::Other) -> Option<(K, V)> {
-        if self.filed.is_empty() && self.recent.front()?.0.matches(wanted) {
-            return self.recent.pop_front();
+        let is_in_front = self.filed.is_empty() && self.recent.front()?.0.matches(wanted);
+        if !is_in_front {
+            self.bring_to_front(*wanted)?;
         }
-        let place = self.search(wanted)?;
-        self.remove(place)
+        self.recent.pop_front()
+    }
+
+    #[inline(never)]
+    fn bring_to_front(&mut self, wanted: K::Other) -> Option<()> {
+        let place = self.search(&wanted)?;
+        let entry = self.remove(place)?;
+        self.recent.push_front(entry);
+        Some(())
     }
     // ANCHOR_END: take
 

@@ -35,7 +35,8 @@ impl<T> Requests<T> {
         self.serial = self.serial.wrapping_add(1);
         let record = &mut self.records[slot as usize];
         record.request = Request(u64::from(self.serial) << 32 | u64::from(slot));
-        record.transfer = Some(transfer);
+        // A vacant record has nothing to drop.
+        std::mem::forget(record.transfer.replace(transfer));
         record.detached = false;
         record.request
     }
@@ -52,14 +53,6 @@ impl<T> Requests<T> {
         self.records.get_mut(slot(request)).filter(|record| record.request == request)
     }
 
-    #[inline]
-    fn free(&mut self, request: Request) {
-        if let Some(record) = self.record(request) {
-            record.request = Request::DONE;
-            self.vacant.push(slot(request) as u32);
-        }
-    }
-
     /// The state of a request that has not completed.
     #[inline]
     pub fn active(&mut self, request: Request) -> Option<&mut T> {
@@ -68,13 +61,28 @@ impl<T> Requests<T> {
 
     #[inline]
     pub fn complete(&mut self, request: Request, status: Status) {
+        self.complete_with(request, |_| status);
+    }
+
+    /// Completes an active request, after a last look at its state.
+    #[inline]
+    pub fn complete_with(&mut self, request: Request, finish: impl FnOnce(&T) -> Status) {
         let Some(record) = self.record(request) else { return };
-        (record.transfer, record.status) = (None, status);
-        if let Some(waker) = record.waker.take() {
-            waker.wake();
+        let Some(transfer) = &record.transfer else { return };
+        record.status = finish(transfer);
+        record.transfer = None;
+        if record.waker.is_some() || record.detached {
+            self.tell_owner(request);
         }
+    }
+
+    #[inline(never)]
+    fn tell_owner(&mut self, request: Request) {
+        let record = &mut self.records[slot(request)];
+        record.waker.take().into_iter().for_each(Waker::wake);
         if record.detached {
-            self.free(request);
+            record.request = Request::DONE;
+            self.vacant.push(slot(request) as u32);
         }
     }
 
@@ -88,9 +96,15 @@ impl<T> Requests<T> {
 
     #[inline]
     pub fn test(&mut self, request: Request) -> Option<Status> {
-        let status = self.peek(request)?;
-        self.free(request);
-        Some(status)
+        match self.record(request) {
+            Some(Record { transfer: Some(_), .. }) => None,
+            Some(record) => {
+                record.request = Request::DONE;
+                self.vacant.push(slot(request) as u32);
+                Some(self.records[slot(request)].status)
+            }
+            None => (request == Request::DONE).then(Status::default),
+        }
     }
 
     #[inline]

@@ -9,6 +9,9 @@ use std::process::Command;
 use std::{env, fs};
 
 const ENDINGS: [&str; 7] = ["rs", "toml", "lock", "c", "h", "md", "json"];
+/// A send is many small `#[inline]` functions, which add up to more than LLVM would merge. This takes
+/// a tenth off its instructions. A profile cannot carry such a flag.
+const INLINE_MORE: &str = "-Cllvm-args=-inlinehint-threshold=1200";
 const SOURCE_TOPS: [&str; 8] = [
     "Cargo.toml",
     "Cargo.lock",
@@ -95,6 +98,11 @@ fn build_library(out: &Path) -> PathBuf {
     let (profile, subfolder) =
         if profile == "release" { ("library", "library") } else { ("dev", "debug") };
     cargo.args(["--profile", profile]);
+    if profile == "library" {
+        let given = variable("CARGO_ENCODED_RUSTFLAGS");
+        let flags = Vec::from_iter(given.split_terminator('\x1f').chain([INLINE_MORE]));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+    }
     if !cargo.status().expect("cargo runs").success() {
         eprintln!("the MPI library (package glass-mpi) did not build");
         std::process::exit(1);

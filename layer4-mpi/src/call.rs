@@ -5,9 +5,9 @@
 //! lock at that level.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
-use std::ptr;
+use std::ptr::{self, NonNull};
 use std::rc::Rc;
 use std::sync::LazyLock;
 use std::sync::atomic::AtomicPtr;
@@ -42,7 +42,7 @@ thread_local! {
 pub struct Call<State = Rc<Rank>> {
     name: &'static str,
     /// Whose error handler hears of a failure. With none, it is `MPI_COMM_SELF`'s.
-    owner: RefCell<Option<Rc<dyn ErrorOwner>>>,
+    owner: OnceCell<Rc<dyn ErrorOwner>>,
     state: State,
     /// Last, so that the other fields are dropped while it is held.
     _turn: Option<Turn>,
@@ -52,33 +52,37 @@ pub struct Call<State = Rc<Rank>> {
 // ANCHOR: enter
 #[inline]
 pub fn enter(name: &'static str) -> Outcome<Call> {
-    let rank = SHORTCUT.load(Acquire);
-    if rank.is_null() {
-        return enter_locked(name);
-    }
-    // SAFETY: the pointer came from the `Rc` that `Process` keeps for as long as the shortcut is open.
-    let rank = unsafe {
-        Rc::increment_strong_count(rank);
-        Rc::from_raw(rank)
+    let (state, turn) = match NonNull::new(SHORTCUT.load(Acquire)) {
+        // SAFETY: the pointer came from the `Rc` that `Process` keeps for as long as the shortcut is open.
+        Some(rank) => unsafe {
+            Rc::increment_strong_count(rank.as_ptr());
+            (Rc::from_raw(rank.as_ptr()), None)
+        },
+        None => wait_for_turn(name)?,
     };
-    Ok(Call { name, owner: RefCell::new(None), state: rank, _turn: None })
+    Ok(Call { name, owner: OnceCell::new(), state, _turn: turn })
 }
 // ANCHOR_END: enter
 
 /// The way in when threads must take turns, or MPI is not running. `MPI_Comm_rank` and
 /// `MPI_Comm_size` always come this way: programs call them from OpenMP threads, whatever they promised.
-#[cold]
 pub fn enter_locked(name: &'static str) -> Outcome<Call> {
+    let (state, turn) = wait_for_turn(name)?;
+    Ok(Call { name, owner: OnceCell::new(), state, _turn: turn })
+}
+
+#[cold]
+fn wait_for_turn(name: &'static str) -> Outcome<(Rc<Rank>, Option<Turn>)> {
     let mut call = enter_anytime(name);
     let rank = call.running_rank().map_err(Code::from)?;
-    Ok(Call { name, owner: RefCell::new(None), state: rank, _turn: call._turn.take() })
+    Ok((rank, call._turn.take()))
 }
 
 /// Starts a call that is also legal before `MPI_Init`, after `MPI_Finalize` and from any thread.
 /// It gives access to the [`Process`], and always takes the lock.
 pub fn enter_anytime(name: &'static str) -> Call<&'static Process> {
     let turn = Turn::take();
-    Call { name, owner: RefCell::new(None), state: &PROCESS.0, _turn: Some(turn) }
+    Call { name, owner: OnceCell::new(), state: &PROCESS.0, _turn: Some(turn) }
 }
 
 impl<State> Call<State> {
@@ -95,7 +99,7 @@ impl<State> Call<State> {
     /// Sends this call's error, if it has one, to `owner`'s handler. The first owner named counts.
     #[inline]
     pub fn blame(&self, owner: Rc<dyn ErrorOwner>) {
-        self.owner.borrow_mut().get_or_insert(owner);
+        _ = self.owner.set(owner);
     }
 
     /// `MPI_Comm_call_errhandler` and its like, which succeed if the handler returns.
@@ -135,6 +139,7 @@ impl Turn {
 }
 
 impl Drop for Turn {
+    #[cold]
     fn drop(&mut self) {
         HOLDS_LOCK.set(false);
     }

@@ -89,6 +89,7 @@ impl Communicator {
     }
 
     /// `MPI_Sendrecv`. The receive is posted first, so two ranks that exchange cannot deadlock.
+    #[inline]
     pub fn exchange(
         &self,
         address: Option<Address>,

@@ -77,6 +77,12 @@ impl<H: Handle, T> Table<H, T> {
     /// Makes a new handle.
     #[inline]
     pub fn insert(&self, object: T) -> Result<H> {
+        self.insert_with(|| object)
+    }
+
+    /// [`Table::insert`] for an object that is built in its slot, which saves copying it there.
+    #[inline]
+    pub fn insert_with(&self, make: impl FnOnce() -> T) -> Result<H> {
         let mut slots = self.slots.borrow_mut();
         let index = match slots.vacant.pop() {
             Some(index) => index as usize,
@@ -86,8 +92,20 @@ impl<H: Handle, T> Table<H, T> {
         let generation = (slot.handle >> 32) + 1;
         let marks = generation << 32 | H::KIND.number << KIND_SHIFT | (generation % 4) << SLOT_BITS;
         slot.handle = marks | (index + H::KIND.null);
-        slot.object = Some(object);
+        // A vacant slot has nothing to drop.
+        std::mem::forget(slot.object.replace(make()));
         Ok(H::from_bits(slot.handle))
+    }
+
+    /// Frees a live handle that was never retained, if `is_finished` has an answer for its object.
+    #[inline]
+    pub fn remove_if<R>(&self, handle: H, is_finished: impl FnOnce(&T) -> Option<R>) -> Option<R> {
+        let (slots, index) = (&mut *self.slots.borrow_mut(), Self::index(handle));
+        let slot = slots.all.get_mut(index).filter(|slot| slot.handle == handle.bits())?;
+        let answer = is_finished(slot.object.as_ref()?)?;
+        slot.object = None;
+        slots.vacant.push(index as u32);
+        Some(answer)
     }
 
     /// Looks at or changes an object in place. `visit` must not wait or call the user's code.

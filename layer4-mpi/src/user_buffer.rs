@@ -24,6 +24,7 @@ impl Rank {
     }
 
     /// The arguments `sendbuf`, `sendcount` and `sendtype`.
+    #[inline]
     pub fn send_buffer(
         &self,
         buf: In<c_void>,
@@ -34,6 +35,7 @@ impl Rank {
     }
 
     /// The arguments `recvbuf`, `recvcount` and `recvtype`.
+    #[inline]
     pub fn receive_buffer(
         &self,
         buf: impl Into<In<c_void>>,

@@ -17,7 +17,13 @@ fn parse<H: FromBytes>(header: &[u8]) -> Result<H, Violation> {
 
 impl Inbox for Engine {
     fn deliver(&mut self, from: Peer, tag: u8, header: &[u8], payload: &[u8]) {
-        let outcome = self.dispatch(from, tag, header, payload);
+        self.just_received = false;
+        let outcome = match tag {
+            EAGER => {
+                parse(header).map(|head| self.envelope_arrived(from, head, Body::Eager(payload)))
+            }
+            _ => self.dispatch(from, tag, header, payload),
+        };
         self.count(from, outcome);
     }
 
@@ -37,7 +43,8 @@ impl Inbox for Engine {
 }
 
 impl Engine {
-    #[inline]
+    /// Every fragment but an eager message, which has the shortest way.
+    #[inline(never)]
     fn dispatch(
         &mut self,
         from: Peer,
@@ -45,9 +52,7 @@ impl Engine {
         header: &[u8],
         payload: &[u8],
     ) -> Result<(), Violation> {
-        self.just_received = false;
         match tag {
-            EAGER => self.envelope_arrived(from, parse(header)?, Body::Eager(payload)),
             RENDEZVOUS => {
                 let Rendezvous { head, offer } = parse(header)?;
                 self.envelope_arrived(from, head, Body::Offered(offer));
@@ -74,12 +79,12 @@ impl Engine {
     /// MPI promises that messages do not overtake each other, but fragments may. So an envelope is
     /// matched only in its turn.
     // ANCHOR: in_order
-    #[inline]
+    #[inline(always)]
     fn envelope_arrived(&mut self, from: Peer, header: Match, body: Body<&[u8]>) {
         let link = self.links.to(from);
         let (envelope, sequence) = (header.envelope(), header.sequence);
         if sequence != link.next_to_match {
-            link.early.insert(sequence, (envelope, Arrival { from, sequence, body: body.keep() }));
+            link.early.insert(sequence, (envelope, Arrival { from, sequence, body }.kept()));
             return;
         }
         link.next_to_match = sequence.wrapping_add(1);

@@ -73,10 +73,16 @@ impl Links {
 
     #[inline]
     pub fn to(&mut self, peer: Peer) -> &mut Link {
-        if peer.index() >= self.links.len() {
-            self.links.resize_with(peer.index() + 1, || None);
+        if !matches!(self.links.get(peer.index()), Some(Some(_))) {
+            return self.add(peer);
         }
-        self.links[peer.index()].get_or_insert_with(|| new_link(self.window))
+        self.links[peer.index()].as_mut().expect("it is there")
+    }
+
+    #[cold]
+    fn add(&mut self, peer: Peer) -> &mut Link {
+        self.links.resize_with(self.links.len().max(peer.index() + 1), || None);
+        self.links[peer.index()].insert(Box::new(Link { credit: self.window, ..Link::default() }))
     }
 
     /// The link, for a caller that is about to give it work.
@@ -100,9 +106,4 @@ impl Links {
             })
         });
     }
-}
-
-#[cold]
-fn new_link(credit: usize) -> Box<Link> {
-    Box::new(Link { credit, ..Link::default() })
 }

@@ -38,22 +38,24 @@ impl Engine {
 
     /// A message arrives, in its turn.
     // ANCHOR: match_message
-    #[inline]
+    #[inline(always)]
     pub(super) fn match_message(&mut self, envelope: Envelope, arrival: Arrival<&[u8]>) {
         match self.posted.take(&envelope) {
             Some((_, request)) => self.matched(request, envelope, arrival, false),
-            None => self.keep_unexpected(envelope, arrival),
+            None => self.keep_unexpected(envelope, arrival.kept()),
         }
     }
     // ANCHOR_END: match_message
 
-    fn keep_unexpected(&mut self, envelope: Envelope, arrival: Arrival<&[u8]>) {
-        let Arrival { from, sequence, body } = arrival;
+    #[inline(never)]
+    fn keep_unexpected(&mut self, envelope: Envelope, arrival: Arrival) {
+        let Arrival { from, sequence, body } = arrival.borrowed();
         let (context, tag, bytes) = (envelope.context, envelope.tag, body.len());
         self.runtime.events.emit(|| Event::Unexpected { from, sequence, context, tag, bytes });
-        self.unexpected.push(envelope, Arrival { from, sequence, body: body.keep() });
+        self.unexpected.push(envelope, arrival);
     }
 
+    #[inline(never)]
     pub(super) fn receive_waiting(
         &mut self,
         envelope: Envelope,
@@ -66,7 +68,7 @@ impl Engine {
     }
 
     // ANCHOR: matched
-    #[inline]
+    #[inline(always)]
     fn matched(
         &mut self,
         request: Request,
@@ -80,16 +82,17 @@ impl Engine {
         let receive = request.number();
         events.emit(|| Event::Matched { from, sequence, receive, context, tag, bytes, waited });
 
-        let receive = self.requests.active(request).expect("a posted receive is active");
-        let status = Status::new(envelope, bytes, receive.buffer.len());
         match body {
             Body::Eager(data) => {
-                receive.buffer.unpack(0, &data[..status.bytes_received]);
-                self.requests.complete(request, status);
+                self.requests.complete_with(request, |receive| {
+                    let status = Status::new(envelope, bytes, receive.buffer.len());
+                    receive.buffer.unpack(0, &data[..status.bytes_received]);
+                    status
+                });
                 self.return_credit(from, link::cost(bytes));
                 self.just_received = true;
             }
-            Body::Offered(offer) => self.accept_offer(request, from, offer, status),
+            Body::Offered(offer) => self.accept_offer(request, envelope, from, offer),
         }
     }
     // ANCHOR_END: matched
@@ -102,9 +105,14 @@ impl Engine {
         let link = self.links.to(to);
         link.owed += bytes;
         if link.owed >= worth_sending {
-            let owed = std::mem::take(&mut link.owed);
-            self.queue(to, Outgoing::new(CREDIT, owed as u64));
+            self.send_credit(to);
         }
+    }
+
+    #[cold]
+    fn send_credit(&mut self, to: Peer) {
+        let owed = std::mem::take(&mut self.links.to(to).owed);
+        self.queue(to, Outgoing::new(CREDIT, owed as u64));
     }
     // ANCHOR_END: return_credit
 }
@@ -117,12 +125,16 @@ impl Body<&[u8]> {
             Body::Offered(offer) => offer.len as usize,
         }
     }
+}
 
-    pub fn keep(self) -> Body<Box<[u8]>> {
-        match self {
+impl Arrival<&[u8]> {
+    #[inline]
+    pub fn kept(self) -> Arrival {
+        let body = match self.body {
             Body::Eager(data) => Body::Eager(data.into()),
             Body::Offered(offer) => Body::Offered(offer),
-        }
+        };
+        Arrival { from: self.from, sequence: self.sequence, body }
     }
 }
 

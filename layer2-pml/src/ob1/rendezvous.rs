@@ -10,13 +10,14 @@ use super::header::*;
 use super::inbox::Violation;
 use super::outbox::Outgoing;
 use super::{Engine, Stage, Transfer};
-use crate::{Buffer, Request, Status};
+use crate::{Buffer, Envelope, Request, Status};
 
 /// After this many pieces to one peer, arrivals and other peers get a turn.
 const PIECES_PER_TURN: usize = 4;
 
 impl Engine {
     /// Step 1, at the sender: offer the message.
+    #[inline(never)]
     pub(super) fn offer(
         &mut self,
         bml: &mut Bml,
@@ -34,13 +35,16 @@ impl Engine {
     }
 
     /// Step 2, at the receiver: the offer has matched, so ask for as much as fits.
+    #[inline(never)]
     pub(super) fn accept_offer(
         &mut self,
         request: Request,
+        envelope: Envelope,
         from: Peer,
         offer: Offer,
-        status: Status,
     ) {
+        let receive = self.requests.active(request).expect("a posted receive is active");
+        let status = Status::new(envelope, offer.len as usize, receive.buffer.len());
         let len = status.bytes_received as u64;
         let reply =
             Outgoing::new(CLEAR_TO_SEND, ClearToSend { send: offer.send, receive: request.0, len });

@@ -73,6 +73,7 @@ impl RankLock {
 }
 
 impl Drop for RankGuard<'_> {
+    #[inline(never)]
     fn drop(&mut self) {
         self.0.wake_sleepers();
         // SAFETY: a guard is made only by locking, and cannot leave its thread.

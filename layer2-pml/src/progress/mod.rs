@@ -101,6 +101,7 @@ impl Progress {
     /// [`Progress::wait_until`] for something that the PML cannot see, such as a descriptor: `arm`
     /// adds it to each sleep.
     // ANCHOR: wait
+    #[inline]
     pub fn wait_arming<T>(
         &self,
         mut ready: impl FnMut() -> Option<T>,
@@ -138,11 +139,17 @@ impl Progress {
     pub fn wait(&self, request: Request) -> Result<Status> {
         match request {
             Request::DONE => Ok(Status::default()),
-            _ => self.wait_until(|| self.pml.test(request)),
+            _ => self.wait_for(request),
         }
     }
 
+    #[inline(never)]
+    fn wait_for(&self, request: Request) -> Result<Status> {
+        self.wait_arming(|| self.pml.test(request), &|_| ())
+    }
+
     /// Runs a future to its end on the caller's own stack.
+    #[inline]
     pub fn block_on<F: Future>(&self, future: F) -> Result<F::Output> {
         let mut future = pin!(future);
         let mut context = Context::from_waker(BLOCKING);
@@ -177,6 +184,7 @@ impl Progress {
     }
 
     /// Waits for a peer's store to shared memory. That peer must follow it with [`Pml::wake`].
+    #[inline]
     pub fn until_shared(&self, mut seen: impl FnMut() -> bool) -> impl Future<Output = ()> {
         poll_fn(move |context| {
             if seen() {

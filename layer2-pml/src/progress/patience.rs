@@ -115,6 +115,7 @@ impl Idling<'_> {
         self.since.unwrap_or_else(Instant::now)
     }
 
+    #[inline(never)]
     fn next_by_the_clock(&mut self) -> Idle {
         let (patience, now) = (self.patience, Instant::now());
         let waited = now - *self.since.get_or_insert(now);
@@ -137,6 +138,7 @@ impl Idling<'_> {
     /// Beside a busy process, each yield loses a whole time slice, but a sleeper that is woken gets
     /// the core at once. So after a slow yield the rank sleeps instead, for a while. On a crowded
     /// host slow yields are normal: they go to the job's own ranks.
+    #[inline(never)]
     pub fn back_from_yield(&self) {
         let (patience, Some(then)) = (self.patience, self.yielded_at) else { return };
         if patience.crowded {

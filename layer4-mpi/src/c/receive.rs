@@ -37,7 +37,8 @@ pub unsafe extern "C" fn MPI_Irecv(
 ) -> Outcome {
     let call = enter("MPI_Irecv")?;
     let comm = call.comm(comm)?;
-    let (room, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
+    let room = call.buffer(buf, count, datatype)?;
+    let request = request.cell("request")?;
     let receive = comm.start_receive(comm.pattern(source, tag)?, &room);
     request.set(call.new_request(comm, receive)?);
     Ok(())

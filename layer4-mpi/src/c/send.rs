@@ -53,7 +53,8 @@ pub unsafe extern "C" fn MPI_Isend(
 ) -> Outcome {
     let call = enter("MPI_Isend")?;
     let comm = call.comm(comm)?;
-    let (data, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
+    let data = call.buffer(buf, count, datatype)?;
+    let request = request.cell("request")?;
     let send = comm.start_send(comm.address(dest, tag)?, &data, Mode::Standard);
     request.set(call.new_request(comm, send)?);
     Ok(())

@@ -31,6 +31,7 @@ impl Op {
 impl Call {
     /// Binds the arguments `op` and `datatype` of a reduction. The result stays good after the
     /// program has freed either handle.
+    #[inline]
     pub fn reduction(&self, op: MPI_Op, datatype: MPI_Datatype) -> Result<Reduction> {
         let op = self.ops.get("op", op)?;
         let object = self.datatypes.get("datatype", datatype)?;
@@ -50,6 +51,7 @@ impl Call {
 }
 
 /// A predefined operator on a predefined type, or on a derived one that holds only one kind.
+#[inline]
 pub fn bind(operator: Operator, name: &str, datatype: &Datatype) -> Result<Reduction> {
     // A type with no data has no element that the operator could fail to suit.
     let operator = if datatype.layout.size() == 0 { Operator::NoOp } else { operator };

@@ -41,6 +41,39 @@ impl Call {
     /// `MPI_Wait`: waits, fills in the status, and frees the request unless it is persistent.
     #[inline]
     pub fn wait(&self, request: &Cell<MPI_Request>, status: Option<&Cell<MPI_Status>>) -> Result {
+        match self.free_if_finished(request.get()) {
+            Some(completion) => {
+                request.set(MPI_REQUEST_NULL);
+                completion.report(status)
+            }
+            None => self.wait_for_any_kind(request, status),
+        }
+    }
+
+    /// The common case: a plain send or receive that is complete already.
+    #[inline]
+    fn free_if_finished(&self, handle: MPI_Request) -> Option<Completion> {
+        let pml = self.progress.pml();
+        self.requests.remove_if(handle, |request| {
+            let completion = match request.activity {
+                _ if request.persistent.is_some() => return None,
+                Some(Activity::Done) => Status::EMPTY.into(),
+                Some(Activity::Receive(receive)) => Completion::of_receive(pml.test(receive)?),
+                _ => return None,
+            };
+            if completion.result.is_err() {
+                request.owner.clone().into_iter().for_each(|owner| self.blame(owner));
+            }
+            Some(completion)
+        })
+    }
+
+    #[inline(never)]
+    fn wait_for_any_kind(
+        &self,
+        request: &Cell<MPI_Request>,
+        status: Option<&Cell<MPI_Status>>,
+    ) -> Result {
         let handle = request.get();
         if handle == MPI_REQUEST_NULL {
             return report_empty(status);

@@ -138,7 +138,7 @@ impl Rank {
         owner: Rc<dyn ErrorOwner>,
         activity: Activity,
     ) -> Result<MPI_Request> {
-        self.requests.insert(Request {
+        self.requests.insert_with(|| Request {
             activity: Some(activity),
             persistent: None,
             owner: Some(owner),

@@ -24,9 +24,12 @@ impl Call {
     ) -> Result<Several<'call>> {
         let mut any_is_active = false;
         for (place, request) in requests.iter().enumerate() {
-            let activity = self.activity(request.get());
+            let is_active = match request.get() {
+                MPI_REQUEST_NULL => continue,
+                handle => self.requests.with("request", handle, |it| it.activity.is_some()),
+            };
             let in_array = |error: Error| error.within(&format!("in array_of_requests[{place}]"));
-            any_is_active |= activity.map_err(in_array)?.is_some();
+            any_is_active |= is_active.map_err(in_array)?;
         }
         Ok(Several { call: self, requests, approach, any_is_active })
     }
@@ -40,7 +43,7 @@ impl Several<'_> {
         let go_on = self.approach == Approach::Wait
             || self.until(|| all_settled().then_some(()))?.is_some();
         flag.set(go_on.into());
-        if go_on { self.complete(&mut (0..self.requests.len()), statuses) } else { Ok(()) }
+        if go_on { self.complete(0..self.requests.len(), statuses) } else { Ok(()) }
     }
 
     /// Completes one of them, and stores its place in `index`.
@@ -79,7 +82,7 @@ impl Several<'_> {
         let places: Vec<_> = self.finished().collect();
         count.set(places.len() as c_int);
         indices.iter().zip(&places).for_each(|(index, &place)| index.set(place as c_int));
-        self.complete(&mut places.into_iter(), statuses)
+        self.complete(places.into_iter(), statuses)
     }
 
     fn until<T>(&self, ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
@@ -101,7 +104,7 @@ impl Several<'_> {
     /// `MPI_ERROR` is written only if one of them fails, and then in every status.
     fn complete(
         &self,
-        places: &mut dyn Iterator<Item = usize>,
+        places: impl Iterator<Item = usize>,
         statuses: &[Cell<MPI_Status>],
     ) -> Result {
         let (mut completed, mut failures) = (0, Vec::new());

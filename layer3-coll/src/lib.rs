@@ -80,6 +80,7 @@ pub use collectives::{Collectives, Plan};
 pub use communicator::{Communicator, Members};
 pub use component::{Component, Module, Offer, Work};
 pub use components::components;
+pub use components::tuned::size_in_rules;
 pub use failure::Failure;
 pub use framework::Framework;
 pub use op::{Operator, Reduction, UserFunction};

@@ -15,6 +15,7 @@ mod spawning;
 mod streams;
 #[path = "../support/mod.rs"]
 mod support;
+mod tune;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -13,6 +13,7 @@ use glass_btl::mca::{Param, Params};
 
 use self::cutoffs::Cutoffs;
 use self::dynamic::Dynamic;
+pub use self::rules::size_in_rules;
 use self::rules::{Rules, Spread};
 use crate::algorithms::{self, catalogue};
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style, Team, Work};

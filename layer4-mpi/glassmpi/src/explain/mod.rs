@@ -2,7 +2,7 @@
 
 mod picture;
 mod report;
-mod units;
+pub mod units;
 
 use std::fs;
 use std::io::{self, Write};
@@ -105,7 +105,7 @@ impl Request {
     }
 }
 
-fn operation(text: &str) -> Result<Operation, String> {
+pub fn operation(text: &str) -> Result<Operation, String> {
     let name = text.to_ascii_lowercase();
     Operation::named(name.strip_prefix("mpi_").unwrap_or(&name)).ok_or_else(|| {
         let known = Operation::ALL.iter().filter(|it| !it.is_neighborhood()).map(|it| it.name());

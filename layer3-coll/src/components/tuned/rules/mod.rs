@@ -138,8 +138,8 @@ impl Spread {
     }
 }
 
-/// The size as Open MPI measures it, so that a file means here what it means there.
-fn size_in_rules(call: &Call, ranks: usize) -> usize {
+/// A call's size in a rules file. It is Open MPI's, so that a file means here what it means there.
+pub fn size_in_rules(call: &Call, ranks: usize) -> usize {
     match call {
         Call::Allgather { .. }
         | Call::Alltoall { .. }

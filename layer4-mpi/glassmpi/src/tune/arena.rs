@@ -1,0 +1,137 @@
+//! One rank's side of the contest: the contestants' communicators, and the stopwatch.
+//!
+//! A process reads its parameters once, so an MPI program would need a job for each algorithm, and
+//! the machine would change between them. Here each rival has a `coll` framework of its own, over
+//! the one PML, and they take turns within milliseconds.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use glass_btl::mca::Params;
+use glass_btl::{Modex, Runtime, Seat};
+use glass_coll::{Algorithm, Call, Collectives, Communicator, Framework, Operands, Operation};
+use glass_coll::{Operator, Style};
+use glass_pml::Buffer;
+
+use super::calls::{ELEMENT, Memory, Prepared, of_doubles};
+use super::timings::{Timing, median};
+
+/// For the algorithms that are made to pass pieces along.
+const SEGMENT: usize = 64 << 10;
+/// `sm` and `han` set themselves up only once a communicator has been used a few times.
+const WARMING_CALLS: usize = 16;
+
+pub struct Arena {
+    /// It chooses as the library does when it has no rules file.
+    pub default: Rc<Collectives>,
+    /// For the barriers between calls, and for sharing times.
+    referee: Rc<Collectives>,
+    pub memory: Memory,
+}
+
+impl Arena {
+    /// Joins the job, as `MPI_Init` does.
+    pub fn open(max_bytes: usize) -> Result<Arena> {
+        let params = Params::default().load()?.with("coll_tuned_use_dynamic_rules", false);
+        let runtime = Runtime::new(params, Modex::from_launcher()?)?;
+        let framework = Framework::open(&runtime)?;
+        let world = Communicator::world(&framework, &glass_pml::open(runtime)?);
+        framework.check_settings()?;
+        ensure!(world.size() > 1, "one rank has nothing to tune; give -n 2 or more");
+        let arena = Arena {
+            memory: Memory::new(world.rank, world.size(), max_bytes),
+            referee: Collectives::new(world.part(1, world.members.clone(), world.rank)),
+            default: Collectives::new(world),
+        };
+        ensure!(
+            arena.default.components().iter().any(|(name, _)| *name == "tuned"),
+            "only the component tuned reads rules, and the parameters leave it out; see coll and \
+             coll_tuned_priority"
+        );
+        for _ in 0..WARMING_CALLS {
+            arena.default.run(&Call::Barrier)?;
+            arena.referee.run(&Call::Barrier)?;
+        }
+        Ok(arena)
+    }
+
+    pub fn world(&self) -> &Communicator {
+        self.default.communicator()
+    }
+
+    pub fn hosts(&self) -> Result<usize> {
+        let modex = &self.world().progress.runtime().modex;
+        let hosts = self.world().members.peers().map(|peer| modex.host_of(peer));
+        Ok(hosts.collect::<Result<BTreeSet<_>, _>>()?.len())
+    }
+
+    /// The world again, with `algorithm` forced.
+    pub fn rival(&self, operation: Operation, algorithm: Algorithm) -> Result<Rc<Collectives>> {
+        use Algorithm::{Binary, BinaryTree, Chain, Pipeline, SegmentedRing, SplitBinaryTree};
+        let is_cut = [Binary, BinaryTree, Chain, Pipeline, SegmentedRing, SplitBinaryTree]
+            .contains(&algorithm);
+        let forcing = format!("coll_tuned_{operation}_algorithm");
+        let params = (Params::default().with("coll", "tuned"))
+            .with(&forcing, algorithm)
+            .with(&format!("{forcing}_segmentsize"), if is_cut { SEGMENT } else { 0 });
+        let settings = Runtime::new(params, Seat::job_of(1).remove(0).into_modex())?;
+        let framework = Framework::open(&settings)?;
+        Ok(Collectives::new(Communicator { framework, ..self.world().clone() }))
+    }
+
+    /// The median of so many calls, each from a common start until the last rank leaves.
+    pub fn time(&self, contestant: &Collectives, prepared: &Prepared, calls: usize) -> Result<f64> {
+        let mut seconds = Vec::with_capacity(calls);
+        for _ in 0..calls {
+            self.memory.write_input(prepared);
+            self.referee.run(&Call::Barrier)?;
+            let start = Instant::now();
+            contestant.run(&prepared.call)?;
+            seconds.push(start.elapsed().as_secs_f64());
+            // Or a rank that leaves early would take a shared core for its next input.
+            self.referee.run(&Call::Barrier)?;
+        }
+        Ok(median(self.longest(&seconds)?))
+    }
+
+    /// The seconds since `start`, the same on all ranks, so that all decide alike.
+    pub fn since(&self, start: Instant) -> Result<f64> {
+        Ok(self.longest(&[start.elapsed().as_secs_f64()])?[0])
+    }
+
+    /// The greatest of each value over the ranks.
+    fn longest(&self, values: &[f64]) -> Result<Vec<f64>> {
+        let bytes = Vec::from_iter(values.iter().flat_map(|value| value.to_ne_bytes()));
+        let (recv, op) = (Buffer::from_bytes(&bytes), of_doubles(Operator::Max));
+        self.referee.run(&Call::Allreduce(Operands { send: None, recv: recv.clone(), op }))?;
+        Ok(recv
+            .to_vec()
+            .as_chunks::<ELEMENT>()
+            .0
+            .iter()
+            .map(|it| f64::from_ne_bytes(*it))
+            .collect())
+    }
+
+    /// Leaves the job, as `MPI_Finalize` does.
+    pub fn close(&self) -> Result<()> {
+        let progress = &self.world().progress;
+        progress.launcher_barrier()?;
+        Ok(progress.runtime().modex.finalize()?)
+    }
+}
+
+/// What `contestant` runs for `call`, with no times yet.
+pub fn describe(contestant: &Collectives, call: &Call) -> Result<Timing> {
+    let (component, choice) =
+        contestant.offers(call, Style::Blocking).next().context("no component takes the call")?;
+    Ok(Timing {
+        component: component.into(),
+        algorithm: choice.algorithm.name().into(),
+        segment: choice.segment,
+        fanout: choice.fanout,
+        seconds: Vec::new(),
+    })
+}

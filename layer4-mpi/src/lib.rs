@@ -37,6 +37,8 @@
 //! `mpi.h` is generated from [`abi`] and from these signatures, with the first paragraph of each
 //! function's rustdoc. Refresh it with `REFRESH=1 cargo test -p glass-mpi-macros`.
 
+#![allow(rustdoc::private_intra_doc_links, reason = "read it with --document-private-items")]
+
 mod abi;
 mod attribute;
 mod buffered;

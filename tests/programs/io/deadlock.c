@@ -2,7 +2,8 @@
 // ranks: 2
 // fails: mpiexec: deadlock
 // fails: the file "data"
-// fails: join rank 0 in MPI_File_close
+// fails: will never join rank 0
+// fails: in MPI_File_close
 #include "files.h"
 
 int main(void) {

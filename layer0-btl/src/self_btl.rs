@@ -63,11 +63,11 @@ impl Btl for SelfBtl {
     }
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        if self.queue.is_empty() {
-            return Ok(false);
+        let moved = !self.queue.is_empty();
+        while let Some(parcel) = self.queue.pop_front() {
+            parcel.deliver_to(inbox);
         }
-        self.queue.drain(..).for_each(|parcel| parcel.deliver_to(inbox));
-        Ok(true)
+        Ok(moved)
     }
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {

@@ -61,16 +61,8 @@ impl<T> Requests<T> {
 
     #[inline]
     pub fn complete(&mut self, request: Request, status: Status) {
-        self.complete_with(request, |_| status);
-    }
-
-    /// Completes an active request, after a last look at its state.
-    #[inline]
-    pub fn complete_with(&mut self, request: Request, finish: impl FnOnce(&T) -> Status) {
         let Some(record) = self.record(request) else { return };
-        let Some(transfer) = &record.transfer else { return };
-        record.status = finish(transfer);
-        record.transfer = None;
+        (record.transfer, record.status) = (None, status);
         if record.waker.is_some() || record.detached {
             self.tell_owner(request);
         }

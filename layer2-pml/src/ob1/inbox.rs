@@ -78,8 +78,8 @@ impl Engine {
 
     /// MPI promises that messages do not overtake each other, but fragments may. So an envelope is
     /// matched only in its turn.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: in_order
-    #[inline(always)]
     fn envelope_arrived(&mut self, from: Peer, header: Match, body: Body<&[u8]>) {
         let link = self.links.to(from);
         let (envelope, sequence) = (header.envelope(), header.sequence);

@@ -37,8 +37,8 @@ impl Engine {
     // ANCHOR_END: receive
 
     /// A message arrives, in its turn.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: match_message
-    #[inline(always)]
     pub(super) fn match_message(&mut self, envelope: Envelope, arrival: Arrival<&[u8]>) {
         match self.posted.take(&envelope) {
             Some((_, request)) => self.matched(request, envelope, arrival, false),
@@ -67,8 +67,8 @@ impl Engine {
         request
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: matched
-    #[inline(always)]
     fn matched(
         &mut self,
         request: Request,
@@ -82,17 +82,16 @@ impl Engine {
         let receive = request.number();
         events.emit(|| Event::Matched { from, sequence, receive, context, tag, bytes, waited });
 
+        let receive = self.requests.active(request).expect("a posted receive is active");
+        let status = Status::new(envelope, bytes, receive.buffer.len());
         match body {
             Body::Eager(data) => {
-                self.requests.complete_with(request, |receive| {
-                    let status = Status::new(envelope, bytes, receive.buffer.len());
-                    receive.buffer.unpack(0, &data[..status.bytes_received]);
-                    status
-                });
+                receive.buffer.unpack(0, &data[..status.bytes_received]);
+                self.requests.complete(request, status);
                 self.return_credit(from, link::cost(bytes));
                 self.just_received = true;
             }
-            Body::Offered(offer) => self.accept_offer(request, envelope, from, offer),
+            Body::Offered(offer) => self.accept_offer(request, from, offer, status),
         }
     }
     // ANCHOR_END: matched

@@ -10,7 +10,7 @@ use super::header::*;
 use super::inbox::Violation;
 use super::outbox::Outgoing;
 use super::{Engine, Stage, Transfer};
-use crate::{Buffer, Envelope, Request, Status};
+use crate::{Buffer, Request, Status};
 
 /// After this many pieces to one peer, arrivals and other peers get a turn.
 const PIECES_PER_TURN: usize = 4;
@@ -39,12 +39,10 @@ impl Engine {
     pub(super) fn accept_offer(
         &mut self,
         request: Request,
-        envelope: Envelope,
         from: Peer,
         offer: Offer,
+        status: Status,
     ) {
-        let receive = self.requests.active(request).expect("a posted receive is active");
-        let status = Status::new(envelope, offer.len as usize, receive.buffer.len());
         let len = status.bytes_received as u64;
         let reply =
             Outgoing::new(CLEAR_TO_SEND, ClearToSend { send: offer.send, receive: request.0, len });

@@ -20,13 +20,12 @@ struct Lane {
 }
 
 impl Lane {
-    /// In shared memory, one side idles while the other copies the last piece, so pieces shrink
-    /// towards the end. A network's pieces each cost a system call, and stay large.
+    /// In shared memory one side idles while the other copies the last piece, so the end of a message
+    /// is cut finer. A network's pieces each cost a system call, and stay large.
     fn piece_of(&self, bytes_left: usize) -> usize {
-        const SMALLEST: usize = 8 << 10;
-        let tapered = (bytes_left / 4).next_multiple_of(SMALLEST).max(SMALLEST);
-        let wanted = if self.limits.shared_memory { tapered } else { bytes_left };
-        wanted.min(bytes_left).min(self.limits.max_send_size)
+        const END: usize = 128 << 10;
+        let is_fine = self.limits.shared_memory && bytes_left <= END;
+        bytes_left.min(self.limits.max_send_size).min(if is_fine { END / 8 } else { usize::MAX })
     }
 }
 

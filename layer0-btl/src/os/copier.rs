@@ -12,6 +12,8 @@ use super::copy::{STREAM_FROM, copy_for_peer, copy_through_cache};
 const TRIAL_EVERY: u32 = 128;
 /// Timing more would make a losing trial dear, and tell no more.
 const TRIAL_BYTES: usize = 8 << 10;
+/// Streamed bytes must be read from memory, which takes about this much longer per MiB.
+const READERS_LOSS: Duration = Duration::from_micros(120);
 
 /// Copies into shared memory for one reader, with the kind of store that was quicker at the last trial.
 #[derive(Default)]
@@ -40,10 +42,10 @@ impl Copier {
             (into.split_at_mut(tried), from.split_at(tried));
         match turn {
             0 => self.ordinary_cost.set(cost(copy_through_cache, trial_into, trial_from)),
-            // Streamed bytes are slower to read, so streaming has to win clearly.
-            1 => self
-                .streams
-                .set(cost(copy_for_peer, trial_into, trial_from) * 3 < self.ordinary_cost.get()),
+            1 => self.streams.set(
+                cost(copy_for_peer, trial_into, trial_from) + READERS_LOSS
+                    < self.ordinary_cost.get(),
+            ),
             _ => {}
         }
         if self.streams.get() { copy_for_peer(into, from) } else { copy_through_cache(into, from) }

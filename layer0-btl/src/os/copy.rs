@@ -101,7 +101,7 @@ fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
 fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
 
-    const READ_AHEAD: usize = STREAM_FROM / 2;
+    const CLAIM_AHEAD: usize = 32;
     #[repr(align(64))]
     struct Line([__m256i; 2]);
 
@@ -110,11 +110,16 @@ fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
     head.copy_from_slice(&from[..head.len()]);
     let mut source = from[head.len()..].as_ptr().cast::<__m256i>();
-    // The processor's own prefetching takes too long to get going for a few pages.
-    (0..READ_AHEAD).step_by(size_of::<Line>()).for_each(|at| prepare_to_read(&from[at]));
-    let last = from.as_ptr_range().end.wrapping_sub(1);
-    for Line([low, high]) in lines {
-        prepare_to_read(source.cast::<u8>().wrapping_add(READ_AHEAD).min(last));
+    let (first, count) = (lines.as_ptr(), lines.len());
+    // The processor claims lines for stores only a few at a time, unless it is told to look ahead.
+    let claim = |line: usize| {
+        if !STREAMING {
+            prepare_to_write(first.wrapping_add(line.min(count - 1)));
+        }
+    };
+    (0..CLAIM_AHEAD).for_each(claim);
+    for (line, Line([low, high])) in lines.iter_mut().enumerate() {
+        claim(line + CLAIM_AHEAD);
         // SAFETY: `from` is as long as `into`, so it has this line's bytes; the stores are aligned.
         unsafe {
             let halves = (_mm256_loadu_si256(source), _mm256_loadu_si256(source.add(1)));

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glass_btl::Event;
 
 use crate::framework::Selected;
-use crate::{Call, Choice, Communicator, Failure, Operation, Style, Team, Work, packing};
+use crate::{Call, Choice, Communicator, Failure, Operation, Rule, Style, Team, Work, packing};
 
 /// The collective operations of one communicator.
 pub struct Collectives {
@@ -16,6 +16,8 @@ pub struct Collectives {
     modules: OnceCell<Vec<Selected>>,
     nonblocking_calls: Cell<u32>,
     persistent_calls: Cell<u32>,
+    /// The rule last announced, in words. A loop repeats it, and writing it out takes as long as a call.
+    last_rule: Cell<Option<Box<(Rule, String)>>>,
 }
 
 /// Who takes a call, and how.
@@ -33,6 +35,7 @@ impl Collectives {
             modules: OnceCell::new(),
             nonblocking_calls: Cell::new(0),
             persistent_calls: Cell::new(0),
+            last_rule: Cell::new(None),
         });
         if collectives.communicator.framework.is_watched() {
             collectives.modules();
@@ -196,11 +199,13 @@ impl Collectives {
     #[cold]
     fn announce(&self, team: &Team, operation: Operation, component: &str, choice: &Choice) {
         let (operation, algorithm) = (operation.name(), choice.algorithm.name());
-        let rule = &choice.rule.to_string();
+        let same = self.last_rule.take().filter(|last| last.0 == choice.rule);
+        let last = same.unwrap_or_else(|| Box::new((choice.rule, choice.rule.to_string())));
         let events = &self.communicator.progress.runtime().events;
         let context = self.communicator.context | 1;
         events.emit(|| Event::Team { context, tag: team.tag(), size: team.size() });
-        events.emit(|| Event::Collective { operation, component, algorithm, rule });
+        events.emit(|| Event::Collective { operation, component, algorithm, rule: &last.1 });
+        self.last_rule.set(Some(last));
     }
 
     #[cold]

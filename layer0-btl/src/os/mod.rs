@@ -12,6 +12,7 @@ mod poller;
 mod process;
 mod region;
 mod sleep;
+mod valgrind;
 
 use std::io;
 
@@ -28,6 +29,7 @@ pub(crate) use process::*;
 pub use process::{host_name, this_thread};
 pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;
+pub use valgrind::mark_as_set;
 
 /// Turns a system call's -1 into its `errno`.
 fn check(result: libc::c_int) -> io::Result<libc::c_int> {

@@ -260,7 +260,10 @@ impl Writer {
         // SAFETY: the header fits, and the slot is ours in the same way.
         unsafe { os::copy_bytes(header.as_ptr(), slot, header.len()) };
         match shuttle {
-            Some((number, _)) => self.publish(tag, header.len(), number, len, self.next.later(1)),
+            Some((number, start)) => {
+                os::mark_as_set(start, len);
+                self.publish(tag, header.len(), number, len, self.next.later(1));
+            }
             None => {
                 self.publish(tag, header.len(), 0, len, after);
                 self.claim_ahead(len);

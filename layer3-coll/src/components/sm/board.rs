@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 use glass_btl::os;
 use glass_pml::Buffer;
 
-use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with};
+use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with, written};
 use super::params::Settings;
 use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
@@ -102,6 +102,7 @@ impl Board {
             true => place.copy_from(data),
             false => copy_with(|into, from| self.copier.copy(into, from), place, data),
         }
+        written(place, data.len());
     }
 
     /// Fills `into` from the start of a `place` on the board.
@@ -182,10 +183,11 @@ impl Round<'_> {
     #[inline]
     pub fn put(&self, data: &Buffer) {
         let place = &self.data_of(self.team.rank());
-        match self.swaps {
-            true => copy_with(os::copy_through_cache, place, data),
-            false => self.board.put(place, data),
+        if !self.swaps {
+            return self.board.put(place, data);
         }
+        copy_with(os::copy_through_cache, place, data);
+        written(place, data.len());
     }
 
     /// The first `len` bytes of `rank`'s note.

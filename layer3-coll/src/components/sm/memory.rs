@@ -64,6 +64,12 @@ pub fn copy_with(long_copy: impl FnOnce(&mut [u8], &[u8]), into: &Buffer, from: 
     }
 }
 
+/// This rank has written the first `len` bytes of a `place` that another may write next.
+#[inline]
+pub fn written(place: &Buffer, len: usize) {
+    place.contiguous().inspect(|start| os::mark_as_set(*start, len));
+}
+
 /// A region and its length. It holds either desks or plain bytes.
 pub struct Mapping {
     region: SharedRegion,

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glass_pml::Buffer;
 
 use super::board::{Board, Label, Round};
+use super::memory::written;
 use super::movement::pieces;
 use crate::{Algorithm, Choice, Operands, Operation, Reduction, Team, Work};
 
@@ -166,6 +167,7 @@ async fn in_turns(
                 round.after_turn(turn - 1).await;
                 operands.op.apply(&own, &sum_of(starter));
             }
+            written(&sum_of(starter), own.len());
             round.end_turn(turn);
         }
         if !round.meet().await {

@@ -42,7 +42,8 @@ pub trait Btl {
     /// The rank is awake again.
     fn disarm(&mut self) {}
 
-    /// Has everything [buffered](Sent::Buffered) for `peer` left this process?
+    /// Has everything [buffered](Sent::Buffered) for `peer` left this process? It is also asked
+    /// about peers that have been sent nothing.
     fn is_flushed(&self, _peer: Peer) -> bool {
         true
     }

@@ -116,6 +116,8 @@ fn full_queue(bench: &mut Bench) -> Verdict {
 
 fn partial_writes(bench: &mut Bench) -> Verdict {
     let route @ (_, to) = bench.routes[0];
+    let complaint = "`is_flushed` says no for a peer that has been sent nothing";
+    bench.progress_until(&bench.open_ranks(), complaint, |it| Ok(it.is_flushed(route)))?;
     // An odd size, so that a byte stream fills in the middle of a fragment.
     fill(bench, route, (bench.limits.max_payload() - 1) | 1)?;
     bench.progress_until(&bench.open_ranks(), "`is_flushed` never said yes", |it| {

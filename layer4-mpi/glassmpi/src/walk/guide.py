@@ -126,6 +126,9 @@ class Trap(gdb.Breakpoint):
         here = current_rank()
         switch_to(stop["rank"])
         super().__init__(locate(stop), internal=True)
+        # Another rank must not trap here too, and be halted with its trap still pending. gdb 12 cannot say so.
+        for location in getattr(self, "locations", []):
+            location.enabled = gdb.selected_inferior().num in location.thread_groups
         switch_to(here)
         self.silent = True
         self.wanted = stop

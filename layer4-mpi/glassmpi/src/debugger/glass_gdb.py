@@ -105,7 +105,8 @@ def ask_the_rank(subject: str, expression: str) -> None:
         known = constants().get(expression)
         handle = known[1] if known else bits_of(gdb.parse_and_eval(expression))
         letter = ord(subject[0])
-        call = f"((char *(*)(unsigned char, unsigned long)) glass_describe)({letter}, {handle}ul)"
+        # In a Rust frame, gdb may take plain `char` for Rust's, which has four bytes.
+        call = f"((unsigned char *(*)(unsigned char, unsigned long)) glass_describe)({letter}, {handle}ul)"
         # The other threads stay stopped, and the user's breakpoints are not for this call.
         armed = [point for point in gdb.breakpoints() if point.enabled]
         with gdb.with_parameter("language", "c"), gdb.with_parameter("scheduler-locking", "on"):

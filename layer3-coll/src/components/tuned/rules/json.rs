@@ -23,12 +23,13 @@ pub(super) fn parse(text: &str, rules: &mut Rules) -> Result<(), Flaw> {
     let newlines = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
     let root = Node { value: &root, name: "the file", newlines: &newlines };
 
-    root.allow(&["collectives", "rule_file_version", "module", "$schema"])?;
+    // A later version may have fields that we would take for mistakes.
     if let Some(version) = root.field("rule_file_version")
         && version.number()? > 3
     {
         return Err(version.flaw("must be at most 3"));
     }
+    root.allow(&["collectives", "rule_file_version", "module", "$schema"])?;
     if let Some(module) = root.field("module")
         && !module.word()?.eq_ignore_ascii_case("tuned")
     {

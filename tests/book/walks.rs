@@ -44,7 +44,7 @@ fn bad_names_and_files() {
     support::run(support::command("glassmpi").args(["walk", "sned"]))
         .failed_saying(&["there is no walk \"sned\"", "send"]);
     let good = format!("{HEAD}rank = 0\nat = 'main'\n");
-    walk(&good.replace("format = 1", "format = 2")).failed_saying(&["own.toml", "reads format 1"]);
+    walk(&good.replace("format = 1", "format = 2")).failed_saying(&["own.toml", "reads up to 1"]);
     walk(&good.replace("\nat =", "\natt =")).failed_saying(&["own.toml", "att"]);
 }
 

@@ -34,6 +34,14 @@ fn autoconf() {
 }
 
 #[test]
+#[ignore = "needs pkg-config"]
+fn pkg_config_given_the_file() {
+    let script = r#"pkg-config --cflags --libs "$(mpicc -showme:libdirs)/pkgconfig/mpi.pc" |
+                    xargs cc hello.c; mpiexec -n 2 ./a.out"#;
+    assert_eq!(good_jobs(script), 1);
+}
+
+#[test]
 fn the_wrappers_answer_with_one_dash_or_two() {
     let questions = ["command", "compile", "link", "incdirs", "libdirs", "libs", "version"];
     for wrapper in ["mpicc", "mpicxx"] {

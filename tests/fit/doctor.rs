@@ -37,6 +37,18 @@ fn another_mpi_that_comes_first_is_found() {
 }
 
 #[test]
+#[ignore = "needs pkg-config"]
+fn the_advice_for_pkg_config_works() {
+    let outcome = doctor(
+        r#"glassmpi install --prefix 'a b'; PATH="$PWD/a b/bin:$PATH"; export PKG_CONFIG_LIBDIR=$PWD
+           printf 'libdir=/other\nName: a\nDescription: b\nVersion: 1\n' > mpi.pc
+           glassmpi doctor | tee told; eval "$(grep PKG_CONFIG_PATH told)"; glassmpi doctor"#,
+    );
+    let told = ["note  pkg-config     it finds another MPI", "ok    pkg-config"];
+    assert_prints(&outcome.succeeded(), &told);
+}
+
+#[test]
 fn a_forbidden_system_call_is_a_note_with_its_cost() {
     for (call, note, cost) in [
         ("memfd_create", "note  Shared memory", "ranks will use TCP"),

@@ -1,10 +1,13 @@
-//! An installed tree among other people's tools: compilers, build systems, shells and man.
+//! An installed tree among other people's tools: compilers, build systems, shells, man, and the
+//! files that earlier releases left.
 
 mod book;
 mod build_systems;
 mod doctor;
+mod exit_codes;
 mod header;
 mod manual;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 

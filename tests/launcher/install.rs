@@ -54,6 +54,23 @@ fn a_prefix_that_cannot_work_is_refused() {
 }
 
 #[test]
+fn installing_replaces_our_older_files_but_never_another_mpis() {
+    let bench = Bench::new();
+    for theirs in ["bin/mpirun", "include/mpi.h"] {
+        let line = format!(
+            "mkdir -p p/bin p/include; echo theirs > p/{theirs}; glassmpi install --prefix p"
+        );
+        run(bench.pipeline(&line)).failed_saying(&[theirs, "belongs to another MPI"]);
+        let left = run(bench.pipeline("find p ! -type d -exec cat {} +; rm -r p")).succeeded();
+        assert_eq!(left.stdout, "theirs\n");
+    }
+    let line = "set -e; glassmpi install --prefix p; cd p/share/glassmpi
+        touch source/old.rs; printf '\\nold.rs' >> source.list
+        glassmpi install --prefix ../..; test ! -e source/old.rs";
+    run(bench.pipeline(line)).succeeded();
+}
+
+#[test]
 fn the_wrappers_answer_build_systems() {
     let bench = Bench::new();
     let ask = |name, line| {

@@ -32,7 +32,7 @@ fn a_tiny_run_times_every_operation_and_writes_a_file_that_the_library_loads() {
     for row in ["barrier,0,default,sm flags,", "\nallreduce,8,ring,tuned ring,"] {
         assert!(table.contains(row), "{table}");
     }
-    assert!(!table.contains("two_proc"), "{table}");
+    assert!(!table.contains("two_proc") && !table.contains("dissemination"), "{table}");
     bench.compile("book/programs/coll_bcast.c");
     bench.mpiexec(&format!("-n 3 {rules} coll_bcast")).succeeded();
 }

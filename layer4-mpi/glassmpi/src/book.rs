@@ -10,11 +10,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell;
-use crate::tree::{self, SOURCES, Tree};
-
-/// With [`SOURCES`], the whole repository.
-static OTHER_FILES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/other_files.rs"));
+use crate::repository::{OTHER_FILES, SOURCES};
+use crate::tree::Tree;
+use crate::{files, shell};
 
 /// It is written last, so a folder that has it has everything.
 const LAST_FILE: &str = "book/book.toml";
@@ -52,15 +50,15 @@ pub fn hand_out(request: &Request) -> Result<()> {
 
 fn copy_repository(top: &Path) -> Result<()> {
     ensure!(
-        fs::read_dir(top).map_or(true, |mut entries| entries.next().is_none()),
+        files::is_new_or_empty(top),
         "{} holds other files, which the book might overwrite; name a new or empty folder",
         top.display()
     );
-    let mut files = [SOURCES, OTHER_FILES].concat();
-    files.sort_by_key(|&(name, _)| name == LAST_FILE);
-    files.into_iter().try_for_each(|(name, contents)| {
+    let mut all = [SOURCES, OTHER_FILES].concat();
+    all.sort_by_key(|&(name, _)| name == LAST_FILE);
+    all.into_iter().try_for_each(|(name, contents)| {
         let mode = if contents.starts_with(b"#!/") { 0o755 } else { 0o644 };
-        tree::write(&top.join(name), contents, mode)
+        files::write(&top.join(name), contents, mode)
     })
 }
 
@@ -72,9 +70,9 @@ fn write_markdown(from: &Path, into: &Path) -> Result<()> {
         if from.is_dir() {
             write_markdown(&from, &into)?;
         } else if from.extension().is_some_and(|ending| ending == "md") {
-            tree::write(&into, with_listings(&from, None, 0)?.as_bytes(), 0o644)?;
+            files::write(&into, with_listings(&from, None, 0)?.as_bytes(), 0o644)?;
         } else {
-            tree::write(&into, fs::File::open(&from)?, 0o644)?;
+            files::write(&into, fs::File::open(&from)?, 0o644)?;
         }
     }
     Ok(())

@@ -3,12 +3,13 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, iter};
+use std::{env, fs, iter};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use crate::os::Inheritance;
 use crate::tree::Tree;
 use crate::{VERSION, shell};
 
@@ -21,6 +22,8 @@ pub struct Language {
     debian_package: &'static str,
     /// Not `CC`: build systems set that to the wrapper itself.
     variables: [&'static str; 3],
+    /// The variable that holds the user's own flags for `glassmpi run`.
+    pub flags_variable: &'static str,
 }
 
 pub const C: Language = Language {
@@ -28,6 +31,7 @@ pub const C: Language = Language {
     compiler: "cc",
     debian_package: "gcc",
     variables: ["GLASS_CC", "OMPI_CC", "MPICH_CC"],
+    flags_variable: "CFLAGS",
 };
 
 pub const CXX: Language = Language {
@@ -35,9 +39,40 @@ pub const CXX: Language = Language {
     compiler: "c++",
     debian_package: "g++",
     variables: ["GLASS_CXX", "OMPI_CXX", "MPICH_CXX"],
+    flags_variable: "CXXFLAGS",
 };
 
 impl Language {
+    /// `None` if the file is not named like a source.
+    pub fn of(file: &Path) -> Option<&'static Language> {
+        match file.extension()?.to_str()? {
+            "c" => Some(&C),
+            "cc" | "cpp" | "cxx" | "C" => Some(&CXX),
+            _ => None,
+        }
+    }
+
+    /// Makes a program to run or to debug, in `folder`. `more` are further flags and files.
+    pub fn build(
+        &self,
+        tree: &Tree,
+        source: &Path,
+        more: impl IntoIterator<Item = impl Into<OsString>>,
+        folder: &Path,
+    ) -> Result<PathBuf> {
+        fs::metadata(source).with_context(|| format!("cannot read {}", source.display()))?;
+        fs::create_dir(folder)?;
+        let program = folder.join(source.file_stem().unwrap_or_default());
+        let mut arguments = vec!["-g".into(), "-o".into(), program.clone().into(), source.into()];
+        arguments.extend(more.into_iter().map(Into::into));
+        arguments.extend(["-lm", "-pthread"].map(OsString::from));
+        let mut compiler = self.command(tree, &arguments);
+        Inheritance::default().pass_to(compiler.env("TMPDIR", folder));
+        let status = compiler.status().map_err(|cause| self.cannot_start(&cause))?;
+        ensure!(status.success(), "{} did not compile", source.display());
+        Ok(program)
+    }
+
     /// The compiler, which may be several words, as in `ccache gcc`.
     fn compiler(&self) -> Vec<OsString> {
         let mut choices = self.variables.iter().filter_map(|name| env::var(name).ok());

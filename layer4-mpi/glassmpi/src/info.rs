@@ -20,13 +20,12 @@ pub struct Request {
     /// List only parameters up to this level
     #[arg(short, long, default_value_t = 9, value_parser = clap::value_parser!(u8).range(1..=9))]
     level: u8,
-    /// Set a parameter, as for mpiexec
-    #[arg(long, num_args = 2, value_names = ["NAME", "VALUE"], allow_hyphen_values = true)]
-    mca: Vec<String>,
+    #[command(flatten)]
+    mca: parameters::McaFlag,
 }
 
 pub fn print(request: &Request) -> Result<()> {
-    let params = parameters::load(request.mca.chunks(2).map(|pair| (&*pair[0], &*pair[1])))?;
+    let params = request.mca.load()?;
     let mut components = parameters::components();
     let loaded = loadable::find_all(&params)?;
     components.extend(loaded.iter().map(|loaded| loaded.info().clone()));

@@ -1,5 +1,24 @@
 //! The `glassmpi` command. Under the names `mpicc`, `mpicxx`, `mpic++`, `mpiexec` and `mpirun` it is
-//! the compiler wrapper ([`compiler`]) or the launcher ([`launch`]).
+//! the compiler wrapper or the launcher. It carries the library, the headers and the repository
+//! inside itself (see `build.rs`), so this one file is a whole installation.
+//!
+//! | To see | Read |
+//! |---|---|
+//! | How a program is compiled | [`compiler`], and the [`tree`] that `install` writes, with its [`manual`] |
+//! | How ranks start, find each other and end | [`launch`], over the system calls in [`os`] |
+//! | Both in one step | [`run`], the shortest way through |
+//! | `--explain` and `--trace` | [`observer`], and [`view`], which draws a trace |
+//! | `--debug` and the book's walks | [`debugger`] and [`walk`] |
+//! | What the library would choose, and what it should | [`info`], [`explain`] and [`tune`] |
+//! | What a learner is handed | [`book`] and [`exercise`], from the carried [`repository`] |
+//! | What is wrong with a machine | [`doctor`] |
+//!
+//! The rest serves several of those: [`files`], [`formats`], [`parameters`], [`shell`], [`source`]
+//! and [`units`].
+//!
+//! A subcommand's module has a `Request`, which is its flags, and one function that [`act`] calls.
+//! Errors rise to [`main`], which prints them and exits with 1. Scripts depend on flags, variables,
+//! exit codes and stored formats, so those are only ever added to.
 
 mod book;
 mod compiler;
@@ -7,17 +26,21 @@ mod debugger;
 mod doctor;
 mod exercise;
 mod explain;
+mod files;
+mod formats;
 mod info;
 mod launch;
 mod manual;
 mod observer;
 mod os;
 mod parameters;
+mod repository;
 mod run;
 mod shell;
 mod source;
 mod tree;
 mod tune;
+mod units;
 mod view;
 mod walk;
 
@@ -33,6 +56,8 @@ use clap::Parser;
 use crate::tree::Tree;
 
 const VERSION: &str = concat!("Glass MPI ", env!("CARGO_PKG_VERSION"));
+/// The exit code of any command in a pipeline whose reader has left.
+const BROKEN_PIPE: u8 = 128 + libc::SIGPIPE as u8;
 
 /// An MPI you can see through.
 #[derive(Parser)]
@@ -95,15 +120,24 @@ fn main() -> ExitCode {
         "mpicc" => compiler::wrap(&compiler::C, arguments.collect()),
         "mpicxx" | "mpic++" | "mpiCC" => compiler::wrap(&compiler::CXX, arguments.collect()),
         "mpiexec" | "mpirun" => launch::mpiexec(arguments.collect()),
-        _ => act(Action::parse()),
+        _ => Action::try_parse().map_err(Into::into).and_then(act),
     };
-    ExitCode::from(result.unwrap_or_else(|error| {
-        // Whoever closed the pipe, such as `head`, has what it wanted.
-        if error.downcast_ref::<io::Error>().is_none_or(|io| io.kind() != ErrorKind::BrokenPipe) {
-            let _ = writeln!(io::stderr(), "{name}: {error:#}");
-        }
-        1
-    }))
+    ExitCode::from(result.unwrap_or_else(|error| complain(&name, &error)))
+}
+
+/// Returns the exit code.
+fn complain(name: &str, error: &anyhow::Error) -> u8 {
+    // Help and the version come this way too.
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        let _ = usage.print();
+        return usage.use_stderr().into();
+    }
+    // Whoever closed the pipe, such as `head`, has what it wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
+        return BROKEN_PIPE;
+    }
+    let _ = writeln!(io::stderr(), "{name}: {error:#}");
+    1
 }
 
 /// Returns the exit code.

@@ -6,6 +6,20 @@ use glass_btl::mca::{self, ComponentInfo, Params, Selection, Source};
 
 use crate::launch;
 
+// The flag of the subcommands that launch nothing.
+#[derive(clap::Args)]
+pub struct McaFlag {
+    /// Set a parameter, as for mpiexec
+    #[arg(long, num_args = 2, value_names = ["NAME", "VALUE"], allow_hyphen_values = true)]
+    mca: Vec<String>,
+}
+
+impl McaFlag {
+    pub fn load(&self) -> Result<Params> {
+        load(self.mca.chunks(2).map(|pair| (&*pair[0], &*pair[1])))
+    }
+}
+
 pub fn components() -> Vec<ComponentInfo> {
     [
         launch::components(),

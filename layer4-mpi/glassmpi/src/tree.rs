@@ -1,20 +1,17 @@
 //! The installed tree: the commands, the header, the library and the manual. It can be moved as a whole.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::env;
+use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
-use std::{env, process};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::{debugger, manual};
+use crate::files::{link, write};
+use crate::{debugger, manual, repository};
 
 static LIBRARY: &[u8] = include_bytes!(env!("GLASS_LIBRARY"));
 static HEADER: &[u8] = include_bytes!("../../include/mpi.h");
 static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h");
-/// The files of the repository that exercises and components in Rust build on.
-pub static SOURCES: &[(&str, &[u8])] = &include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 /// The name that the MPI standard's ABI gives to the library.
 pub const SONAME: &str = "libmpi_abi.so.1";
@@ -46,8 +43,13 @@ impl Tree {
         (tree.lib().join(SONAME).exists() && tree.include().join("mpi.h").exists()).then_some(tree)
     }
 
-    /// Writes what a compiler needs: the header and the library.
-    pub fn unpack(prefix: &Path) -> Result<Tree> {
+    /// The installed tree, or else as much of one as a compiler needs, written into `scratch`.
+    pub fn for_compiling(scratch: &Path) -> Result<Tree> {
+        Tree::around_this_command().map_or_else(|| Tree::unpack(scratch), Ok)
+    }
+
+    /// Writes the headers and the library.
+    fn unpack(prefix: &Path) -> Result<Tree> {
         let tree = Tree { prefix: path::absolute(prefix)? };
         ensure!(
             !tree.prefix.as_os_str().as_encoded_bytes().contains(&b':'),
@@ -64,6 +66,7 @@ impl Tree {
 
     /// Writes the whole tree.
     pub fn install(prefix: &Path) -> Result<Tree> {
+        refuse_another_mpi(prefix)?;
         let tree = Tree::unpack(prefix)?;
         // Unlike a path, this stays right if the command is replaced while it runs.
         let command = File::open("/proc/self/exe").context("cannot read this command")?;
@@ -79,18 +82,12 @@ impl Tree {
         }
         let share = tree.prefix.join("share/glassmpi");
         write(&share.join(debugger::SCRIPT_NAME), debugger::SCRIPT.as_bytes(), 0o644)?;
-        let pkg_config = tree.lib().join("pkgconfig");
+        let pkg_config = tree.pkg_config();
         write(&pkg_config.join("glassmpi.pc"), PKG_CONFIG.as_bytes(), 0o644)?;
         for name in ["mpi.pc", "mpi-c.pc", "mpi-cxx.pc"] {
             link(&pkg_config.join(name), "glassmpi.pc")?;
         }
-        for &(name, contents) in SOURCES {
-            let path = share.join("source").join(name);
-            // Cargo would rebuild every component after a new date.
-            if fs::read(&path).ok().as_deref() != Some(contents) {
-                write(&path, contents, 0o644)?;
-            }
-        }
+        repository::refresh_sources(&share)?;
         Ok(tree)
     }
 
@@ -119,26 +116,27 @@ impl Tree {
     pub fn lib(&self) -> PathBuf {
         self.prefix.join("lib")
     }
+
+    pub fn pkg_config(&self) -> PathBuf {
+        self.lib().join("pkgconfig")
+    }
 }
 
-pub fn write(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
-    replace(path, |draft| {
-        io::copy(&mut contents, &mut File::create_new(draft)?)?;
-        fs::set_permissions(draft, Permissions::from_mode(mode))
-    })
-}
-
-fn link(path: &Path, target: &str) -> Result<()> {
-    replace(path, |draft| symlink(target, draft))
-}
-
-/// Renames a finished draft into place, so that a job using the old file is not disturbed.
-fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
-    let draft = path.with_file_name(format!(".glassmpi-{}", process::id()));
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| make(&draft))
-        .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| drop(fs::remove_file(&draft)))
-        .with_context(|| format!("cannot write {}", path.display()))
+/// Every MPI wants the same names, so installing into a shared prefix could destroy another.
+fn refuse_another_mpi(prefix: &Path) -> Result<()> {
+    let is_foreign_command = |file: &PathBuf| {
+        file.symlink_metadata().is_ok()
+            && !file.read_link().is_ok_and(|it| it.ends_with("glassmpi"))
+    };
+    let command =
+        OTHER_NAMES.iter().map(|name| prefix.join("bin").join(name)).find(is_foreign_command);
+    let header = Some(prefix.join("include/mpi.h"))
+        .filter(|file| fs::read(file).is_ok_and(|text| !text.starts_with(b"/* Glass MPI")));
+    if let Some(file) = command.or(header) {
+        bail!(
+            "{} belongs to another MPI; choose another prefix, or remove that MPI",
+            file.display()
+        );
+    }
+    Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
@@ -13,15 +12,13 @@ use nix::sys::signal::Signal;
 use crate::book::GET_MDBOOK;
 use crate::os::{self, Inheritance, Signals};
 use crate::tree::{OTHER_NAMES, SONAME, Tree};
-use crate::{compiler, debugger, shell};
+use crate::{compiler, debugger, files, launch, shell};
 
 const YAMA: &str = "/proc/sys/kernel/yama/ptrace_scope";
 
 /// Returns 1 if something that ordinary programs need is broken.
 pub fn examine() -> Result<u8> {
-    // Made before the guard, so that whichever process outlives the other removes it.
-    let folder = tempfile::TempDir::with_prefix("glassmpi-")
-        .context("cannot make a folder to compile in; set TMPDIR to one that you can write to")?;
+    let folder = files::scratch()?;
     os::guarded(|signals| {
         let mut report = Report { signals, has_failed: false };
         check_installation(&mut report)?;
@@ -81,7 +78,25 @@ fn check_installation(report: &mut Report) -> Result<()> {
             finding.context(format!("it has no mpicc. To get ours:\n{remedy}")),
         )?;
     }
+    if let Some(tree) = tree.as_ref().filter(|_| first_in("PATH", "pkg-config").is_some()) {
+        report.optional("pkg-config", pkg_config(tree))?;
+    }
     report.needed("Library", library(tree))
+}
+
+/// It never reads `PATH`, so it may give another MPI's flags while `mpiexec` is ours.
+fn pkg_config(tree: &Tree) -> Result<String> {
+    let answer = finish(Command::new("pkg-config").args(["--variable=libdir", "mpi"]))?;
+    // It puts a backslash before a space.
+    let folder = printed(answer).ok().map(|folder| folder.trim_end().replace("\\ ", " "));
+    let is_ours = |folder: &String| Tree::is_our_library(&Path::new(folder).join(SONAME));
+    ensure!(
+        folder.as_ref().is_some_and(is_ours),
+        "it {}. To have it find ours:\nexport PKG_CONFIG_PATH={}",
+        if folder.is_some() { "finds another MPI" } else { "finds no MPI" },
+        shell::join([tree.pkg_config()])
+    );
+    Ok("its package `mpi` is ours".into())
 }
 
 /// The first file of this name in a list of folders, such as `PATH`.
@@ -111,7 +126,7 @@ fn library(tree: Option<Tree>) -> Result<String> {
 }
 
 fn check_jobs(report: &mut Report, folder: &Path) -> Result<()> {
-    let tree = Tree::around_this_command().map_or_else(|| Tree::unpack(folder), Ok)?;
+    let tree = Tree::for_compiling(folder)?;
     let (source, probe) = (folder.join("probe.c"), folder.join("probe"));
     fs::write(&source, include_str!("probe.c"))?;
     let compile = |language: &compiler::Language, arguments: &[OsString]| {
@@ -153,9 +168,9 @@ fn check_jobs(report: &mut Report, folder: &Path) -> Result<()> {
 
 /// What the probe prints when its two ranks may use only this BTL.
 fn run_over(btl: &str, probe: &Path) -> Result<String> {
-    let mut mpiexec = Command::new(env::current_exe().context("/proc is not mounted")?);
-    mpiexec.arg0("mpiexec").args(["-n", "2", "--host", "localhost:2", "--timeout", "30"]);
-    printed(finish(mpiexec.args(["--mca", "btl", &format!("{btl},self")]).arg(probe))?)
+    let mut mpiexec = launch::own_command("mpiexec");
+    mpiexec.args(["-n", "2", "--host", "localhost:2", "--timeout", "30"]);
+    printed(mpiexec.args(["--mca", "btl", &format!("{btl},self")]).arg(probe).output()?)
 }
 
 fn check_tools(report: &mut Report) -> Result<()> {

@@ -7,9 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::tree::SOURCES;
+use crate::formats;
+use crate::repository::{self, SOURCES};
 
 const MANIFEST: &str = "exercise.toml";
+const FORMAT: u64 = 1;
 
 /// Texts by file name.
 type Files = BTreeMap<String, String>;
@@ -26,7 +28,8 @@ pub struct Exercise {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
-    format: u32,
+    #[serde(rename = "format")]
+    _format: u64,
     order: u32,
     /// The learner's name for the starter.
     pub file: String,
@@ -121,18 +124,16 @@ impl Exercise {
     fn new(name: &str, mut given: Files) -> Result<Exercise> {
         let mut take =
             |file: &str| given.remove(file).with_context(|| format!("{name} has no {file}"));
-        let manifest: Manifest =
-            toml::from_str(&take(MANIFEST)?).with_context(|| format!("in {name}/{MANIFEST}"))?;
-        ensure!(manifest.format == 1, "{name}/{MANIFEST} must have format = 1");
+        let manifest: Manifest = formats::read_toml(&take(MANIFEST)?, FORMAT)
+            .with_context(|| format!("in {name}/{MANIFEST}"))?;
         ensure!(!manifest.hints.is_empty(), "{name}/{MANIFEST} has no hint");
         let extension = manifest.file.rsplit('.').next().unwrap_or_default();
         let starter = take(&format!("starter.{extension}"))?;
         let solution = take(&format!("solution.{extension}"))?;
         for program in &manifest.programs {
             let path = format!("exercises/programs/{program}");
-            let found = SOURCES.iter().find(|(name, _)| *name == path);
-            let (_, text) =
-                found.with_context(|| format!("{name} needs {path}, which is missing"))?;
+            let text = repository::source(&path)
+                .with_context(|| format!("{name} needs {path}, which is missing"))?;
             given.insert(program.clone(), String::from_utf8_lossy(text).into());
         }
         Ok(Exercise { name: name.into(), manifest, starter, solution, given })

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::attempt::{Attempt, Verdict};
 use super::catalogue::{Exercise, Stage};
@@ -46,7 +46,7 @@ impl Check<'_> {
         let Check { folder, exercise, command, .. } = *self;
         folder.refresh()?;
         let (file, place) = (folder.file(exercise), folder.root.join(&exercise.name));
-        let text = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let text = folder.text(exercise)?;
         let compiler = exercise.is_rust().then(|| Compiler::new(folder)).transpose()?;
         let attempt = Attempt {
             exercise,

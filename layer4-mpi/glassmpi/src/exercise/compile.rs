@@ -17,6 +17,14 @@ const CRATES: [&str; 6] =
     ["fastrand", "glass-btl", "glass-bml", "glass-pml", "glass-coll", "glass-exercise"];
 pub const COMPONENT: &str = "component.rs";
 
+/// A checker is built for the debugger. A component is timed beside the library's own, so it and the
+/// layers under it are optimised if the library is.
+#[derive(Clone, Copy, PartialEq)]
+enum Profile {
+    Debug,
+    Release,
+}
+
 /// Proof that the layers are built, and the way to build on them.
 pub struct Compiler<'a> {
     folder: &'a Folder,
@@ -25,28 +33,39 @@ pub struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     pub fn new(folder: &'a Folder) -> Result<Compiler<'a>> {
         let compiler = Compiler { folder };
+        compiler.build_layers(Profile::Debug)?;
+        Ok(compiler)
+    }
+
+    fn build_layers(&self, profile: Profile) -> Result<()> {
         let mut cargo = Command::new("cargo");
         cargo.arg("build").args(CRATES.iter().flat_map(|name| ["--package", name]));
-        cargo.current_dir(&folder.root).env("CARGO_TARGET_DIR", compiler.target());
-        cargo.env("CARGO_BUILD_BUILD_DIR", compiler.target());
-        if compiler.library("glass-exercise").exists() {
+        cargo.args((profile == Profile::Release).then_some("--release"));
+        cargo.current_dir(&self.folder.root).env("CARGO_TARGET_DIR", self.target());
+        cargo.env("CARGO_BUILD_BUILD_DIR", self.target());
+        if self.library(profile, "glass-exercise").exists() {
             cargo.arg("--quiet");
         } else {
-            writeln!(io::stderr(), "Building the library's layers. This happens only once.")?;
+            let how = if profile == Profile::Release { ", optimised for fair timings" } else { "" };
+            writeln!(io::stderr(), "Building the library's layers{how}. This happens only once.")?;
         }
         let status = cargo.status().context(
             "this exercise is in Rust, and cargo cannot be started. Install Rust from https://rustup.rs",
         )?;
         ensure!(status.success(), "the library's layers did not build; cargo says why above");
-        Ok(compiler)
+        Ok(())
     }
 
     fn target(&self) -> PathBuf {
         self.folder.ours().join("target")
     }
 
-    fn library(&self, name: &str) -> PathBuf {
-        self.target().join(format!("debug/lib{}.rlib", name.replace('-', "_")))
+    fn built(&self, profile: Profile) -> PathBuf {
+        self.target().join(if profile == Profile::Release { "release" } else { "debug" })
+    }
+
+    fn library(&self, profile: Profile, name: &str) -> PathBuf {
+        self.built(profile).join(format!("lib{}.rlib", name.replace('-', "_")))
     }
 
     /// The command that makes the program which runs the stages of all these attempts.
@@ -61,7 +80,7 @@ impl<'a> Compiler<'a> {
             source,
             "fn main() -> std::process::ExitCode {{ glass_exercise::main(&[{table}]) }}"
         )?;
-        self.rustc(tool, &source, program)
+        self.rustc(tool, Profile::Debug, &source, program)
     }
 
     /// The command that makes `build/parts/NAME.so`.
@@ -69,21 +88,24 @@ impl<'a> Compiler<'a> {
         let source =
             format!("#![allow(dead_code)]\n{}", modules(attempt.exercise, &attempt.place, true));
         let library = attempt.place.join(format!("build/parts/{}.so", attempt.exercise.name));
-        let mut rustc = self.rustc(tool, &source, &library)?;
-        // As optimised as the library, so that timings side by side are fair.
-        let level = if cfg!(debug_assertions) { "-Copt-level=0" } else { "-Copt-level=3" };
-        rustc.args(["--crate-type=cdylib", "-g", level]);
+        let profile = if cfg!(debug_assertions) { Profile::Debug } else { Profile::Release };
+        if profile == Profile::Release {
+            self.build_layers(profile)?;
+        }
+        let mut rustc = self.rustc(tool, profile, &source, &library)?;
+        rustc.args(["--crate-type=cdylib", "-g"]);
         Ok(rustc)
     }
 
-    fn rustc(&self, tool: &str, source: &str, output: &Path) -> Result<Command> {
+    fn rustc(&self, tool: &str, profile: Profile, source: &str, output: &Path) -> Result<Command> {
         let root = output.with_extension("rs");
         update(&root, source)?;
         let mut rustc = Command::new(tool);
         rustc.current_dir(&self.folder.root).args(["--edition=2024", "--crate-name=exercise"]);
-        rustc.arg(root).arg("-o").arg(output).arg("-L").arg(self.target().join("debug/deps"));
+        rustc.arg(root).arg("-o").arg(output).arg("-L").arg(self.built(profile).join("deps"));
+        rustc.args((profile == Profile::Release).then_some("-Copt-level=3"));
         for name in CRATES {
-            let library = self.library(name);
+            let library = self.library(profile, name);
             rustc.arg(format!("--extern={}={}", name.replace('-', "_"), library.display()));
         }
         Ok(rustc)

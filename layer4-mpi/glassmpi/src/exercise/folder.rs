@@ -3,7 +3,7 @@
 //! ```text
 //! Cargo.toml      builds the layers, and lets an editor understand the exercises
 //! NAME/           the file to edit, read-only files to consult, and build/
-//! .glassmpi/      the layers' sources and their build, the commands, and the progress made
+//! .glassmpi/      the layers' sources and their build, the commands, the progress made, and the format
 //! ```
 
 use std::env;
@@ -17,10 +17,15 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue::Exercise;
 use super::compile;
-use crate::tree::{self, SOURCES, Tree};
+use crate::tree::Tree;
+use crate::{files, formats, repository, shell};
 
 pub const USUAL_NAME: &str = "my-exercises";
 const OURS: &str = ".glassmpi";
+/// The file that marks a folder as ours, and holds the version of its layout and its progress.
+const MARK: &str = ".glassmpi/format";
+const FORMAT: u64 = 1;
+const LOCK: &str = "Cargo.lock";
 
 const PACKAGE: &str = r#"# Written by `glassmpi exercise`, which undoes any change.
 [package]
@@ -42,6 +47,9 @@ glass-pml.path = ".glassmpi/source/layer2-pml"
 debug = "line-tables-only"
 incremental = false
 
+[profile.release]
+debug = "line-tables-only"
+
 [lib]
 path = ".glassmpi/editor.rs"
 "#;
@@ -57,40 +65,45 @@ pub struct Progress {
     pub stages: usize,
     pub failed: Option<String>,
     /// The learner's file, as it was checked.
-    pub text: Vec<u8>,
+    pub text: String,
 }
 
 impl Folder {
-    /// The folder that was named, or else the nearest one at or above the working folder.
-    pub fn find(named: Option<&Path>) -> Result<Folder> {
-        let is_one = |root: &PathBuf| root.join(OURS).join("editor.rs").exists();
+    /// The folder that was named, which must be there, or else the nearest one at or above the
+    /// working folder.
+    pub fn find(named: Option<&Path>) -> Result<Option<Folder>> {
+        let is_one = |root: &PathBuf| root.join(MARK).exists();
         if let Some(named) = named {
             let root = Some(path::absolute(named)?).filter(is_one).with_context(|| {
-                let named = crate::shell::join([named]);
+                let named = shell::join([named]);
                 format!(
                     "{named} holds no exercises; make it with `glassmpi exercise start {named}`"
                 )
             })?;
-            return Ok(Folder { root });
+            return Folder::open(root).map(Some);
         }
         let here = env::current_dir()?;
         let mut candidates = here.ancestors().flat_map(|up| [up.into(), up.join(USUAL_NAME)]);
-        let root = candidates.find(is_one).context(
-            "there is no folder of exercises here. Make one with `glassmpi exercise start`, or name \
-             yours with --folder",
-        )?;
+        candidates.find(is_one).map(Folder::open).transpose()
+    }
+
+    /// A newer release's folder is refused, since refreshing it would undo what that wrote.
+    fn open(root: PathBuf) -> Result<Folder> {
+        let check = || formats::check(fs::read_to_string(root.join(MARK))?.trim().parse()?, FORMAT);
+        check().with_context(|| format!("cannot use the exercises in {}", root.display()))?;
         Ok(Folder { root })
     }
 
     /// Makes the folder, or adds what it lacks. The learner's files stay as they are.
     pub fn create(root: &Path) -> Result<Folder> {
-        let folder = Folder { root: path::absolute(root)? };
-        let is_free = fs::read_dir(root).map_or(true, |mut entries| entries.next().is_none());
+        let is_ours = root.join(MARK).exists();
         ensure!(
-            is_free || folder.ours().join("editor.rs").exists(),
+            is_ours || files::is_new_or_empty(root),
             "{} has other files in it; name a new or empty folder",
             root.display()
         );
+        let root = path::absolute(root)?;
+        let folder = if is_ours { Folder::open(root)? } else { Folder { root } };
         folder.refresh()?;
         Ok(folder)
     }
@@ -103,30 +116,19 @@ impl Folder {
             let modules = compile::modules(exercise, &self.root.join(&exercise.name), true);
             writeln!(editor, "mod exercise{number} {{\n{modules}}}")?;
         }
+        update(&self.root.join(MARK), format!("{FORMAT}\n"))?;
         update(&self.ours().join("editor.rs"), editor)?;
         update(&self.root.join("Cargo.toml"), PACKAGE)?;
         update(&self.root.join(".gitignore"), "/.glassmpi\n/target\nbuild\n")?;
-        self.refresh_sources()?;
+        // Cargo prunes the learner's lock file, so only a new original replaces it.
+        if repository::refresh_sources(&self.ours())?.contains(&LOCK) {
+            files::write(
+                &self.root.join(LOCK),
+                repository::source(LOCK).unwrap_or_default(),
+                0o644,
+            )?;
+        }
         all.iter().try_for_each(|exercise| self.lay_out(exercise, &self.root.join(&exercise.name)))
-    }
-
-    fn refresh_sources(&self) -> Result<()> {
-        let (source, list) = (self.ours().join("source"), self.ours().join("source.list"));
-        let names = Vec::from_iter(SOURCES.iter().map(|&(name, _)| name));
-        // A file left by an older version could clash with the module that replaced it.
-        let older = fs::read_to_string(&list).unwrap_or_default();
-        for name in older.lines().filter(|name| !names.contains(name)) {
-            let _ = fs::remove_file(source.join(name));
-        }
-        update(&list, names.join("\n"))?;
-        for &(name, contents) in SOURCES {
-            let path = source.join(name);
-            // Cargo prunes the learner's copy, so only a new original replaces it.
-            if update(&path, contents)? && name == "Cargo.lock" {
-                tree::write(&self.root.join(name), contents, 0o644)?;
-            }
-        }
-        Ok(())
     }
 
     /// Writes an exercise's files into `place`, and the starter if the learner's file is missing.
@@ -170,24 +172,27 @@ impl Folder {
         self.root.join(&exercise.name).join(&exercise.manifest.file)
     }
 
+    /// The learner's file as [`Progress`] records it.
+    pub fn text(&self, exercise: &Exercise) -> Result<String> {
+        let file = self.file(exercise);
+        let bytes = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        Ok(String::from_utf8_lossy(&bytes).into())
+    }
+
     pub fn progress(&self, exercise: &Exercise) -> Option<Progress> {
         serde_json::from_slice(&fs::read(self.record(exercise)).ok()?).ok()
     }
 
     pub fn remember(&self, exercise: &Exercise, progress: &Progress) -> Result<()> {
-        update(&self.record(exercise), serde_json::to_vec(progress)?).map(drop)
+        update(&self.record(exercise), serde_json::to_vec(progress)?)
     }
 
     fn record(&self, exercise: &Exercise) -> PathBuf {
-        self.ours().join("progress-1").join(format!("{}.json", exercise.name))
+        self.ours().join("progress").join(format!("{}.json", exercise.name))
     }
 }
 
-/// Writes a read-only file if it differs, since a new date would cause a rebuild. Did it differ?
-pub fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<bool> {
-    let differs = fs::read(path).ok().as_deref() != Some(contents.as_ref());
-    if differs {
-        tree::write(path, contents.as_ref(), 0o444)?;
-    }
-    Ok(differs)
+/// Writes a file that the learner is not to edit.
+pub fn update(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    files::update(path, contents, 0o444).map(drop)
 }

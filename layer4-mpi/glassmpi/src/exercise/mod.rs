@@ -12,11 +12,11 @@ mod folder;
 mod process;
 mod prove;
 
+use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use self::catalogue::Exercise;
 use self::check::{Check, nearby};
@@ -74,20 +74,21 @@ enum Action {
 pub fn act(request: &Request) -> Result<u8> {
     let named = request.folder.as_deref();
     let command = &own_name(named);
-    // Some commands need no folder, but one that is named must be there.
-    let any_folder = || match Folder::find(named) {
-        Err(_) if named.is_none() => Ok(None),
-        found => found.map(Some),
-    };
     match request.action.as_ref().unwrap_or(&Action::List) {
         Action::Start { dir } => start(dir.as_deref().or(named).unwrap_or(USUAL_NAME.as_ref()))?,
-        Action::List => list(any_folder()?.as_ref(), command)?,
+        Action::List => list(Folder::find(named)?.as_ref(), command)?,
         Action::Check { name, watch, stage } => {
-            let (exercise, folder) = (&Exercise::find(name)?, &Folder::find(named)?);
+            let exercise = &Exercise::find(name)?;
+            let folder = &Folder::find(named)?.context(
+                "there is no folder of exercises here. Make one with `glassmpi exercise start`, or \
+                 name yours with --folder",
+            )?;
             let check = Check { folder, exercise, only: *stage, command };
             return if *watch { check.watch() } else { check.once() };
         }
-        Action::Hint { name, more } => hint(any_folder()?, &Exercise::find(name)?, *more, command)?,
+        Action::Hint { name, more } => {
+            hint(Folder::find(named)?, &Exercise::find(name)?, *more, command)?
+        }
         Action::Solution { name } => write!(io::stdout(), "{}", Exercise::find(name)?.solution)?,
         Action::Prove(proofs) => {
             return prove::prove(&Folder::create(named.unwrap_or(USUAL_NAME.as_ref()))?, proofs);
@@ -134,11 +135,10 @@ fn list(folder: Option<&Folder>, command: &str) -> Result<()> {
 }
 
 fn standing(folder: &Folder, exercise: &Exercise) -> String {
-    let text = fs::read(folder.file(exercise)).unwrap_or_else(|_| exercise.starter.clone().into());
-    let Some(progress) = folder.progress(exercise).filter(|_| text != exercise.starter.as_bytes())
-    else {
-        return if text == exercise.starter.as_bytes() { "-" } else { "edited" }.into();
+    let Some(text) = folder.text(exercise).ok().filter(|text| *text != exercise.starter) else {
+        return "-".into();
     };
+    let Some(progress) = folder.progress(exercise) else { return "edited".into() };
     let since = if progress.text == text { "" } else { ", edited" };
     match progress.failed {
         None => format!("solved{since}"),

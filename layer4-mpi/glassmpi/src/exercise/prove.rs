@@ -14,6 +14,7 @@ use super::attempt::Attempt;
 use super::catalogue::{Exercise, Stage};
 use super::compile::{self, COMPONENT, Compiler};
 use super::folder::{Folder, update};
+use crate::os;
 
 #[derive(clap::Args)]
 pub struct Request {
@@ -200,7 +201,7 @@ fn in_parallel<T: Sync>(items: &[T], test: impl Fn(&T) -> bool + Sync) -> usize 
     let work =
         || std::iter::from_fn(|| queue.lock().ok()?.next()).filter(|item| test(item)).count();
     // One more than the cores, since some attempts only wait for a time limit.
-    let workers = thread::available_parallelism().map_or(1, usize::from) + 1;
+    let workers = os::cores() + 1;
     thread::scope(|scope| {
         let workers = Vec::from_iter((0..workers).map(|_| scope.spawn(work)));
         workers.into_iter().map(|worker| worker.join().expect("a proof does not panic")).sum()

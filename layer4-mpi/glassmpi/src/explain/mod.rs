@@ -2,7 +2,6 @@
 
 mod picture;
 mod report;
-pub mod units;
 
 use std::fs;
 use std::io::{self, Write};
@@ -40,9 +39,8 @@ pub struct Request {
     /// Also draw the messages in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-    /// Set a parameter, as for mpiexec
-    #[arg(long, num_args = 2, value_names = ["NAME", "VALUE"], allow_hyphen_values = true)]
-    mca: Vec<String>,
+    #[command(flatten)]
+    mca: parameters::McaFlag,
     /// Microseconds that any message takes between hosts
     #[arg(long, value_name = "US", value_parser = amount,
           default_value_t = Costs::DEFAULT.network.latency * MICROSECONDS_PER_SECOND)]
@@ -94,7 +92,7 @@ impl Request {
             hosts: self.hosts.unwrap_or(self.ranks),
             bytes: self.bytes,
             algorithm: forced.transpose()?,
-            params: parameters::load(self.mca.chunks(2).map(|pair| (&*pair[0], &*pair[1])))?,
+            params: self.mca.load()?,
             costs: Costs {
                 network: link(self.latency, self.bandwidth),
                 local: link(self.local_latency, self.local_bandwidth),

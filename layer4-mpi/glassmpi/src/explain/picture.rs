@@ -5,7 +5,7 @@
 use glass_coll::model::{Answer, Hop, Question};
 
 use super::report::title;
-use super::units::{bytes, count, counted, time};
+use crate::units::{bytes, count, counted, time};
 
 const WIDTH: f64 = 760.0;
 const LEFT: f64 = 80.0;

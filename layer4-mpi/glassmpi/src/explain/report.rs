@@ -3,7 +3,7 @@
 use glass_coll::model::{Answer, Cut, Link, Question, Round, Stance, Tally, Verdict};
 use glass_coll::{Algorithm, Choice, Operation};
 
-use super::units::{bytes, count, counted, rate, time};
+use crate::units::{bytes, count, counted, rate, time};
 
 const ROUNDS_SHOWN_IN_FULL: usize = 24;
 const ROUNDS_SHOWN_OF_MORE: usize = 16;

@@ -14,6 +14,8 @@ mod plan;
 mod spawning;
 
 use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 
 use anyhow::Result;
 
@@ -21,8 +23,7 @@ pub use self::head::{components, diagnosis_component};
 pub use self::node::proxy;
 pub use self::plan::{FLAGS, Options, SYNONYMS};
 pub use self::spawning::{serve, spawned};
-use crate::os::{self, Signals};
-use crate::parameters;
+use crate::os::{self, Inheritance, Signals};
 
 pub fn mpiexec(arguments: Vec<OsString>) -> Result<u8> {
     let Some(options) = Options::read("mpiexec", arguments)? else { return Ok(0) };
@@ -31,9 +32,17 @@ pub fn mpiexec(arguments: Vec<OsString>) -> Result<u8> {
 
 /// Runs a job to its end, and returns its exit code.
 pub fn launch(options: &Options, signals: Signals) -> Result<u8> {
-    let params = parameters::load(options.mca.iter().map(|(name, value)| (&**name, &**value)))?;
+    let params = options.params()?;
     let plan = plan::Plan::new(options)?;
     head::Job::start(&plan, options, &params, signals)?.supervise()
+}
+
+/// This command again, under one of its names. It dies with this process.
+pub fn own_command(name: &str) -> Command {
+    // Unlike a path, this stays right if the command is replaced while it runs.
+    let mut command = Command::new("/proc/self/exe");
+    Inheritance::default().pass_to(command.arg0(name));
+    command
 }
 
 /// The first of each group, then the second of each, and so on.

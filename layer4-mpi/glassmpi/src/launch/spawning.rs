@@ -8,7 +8,7 @@ use nix::unistd;
 
 use super::head::{Elder, Job};
 use super::plan::{Options, Plan};
-use crate::{os, parameters};
+use crate::os;
 
 /// `glassmpi spawned`: runs the job that another launcher describes on standard input.
 pub fn spawned() -> Result<u8> {
@@ -16,7 +16,7 @@ pub fn spawned() -> Result<u8> {
     let elder = Rc::new(elder);
     let run = |signals| {
         let options = brief.options()?;
-        let params = parameters::load(options.mca.iter().map(|(name, value)| (&**name, &**value)))?;
+        let params = options.params()?;
         let mut plan = Plan::new(&options)?;
         plan.universe_size = plan.universe_size.max(brief.ancestors + plan.ranks.len());
         let mut job = Job::start(&plan, &options, &params, signals)?;
@@ -33,7 +33,7 @@ pub fn serve() -> Result<u8> {
     let guest = unistd::getppid();
     os::guarded(|signals| {
         let (plan, options) = (Plan::default(), Options::default());
-        let mut job = Job::start(&plan, &options, &parameters::load([])?, signals)?;
+        let mut job = Job::start(&plan, &options, &options.params()?, signals)?;
         job.family.receive_guest(guest)?;
         job.supervise()
     })

@@ -21,7 +21,7 @@ use glass_btl::Event;
 use glass_btl::journal::{self, Record};
 
 use self::narrator::Narrator;
-pub use self::sentence::{Bytes, Count, Layer};
+pub use self::sentence::Layer;
 pub use self::settings::{Recording, Settings, is_same_call};
 use self::site::Site;
 pub use self::trace_file::{FORMAT, RANKS_APART, VERSION};

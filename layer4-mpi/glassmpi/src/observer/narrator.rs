@@ -12,12 +12,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use glass_btl::journal::Stamp;
 
-use super::sentence::{Count, Layer};
+use super::sentence::Layer;
 use super::settings::{Filter, is_same_call};
 use super::site::Site;
 use super::story::Story;
 use super::terms::Terms;
 use super::{Rank, Step};
+use crate::source::SourceLine;
+use crate::units::Count;
 
 /// After this long, a call that has not returned is told so far.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -127,7 +129,7 @@ impl Narrator {
     fn tell(&mut self, rank: Rank, story: &mut Story, remark: Option<&str>) {
         // A macro or a wrapper may hide the function's name.
         let function = &story.site.function;
-        let text = match story.site.text() {
+        let text = match story.site.source.as_ref().and_then(SourceLine::text) {
             Some(text) if text.contains(function) => text,
             Some(text) => format!("{text} ({function})"),
             None => function.clone(),

@@ -4,6 +4,8 @@ use std::fmt;
 
 use glass_btl::Event;
 
+use crate::units::{Count, ExactBytes};
+
 /// What a fragment is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Load {
@@ -105,7 +107,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
             match because.ends_with("limit") {
                 true => format!(
                     "sends {message} to {to}, {protocol}: {because} of {}",
-                    Bytes(eager_limit)
+                    ExactBytes(eager_limit)
                 ),
                 false => format!("sends {message} to {to}, {protocol}: {because}"),
             }
@@ -123,26 +125,26 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
             format!("matches {} from {from}, {how}", Message { bytes, context, tag })
         }
         Event::Cleared { to, bytes, .. } => {
-            format!("hears that {to} has matched the message, and wants {}", Bytes(bytes))
+            format!("hears that {to} has matched the message, and wants {}", ExactBytes(bytes))
         }
         Event::Arrived { from, bytes, fetched } => {
             let how =
                 if fetched { ": it was busy, so we fetched them from its memory" } else { "" };
-            format!("now has all {} from {from}{how}", Bytes(bytes))
+            format!("now has all {} from {from}{how}", ExactBytes(bytes))
         }
         Event::FragmentSent { btl, to, tag, bytes } => {
             let load = match Load::of(tag) {
                 Load::Eager if bytes == 0 => "the envelope".into(),
-                Load::Eager => format!("the envelope and {}", Bytes(bytes)),
+                Load::Eager => format!("the envelope and {}", ExactBytes(bytes)),
                 Load::Envelope => "the envelope alone".into(),
                 Load::ClearToSend => "\"clear to send\"".into(),
                 Load::Credit => "credit for more eager messages".into(),
                 Load::Fetched => "\"I have fetched it\"".into(),
                 Load::Cancellation => "word of a cancellation".into(),
                 Load::Data if times > 1 => {
-                    format!("{} in {} fragments", Bytes(bytes), Count(times))
+                    format!("{} in {} fragments", ExactBytes(bytes), Count(times))
                 }
-                Load::Data => format!("a fragment of {}", Bytes(bytes)),
+                Load::Data => format!("a fragment of {}", ExactBytes(bytes)),
             };
             format!("{btl} carries {load} to {to}")
         }
@@ -152,10 +154,10 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
         Event::SystemCall { call, peer, bytes, .. } => {
             let way = if is_inward(call) { "from" } else { "to" };
             let calls = if times > 1 { format!(", in {} calls", Count(times)) } else { again };
-            format!("{call}() moves {} {way} {peer}{calls}", Bytes(bytes))
+            format!("{call}() moves {} {way} {peer}{calls}", ExactBytes(bytes))
         }
         Event::OneSided { verb, target, bytes, how } => {
-            format!("{verb} {} in the window of {target} {how}", Bytes(bytes))
+            format!("{verb} {} in the window of {target} {how}", ExactBytes(bytes))
         }
         Event::Waited { on } => format!("waits until {on} has left its note in shared memory"),
         Event::Sleep => format!("sleeps in the kernel, with nothing to do but wait{again}"),
@@ -168,27 +170,6 @@ pub fn is_inward(call: &str) -> bool {
     call.contains("recv") || call.contains("read")
 }
 
-/// A number with its thousands set apart.
-pub struct Count(pub u64);
-
-impl fmt::Display for Count {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.0 {
-            ..1000 => write!(out, "{}", self.0),
-            _ => write!(out, "{},{:03}", Count(self.0 / 1000), self.0 % 1000),
-        }
-    }
-}
-
-/// A length, with its unit.
-pub struct Bytes(pub usize);
-
-impl fmt::Display for Bytes {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} byte{}", Count(self.0 as u64), if self.0 == 1 { "" } else { "s" })
-    }
-}
-
 struct Message {
     bytes: usize,
     context: u64,
@@ -199,8 +180,8 @@ impl fmt::Display for Message {
     /// A collective's tag is the library's own business.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match is_collective(self.context) {
-            true => write!(out, "{} (collective)", Bytes(self.bytes)),
-            false => write!(out, "{} (tag {})", Bytes(self.bytes), self.tag),
+            true => write!(out, "{} (collective)", ExactBytes(self.bytes)),
+            false => write!(out, "{} (tag {})", ExactBytes(self.bytes), self.tag),
         }
     }
 }

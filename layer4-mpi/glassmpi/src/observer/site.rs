@@ -1,13 +1,9 @@
 //! A place in the program that calls an MPI function.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use crate::source::{SourceLine, Sources};
-
-const LONGEST_LINE: usize = 120;
 
 pub struct Site {
     pub function: String,
@@ -30,14 +26,6 @@ impl Site {
             None => format!("{}+{address:#x}", object.file_name().unwrap_or_default().display()),
         };
         Site { function, place, source, parameters }
-    }
-
-    /// What the program says at this place, if its source is at hand.
-    pub fn text(&self) -> Option<String> {
-        let SourceLine { file, line } = self.source.as_ref().filter(|it| it.file.is_file())?;
-        let mut lines = BufReader::new(File::open(file).ok()?).split(b'\n');
-        let text = lines.nth((*line as usize).checked_sub(1)?)?.ok()?;
-        Some(String::from_utf8_lossy(&text).trim().chars().take(LONGEST_LINE).collect())
     }
 
     /// As in `count=1, datatype=MPI_INT, dest=1`. Addresses would teach nothing, and are left out.

@@ -7,8 +7,9 @@ use std::time::Instant;
 use glass_btl::Event;
 use glass_btl::journal::{self, Record};
 
-use super::sentence::{Count, Layer, Load, is_collective, is_inward, sentence};
+use super::sentence::{Layer, Load, is_collective, is_inward, sentence};
 use super::site::Site;
+use crate::units::Count;
 
 /// A call keeps no more than this of its records.
 const MOST_BYTES: usize = 4 << 20;

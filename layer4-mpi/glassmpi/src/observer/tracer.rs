@@ -14,12 +14,13 @@ use glass_btl::journal::Stamp;
 use glass_btl::{Event, Peer};
 use serde_json::json;
 
-use super::sentence::{Count, Layer, Load, is_collective, sentence};
+use super::sentence::{Layer, Load, is_collective, sentence};
 use super::site::Site;
 use super::trace_file::{Batch, Details, FORMAT, TraceFile, Track, VERSION};
 use super::waits::Waits;
 use super::{Rank, Step};
 use crate::shell;
+use crate::units::Count;
 
 /// Steps are at least this many nanoseconds apart, so that spans can nest strictly between them.
 const STEP: u64 = 8;

@@ -11,5 +11,5 @@ mod watch;
 pub use children::{Inheritance, end_descendants, reap};
 pub use guard::{Signals, guarded};
 pub use stream::{Intake, is_in_background, nonblocking, terminal_or_pipe};
-pub use topology::Unit;
+pub use topology::{Unit, cores};
 pub use watch::Watch;

@@ -1,11 +1,17 @@
 //! Which of the processors that we may use share a core, a cache or a socket.
 
 use std::collections::HashMap;
+use std::thread;
 
 use glass_btl::os::Hardware;
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
+
+/// How many processors we may keep busy, after the affinity mask and any container's quota.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unit {

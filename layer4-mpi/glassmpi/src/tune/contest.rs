@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::Result;
-use glass_coll::{Collectives, Operation, catalogue};
+use glass_coll::{Algorithm, Collectives, Operation, catalogue};
 
 use super::Scope;
 use super::arena::{Arena, describe};
@@ -71,7 +71,8 @@ fn scout(arena: &Arena, operation: Operation, seconds: f64) -> Result<Vec<Heat>>
     let sizes = arena.memory.sizes(operation);
     let shortest = arena.memory.prepare(operation, sizes[0]).call;
     let mut contestants = vec![arena.default.clone()];
-    for &algorithm in catalogue(operation) {
+    // Dissemination is only another name for the barrier's `bruck`.
+    for &algorithm in catalogue(operation).iter().filter(|&&it| it != Algorithm::Dissemination) {
         if algorithm.fits(&shortest, arena.world().size()) {
             contestants.push(arena.rival(operation, algorithm)?);
         }

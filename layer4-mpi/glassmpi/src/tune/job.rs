@@ -2,21 +2,19 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
 use super::timings::{Report, Timings};
-use crate::os::Inheritance;
+use crate::launch;
 
 const BAR_WIDTH: usize = 30;
 
 /// `mpiexec` dies with this process, however that ends, and its ranks die with it.
 pub fn run(mpiexec_arguments: &[OsString]) -> Result<Timings> {
-    let mut mpiexec = Command::new(std::env::current_exe()?);
-    mpiexec.arg0("mpiexec").args(mpiexec_arguments).stdin(Stdio::null()).stdout(Stdio::piped());
-    Inheritance::default().pass_to(&mut mpiexec);
+    let mut mpiexec = launch::own_command("mpiexec");
+    mpiexec.args(mpiexec_arguments).stdin(Stdio::null()).stdout(Stdio::piped());
     let mut mpiexec = mpiexec.spawn().context("cannot start mpiexec")?;
     let (mut points, mut job) = (Vec::new(), None);
     for line in BufReader::new(mpiexec.stdout.take().expect("it is piped")).split(b'\n') {

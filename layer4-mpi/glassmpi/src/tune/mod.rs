@@ -26,9 +26,8 @@ use nix::sys::signal::SigSet;
 
 pub use self::contest::take_part;
 use self::timings::{Job, Timings};
-use crate::explain::units;
 use crate::launch::Options;
-use crate::{shell, tree};
+use crate::{files, shell, units};
 
 const MAX_BYTES: i64 = 256 << 20;
 
@@ -70,7 +69,7 @@ pub struct Scope {
 
 pub fn tune(arguments: Vec<OsString>) -> Result<()> {
     let (own, mut for_mpiexec) = sort_flags(arguments);
-    let request = Request::parse_from(own);
+    let request = Request::try_parse_from(own)?;
     let program = request.scope.rank_command()?;
     for_mpiexec.extend(program.clone());
     let Some(options) = Options::read("glassmpi tune", for_mpiexec.clone())? else { return Ok(()) };
@@ -97,9 +96,10 @@ pub fn tune(arguments: Vec<OsString>) -> Result<()> {
     // From here on, Ctrl-C would only leave a draft behind.
     SigSet::all().thread_block()?;
     let csv = csv_path.map(|path| (path, timings.to_csv()));
-    let files = [(plot_path, plot::draw(&timings)), (rules_path.clone(), rules::to_json(&timings))];
-    for (path, text) in csv.into_iter().chain(files) {
-        tree::write(&path, text.as_bytes(), 0o644)?;
+    let others =
+        [(plot_path, plot::draw(&timings)), (rules_path.clone(), rules::to_json(&timings))];
+    for (path, text) in csv.into_iter().chain(others) {
+        files::write(&path, text.as_bytes(), 0o644)?;
     }
     Ok(io::stdout().write_all(summary(&timings, &rules_path, &plot_name).as_bytes())?)
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::rules;
 use super::timings::{Point, Timing, Timings};
-use crate::explain::units;
+use crate::units;
 
 const COLUMNS: usize = 3;
 const HEADING: f64 = 60.0;

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::picture::{Picture, Span};
 use super::svg::{self, FAINT, INK, Svg, TOP};
-use crate::observer::{Bytes, Layer, is_same_call};
+use crate::observer::{Layer, is_same_call};
+use crate::units::ExactBytes;
 
 const MOST_ROUNDS: usize = 200;
 const ROUND_HEIGHT: usize = 72;
@@ -83,7 +84,7 @@ fn paint(rounds: BTreeMap<usize, Round>, ranks: usize) -> String {
         let height = ROUND_HEIGHT + 17 * (algorithms.len() - 1);
         svg.rule(y, 16, width - 16);
         svg.label((16, y + 24), true, INK, &format!("round {number}"));
-        let notes = algorithms.into_iter().chain([Bytes(longest as usize).to_string()]);
+        let notes = algorithms.into_iter().chain([ExactBytes(longest as usize).to_string()]);
         for (note, line) in notes.zip(0..) {
             svg.label((16, y + 42 + 17 * line), true, FAINT, &note);
         }

@@ -11,7 +11,8 @@ use anyhow::{Result, ensure};
 
 use super::picture::{Message, Picture, Span};
 use super::svg::{self, BLUE, FAINT, INK, Svg, TOP};
-use crate::observer::{Bytes, Count, Layer};
+use crate::observer::Layer;
+use crate::units::{Count, ExactBytes};
 
 const MOST_STEPS: usize = 2000;
 /// So many alike calls in a row are drawn as one.
@@ -337,7 +338,7 @@ struct Pen<'a> {
 
 impl Group<'_> {
     fn caption(&self, leg: Leg) -> String {
-        let bytes = Bytes(self.message.bytes as usize);
+        let bytes = ExactBytes(self.message.bytes as usize);
         let tag = self.message.tag.map(|tag| format!(", tag {tag}")).unwrap_or_default();
         match leg {
             Leg::Envelope if self.is_eager => format!("{bytes}{tag}"),

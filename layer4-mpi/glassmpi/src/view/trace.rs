@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::formats;
 use crate::observer::{FORMAT, VERSION};
 
 /// A browser would not open the page from a larger trace.
@@ -72,10 +73,6 @@ pub fn read(path: &Path) -> Result<Trace> {
     let not_ours = "it is not a whole trace from `mpiexec --trace`";
     let Outline { about } = serde_json::from_slice(bytes).context(not_ours)?;
     ensure!(about.format == FORMAT, not_ours);
-    let version = about.version;
-    ensure!(
-        version == VERSION,
-        "it has version {version}, and this command reads {VERSION}; trace the job again"
-    );
+    formats::check(about.version, VERSION)?;
     serde_json::from_slice(bytes).context(not_ours)
 }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u32 = 1;
+use crate::formats;
+
+const FORMAT: u64 = 1;
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Walk {
-    format: u32,
+    format: u64,
     pub title: String,
     chapter: String,
     pub program: PathBuf,
@@ -51,8 +53,7 @@ impl Walk {
     fn read(path: &Path) -> Result<Walk> {
         let context = || format!("cannot read {}", path.display());
         let text = fs::read_to_string(path).with_context(context)?;
-        let mut walk: Walk = toml::from_str(&text).with_context(context)?;
-        ensure!(walk.format == FORMAT, "{}: this command reads format {FORMAT}", context());
+        let mut walk: Walk = formats::read_toml(&text, FORMAT).with_context(context)?;
         ensure!(!walk.stops.is_empty(), "{}: it has no stop", context());
         walk.program = workspace().join("book/programs").join(&walk.program);
         Ok(walk)
@@ -77,4 +78,11 @@ pub fn names() -> Result<Vec<String>> {
 /// Where the library was built, which is also where gdb looks for its source.
 pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the crate is two folders deep")
+}
+
+#[test]
+fn a_stored_walk_still_opens() {
+    let walk = Walk::read(&workspace().join("tests/fit/stored/walk-1.toml")).unwrap();
+    let Stop { rank, skip, alone, show, .. } = &walk.stops[1];
+    pretty_assertions::assert_eq!((*rank, *skip, *alone, show.len()), (1, 2, true, 2));
 }

@@ -19,7 +19,7 @@ use nix::sys::signal::Signal;
 use self::file::Walk;
 use crate::os::{self, Inheritance, Signals};
 use crate::tree::Tree;
-use crate::{compiler, debugger, shell};
+use crate::{compiler, debugger, files, launch, shell};
 
 /// With nobody at the keyboard, only a program that hangs before a stop takes this long.
 const BATCH_LIMIT: Duration = Duration::from_secs(120);
@@ -51,9 +51,7 @@ pub fn walk(request: &Request) -> Result<u8> {
         shell::join([name])
     );
     check_debugger()?;
-    // Made before the guard, so that whichever process outlives the other removes it.
-    let folder = tempfile::TempDir::with_prefix("glassmpi-")
-        .context("cannot make a folder to compile in; set TMPDIR to one that you can write to")?;
+    let folder = files::scratch()?;
     os::guarded(|signals| {
         Session { walk, batch: request.batch, folder: folder.path(), signals }.run()
     })
@@ -89,22 +87,14 @@ impl Session<'_> {
     }
 
     fn compile(&self) -> Result<PathBuf> {
-        let tree = Tree::around_this_command().map_or_else(|| Tree::unpack(self.folder), Ok)?;
-        let (program, gate) = (self.folder.join("program"), self.folder.join("gate.c"));
+        let (tree, gate) = (Tree::for_compiling(self.folder)?, self.folder.join("gate.c"));
         fs::write(&gate, include_str!("gate.c"))?;
-        let source = &self.walk.program;
-        let files = [&program, source, &gate].map(Into::into);
-        let [before, after] = [["-g", "-o"], ["-lm", "-pthread"]].map(|it| it.map(Into::into));
-        let mut cc = compiler::C.command(&tree, &[&before[..], &files, &after].concat());
-        Inheritance::default().pass_to(&mut cc);
-        let status = cc.status().map_err(|cause| compiler::C.cannot_start(&cause))?;
-        ensure!(status.success(), "{} did not compile", source.display());
-        Ok(program)
+        compiler::C.build(&tree, &self.walk.program, [gate], &self.folder.join("build"))
     }
 
     fn launch(&self, program: &Path) -> Result<Child> {
-        let mut mpiexec = Command::new("/proc/self/exe");
-        mpiexec.arg0("mpiexec").args(&self.walk.flags).arg(program).stdin(Stdio::null());
+        let mut mpiexec = launch::own_command("mpiexec");
+        mpiexec.args(&self.walk.flags).arg(program).stdin(Stdio::null());
         mpiexec.env("GLASS_WALK_FOLDER", self.folder);
         mpiexec.env("GLASS_WALK_PID", process::id().to_string());
         if self.batch {
@@ -113,8 +103,7 @@ impl Session<'_> {
             mpiexec.stdout(output.try_clone()?).stderr(output);
         }
         // Ctrl-C is meant for the debugger.
-        Inheritance::default().pass_to(mpiexec.process_group(0));
-        mpiexec.spawn().context("cannot start mpiexec")
+        mpiexec.process_group(0).spawn().context("cannot start mpiexec")
     }
 
     fn debug(&self, job: &mut Child) -> Result<u8> {

@@ -116,9 +116,7 @@ impl Fault {
 
     pub fn cannot_write(cause: &io::Error) -> Fault {
         if cause.kind() == ErrorKind::BrokenPipe {
-            // As any command in a pipeline does: in silence.
-            let exit_code = 128 + Signal::SIGPIPE as u8;
-            return Fault { message: None, exit_code, weight: Weight::Outside };
+            return Fault { message: None, exit_code: crate::BROKEN_PIPE, weight: Weight::Outside };
         }
         Fault::new(Weight::Outside, 1, format!("cannot write the job's output: {cause}"))
     }

@@ -3,14 +3,14 @@
 //! Turning a record into text costs ten times as much as storing it. If that would take a core from
 //! the ranks, a trace stays in its journals for as long as they are busy.
 
-use std::num::NonZero;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{io, mem, thread};
+use std::{io, mem};
 
 use glass_btl::journal::{self, Journal};
 
 use crate::launch::message::{Launch, Rank, Report};
+use crate::os;
 
 /// A typical event takes 80 bytes, so a journal with this much for each is never full.
 const BYTES_FOR_AN_EVENT: u64 = 128;
@@ -69,8 +69,7 @@ impl Journals {
         let (journal, ticket) = Journal::create(bytes as usize, quota)?;
         command.env(Journal::VARIABLE, ticket);
         self.open.push((rank, journal));
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let gives_way = launch.ranks.len() >= cores && wanted <= bytes;
+        let gives_way = launch.ranks.len() >= os::cores() && wanted <= bytes;
         self.pace = quota.map(|_| Pace::new(gives_way, Instant::now()));
         self.next_look = Some(Instant::now());
         Ok(())

@@ -11,6 +11,7 @@ use elf::endian::AnyEndian;
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 
+use crate::compiler::Language;
 use crate::launch::message::{Program, Variables};
 
 // A shell's exit codes for the same troubles.
@@ -84,8 +85,7 @@ impl<'a> Found<'a> {
 
     pub fn refusal(&self, cause: &io::Error) -> Refusal {
         let file = self.file.display();
-        let is_source =
-            self.file.extension().is_some_and(|end| ["c", "cc", "cpp"].iter().any(|it| end == *it));
+        let is_source = Language::of(&self.file).is_some();
         let advice = match Errno::from_raw(cause.raw_os_error().unwrap_or_default()) {
             Errno::EACCES if is_source => "compile it with mpicc first, or use `glassmpi run`",
             Errno::EACCES => "make it executable with `chmod +x`",
@@ -94,7 +94,7 @@ impl<'a> Found<'a> {
                  not saved with Windows line endings"
             }
             Errno::EMFILE | Errno::ENFILE => {
-                "the launcher needs three descriptors for each rank: raise `ulimit -n`"
+                "the launcher needs four descriptors for each rank: raise `ulimit -n`"
             }
             Errno::EAGAIN | Errno::ENOMEM => "start fewer ranks here, or raise `ulimit -u`",
             _ => "check that it runs by itself on that host",

@@ -5,7 +5,6 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::thread;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
@@ -27,8 +26,7 @@ impl Node {
         // Each rank costs us four descriptors. The ranks get the user's own limit back.
         let descriptor_limits = getrlimit(Resource::RLIMIT_NOFILE).ok();
         descriptor_limits.map(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
-        // This heeds both the affinity mask and a container's quota.
-        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let cores = os::cores();
         let mut places = None;
 
         let mut local_rank = 0;

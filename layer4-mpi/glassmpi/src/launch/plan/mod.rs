@@ -8,10 +8,10 @@ mod options;
 mod placement;
 mod slurm;
 
+use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use glass_btl::mca::Params;
@@ -24,6 +24,7 @@ use self::options::Section;
 use self::placement::Placement;
 use self::slurm::Allocation;
 use super::message::{Program, Rank};
+use crate::os;
 
 const MAX_RANKS: usize = 1 << 16;
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -145,8 +146,7 @@ fn hosts_for(section: &Section, options: &Options, allocation: &Allocation) -> V
     let lists = [&section.hosts, &section.host_file, &first.host_file, &first.hosts];
     let list = lists.into_iter().chain([&allocation.hosts]).find(|list| !list.is_empty());
     list.cloned().unwrap_or_else(|| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let slots = (cores / options.binding.width.unwrap_or(1)).max(1);
+        let slots = (os::cores() / options.binding.width.unwrap_or(1)).max(1);
         vec![Host { name: "localhost".into(), slots: Some(slots), max_slots: None }]
     })
 }

@@ -11,22 +11,21 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use glass_btl::mca;
+use glass_btl::mca::{self, Params};
 
 use super::flags::{self, FLAGS, Flag, SYNONYMS};
 use super::hosts::Host;
 use super::read_text;
-use crate::VERSION;
 use crate::launch::head::Label;
 use crate::launch::message::{Rank, Variables};
 use crate::launch::node::Binding;
-use crate::observer;
+use crate::{VERSION, observer, parameters};
 
 #[derive(Debug, Default)]
 pub struct Options {
     /// At least one, and each has a command.
     pub sections: Vec<Section>,
-    pub(in crate::launch) mca: Vec<(String, String)>,
+    pub(super) mca: Vec<(String, String)>,
     pub(in crate::launch) binding: Binding,
     pub(in crate::launch) label: Label,
     pub(in crate::launch) observer: observer::Settings,
@@ -84,6 +83,11 @@ impl Options {
             }
         }
         Ok(None)
+    }
+
+    /// The settings, with the command line's on top.
+    pub(in crate::launch) fn params(&self) -> Result<Params> {
+        parameters::load(self.mca.iter().map(|(name, value)| (&**name, &**value)))
     }
 
     pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options> {

@@ -34,7 +34,7 @@ impl Crash {
                 (&repeat[0], if depth == 0 && self.call.is_none() { "at" } else { "called from" });
             let again = if repeat.len() > 1 { ", again and again" } else { "" };
             report += &format!("\n  {lead} {}{again}", places.name(Some(site)));
-            report.extend(places.text(site).map(|text| format!(":  {text}")));
+            report.extend(places.line(site).and_then(|it| it.text()).map(|it| format!(":  {it}")));
         }
         report += &match (self.bad_address, self.call) {
             (None, _) => String::new(),

@@ -1,14 +1,10 @@
 //! Saying where in the program something happened, and to which ranks.
 
-use std::fs;
 use std::path::Path;
 
 use super::wire::Site;
 use crate::launch::message::Rank;
 use crate::source::{SourceLine, Sources};
-
-/// A file longer than this is not read for the sake of one line.
-const LONGEST_SOURCE: u64 = 16 << 20;
 
 #[derive(Default)]
 pub struct Places {
@@ -27,15 +23,6 @@ impl Places {
         let line = self.line(site);
         self.lacked_a_line |= line.is_none();
         line.map_or_else(|| format!("{}+{:#x}", file_name(site), site.address), |it| it.to_string())
-    }
-
-    /// The text of the line, if its file is still there.
-    pub fn text(&mut self, site: &Site) -> Option<String> {
-        let SourceLine { file, line } = self.line(site)?;
-        fs::metadata(&file).ok().filter(|it| it.is_file() && it.len() <= LONGEST_SOURCE)?;
-        let source = fs::read(file).ok()?;
-        let text = source.split(|&byte| byte == b'\n').nth((line as usize).checked_sub(1)?)?;
-        Some(printable(String::from_utf8_lossy(text).trim()).chars().take(100).collect())
     }
 
     /// A line of advice, if any place named since the last time had no source line.

@@ -17,7 +17,6 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
@@ -30,8 +29,9 @@ use self::request::Draft;
 pub use self::request::{MAX_SPAWN_LINE, is_for_family};
 use super::fault::{Fault, Weight};
 use crate::launch::message::Rank;
+use crate::launch::own_command;
 use crate::launch::plan::Brief;
-use crate::os::{self, Inheritance, Intake, Watch};
+use crate::os::{self, Intake, Watch};
 
 #[derive(Default)]
 pub struct Family {
@@ -168,11 +168,9 @@ impl Family {
     fn start_launcher(&mut self, brief: &Brief, asker: Asker) -> Result<()> {
         anyhow::ensure!(!self.is_ending, "this job is ending");
         let (mut ours, theirs) = UnixStream::pair()?;
-        // Unlike a path, this stays right if the command is replaced while it runs.
-        let mut command = Command::new("/proc/self/exe");
-        Inheritance::default().pass_to(command.arg0("glassmpi").arg("spawned"));
+        let mut command = own_command("glassmpi");
         // A group of its own keeps Ctrl-C from being reported once for each job.
-        let started = command.process_group(0).stdin(OwnedFd::from(theirs)).spawn();
+        let started = command.arg("spawned").process_group(0).stdin(OwnedFd::from(theirs)).spawn();
         drop((started.context("cannot start a launcher for it")?, command));
         writeln!(ours, "{}", serde_json::to_string(brief)?)?;
         self.add_relative(ours, State::Starting(asker))

@@ -1,11 +1,30 @@
 //! Numbers as a reader likes them.
 
-/// With commas, as in 16,384.
-pub fn count(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", count(thousands), number % 1000),
+use std::fmt;
+
+/// Shows with commas, as in 16,384.
+pub struct Count(pub u64);
+
+impl fmt::Display for Count {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            ..1000 => write!(out, "{}", self.0),
+            _ => write!(out, "{},{:03}", Count(self.0 / 1000), self.0 % 1000),
+        }
     }
+}
+
+/// Shows as in "1,536 bytes".
+pub struct ExactBytes(pub usize);
+
+impl fmt::Display for ExactBytes {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} byte{}", Count(self.0 as u64), if self.0 == 1 { "" } else { "s" })
+    }
+}
+
+pub fn count(number: u64) -> String {
+    Count(number).to_string()
 }
 
 /// As in "1 rank" and "2 ranks".
@@ -13,6 +32,7 @@ pub fn counted(number: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
 }
 
+/// As in "1.5 KiB".
 pub fn bytes(bytes: u128) -> String {
     scaled(bytes as f64, 1024.0, &["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"])
 }

@@ -1,0 +1,52 @@
+//! Writing files so that nobody sees half of one.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
+use std::process;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+pub fn write(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
+    replace(path, |draft| {
+        io::copy(&mut contents, &mut File::create_new(draft)?)?;
+        fs::set_permissions(draft, Permissions::from_mode(mode))
+    })
+}
+
+/// Writes a file only if it differs, since a new date would cause a rebuild. Did it differ?
+pub fn update(path: &Path, contents: impl AsRef<[u8]>, mode: u32) -> Result<bool> {
+    let differs = fs::read(path).ok().as_deref() != Some(contents.as_ref());
+    if differs {
+        write(path, contents.as_ref(), mode)?;
+    }
+    Ok(differs)
+}
+
+pub fn link(path: &Path, target: &str) -> Result<()> {
+    replace(path, |draft| symlink(target, draft))
+}
+
+/// Renames a finished draft into place, so that a job using the old file is not disturbed.
+fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    let draft = path.with_file_name(format!(".glassmpi-{}", process::id()));
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| make(&draft))
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| drop(fs::remove_file(&draft)))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn is_new_or_empty(folder: &Path) -> bool {
+    fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none())
+}
+
+/// A folder to compile in. Make it before [`crate::os::guarded`] forks, so that whichever process
+/// outlives the other removes it.
+pub fn scratch() -> Result<TempDir> {
+    TempDir::with_prefix("glassmpi-")
+        .context("cannot make a folder to compile in; set TMPDIR to one that you can write to")
+}

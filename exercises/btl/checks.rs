@@ -1,35 +1,18 @@
-//! The stages that the library's own BTLs pass, and two that are particular to streams.
+//! The stages that the library's own BTLs pass, and one that is particular to streams.
 
 use std::time::Duration;
 
-use glass_btl::{Fragment, Payload, Peer, Sent};
+use glass_btl::Peer;
 use glass_exercise::btl::{Pair, conformance_stages};
 use glass_exercise::{Stage, Verdict, ensure, tell};
 
-use super::given::LIMITS;
 use super::yours::UnixBtl;
 
 pub fn stages() -> Vec<Stage> {
     let mut stages = conformance_stages(UnixBtl::open);
     let rule = "a rank can sleep once it has sent all it had, and after a peer has closed";
     stages.push(Stage::new("a quiet end", rule, "pml/progress.md#the-idea", quiet_end));
-    let rule = "`send` says Done only for a fragment that needs no more help from its sender";
-    stages.push(Stage::new("an honest answer", rule, "btl/tcp.md#the-idea", honest_answer));
     stages
-}
-
-fn honest_answer() -> Verdict {
-    let mut pair = Pair::open(UnixBtl::open)?;
-    let bytes = vec![0; LIMITS.max_payload()];
-    let fragment = Fragment { tag: 0, header: &[], payload: Payload::Bytes(&bytes) };
-    while pair.btl(0).send(Peer(1), fragment).map_err(|error| error.to_string())? == Sent::Done {
-        ensure(pair.btl(0).is_flushed(Peer(1)), || {
-            "`send` said Done, and `is_flushed` says no. On Done the library lets `MPI_Send` \
-             return, and the rest of the frame would wait for the rank's next MPI call"
-                .into()
-        })?;
-    }
-    Ok(())
 }
 
 fn quiet_end() -> Verdict {

@@ -8,15 +8,15 @@ use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use glass_btl::{Error, Fragment, Limits, Peer, Result};
 use glass_exercise::btl::is_same_user;
 
-pub const LIMITS: Limits = Limits {
-    name: "yours",
+pub const LIMITS: Limits = {
+    let mut limits = Limits::named("yours");
     // Above tcp, below sm.
-    exclusivity: 200,
-    eager_limit: 64 << 10,
-    max_send_size: 256 << 10,
-    latency: 5,
-    bandwidth: 10_000,
-    shared_memory: false,
+    limits.exclusivity = 200;
+    limits.eager_limit = 64 << 10;
+    limits.max_send_size = 256 << 10;
+    limits.latency = 5;
+    limits.bandwidth = 10_000;
+    limits
 };
 
 /// The socket on which a rank listens. Its name is abstract, so no file is ever left behind.

@@ -15,14 +15,14 @@ pub const TIMEOUT: Duration = Duration::from_millis(5);
 /// How many fragments for one peer may wait for their acks.
 pub const WINDOW: usize = 8;
 
-pub const LIMITS: Limits = Limits {
-    name: "lossy",
-    exclusivity: 50,
-    eager_limit: 8 << 10,
-    max_send_size: 8 << 10,
-    latency: 100,
-    bandwidth: 1000,
-    shared_memory: false,
+pub const LIMITS: Limits = {
+    let mut limits = Limits::named("lossy");
+    limits.exclusivity = 50;
+    limits.eager_limit = 8 << 10;
+    limits.max_send_size = 8 << 10;
+    limits.latency = 100;
+    limits.bandwidth = 1000;
+    limits
 };
 
 #[derive(Clone, Debug)]

@@ -109,8 +109,10 @@ impl Lane {
 
 impl Btl for Striped {
     fn limits(&self) -> Limits {
-        let tcp = self.lanes[0].tcp.limits();
-        Limits { name: "striped", eager_limit: 64 << 10, max_send_size: MAX_PAYLOAD, ..tcp }
+        let mut limits = self.lanes[0].tcp.limits();
+        limits.name = "striped";
+        (limits.eager_limit, limits.max_send_size) = (64 << 10, MAX_PAYLOAD);
+        limits
     }
 
     /// The rails' addresses are equally long.

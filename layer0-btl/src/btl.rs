@@ -11,7 +11,7 @@
 //! | nothing to do | [`arm`](Btl::arm), a sleep in the kernel, [`disarm`](Btl::disarm) |
 //! | `MPI_Finalize` | the BTL is dropped |
 
-use crate::{Peer, Result, Sleep};
+use crate::{Limits, Peer, Result, Sleep};
 
 /// The longest header that a fragment may have.
 pub const MAX_HEADER: usize = 56;
@@ -28,7 +28,7 @@ pub trait Btl {
     /// Can fragments go to `peer`, which published `address`? It is asked once, and connects nothing.
     fn reach(&mut self, peer: Peer, address: &[u8]) -> bool;
 
-    /// Takes the whole fragment or none of it.
+    /// Takes the whole fragment or none of it. Its bytes are good only during the call.
     fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent>;
 
     /// Hands arrived fragments to `inbox` and pushes buffered bytes on. Did anything move?
@@ -58,32 +58,6 @@ pub trait Btl {
     /// say `shared_memory` is asked.
     fn wake(&mut self, _peer: Peer) -> Result<()> {
         Ok(())
-    }
-}
-
-/// The figures by which the layers above choose and use a BTL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limits {
-    /// The component's name.
-    pub name: &'static str,
-    /// Of the BTLs that reach a peer, only those with the highest exclusivity are used.
-    pub exclusivity: u32,
-    /// The largest payload worth sending before the receiver has asked for it.
-    pub eager_limit: usize,
-    /// The size of the pieces that a large message is cut into.
-    pub max_send_size: usize,
-    /// In microseconds. Short messages take the BTLs for which it is lowest.
-    pub latency: u32,
-    /// In Mbit/s. Large messages are shared out in proportion to it.
-    pub bandwidth: u32,
-    /// Can the peers that it reaches map this rank's [`SharedRegion`](crate::os::SharedRegion)s?
-    pub shared_memory: bool,
-}
-
-impl Limits {
-    /// The largest payload that [`Btl::send`] is ever given.
-    pub fn max_payload(&self) -> usize {
-        self.eager_limit.max(self.max_send_size)
     }
 }
 

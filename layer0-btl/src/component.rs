@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::mca::{ComponentInfo, Kind, Param, Selection};
+use crate::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 use crate::{Btl, Error, Result, Runtime, loadable, self_btl, sm, tcp};
 
 const BTL: Param = Param {
@@ -12,13 +12,8 @@ const BTL: Param = Param {
     level: 2,
     help: "The BTLs to use, such as tcp,self; or ^ and the BTLs to leave out. Empty means all.",
 };
-const VERBOSE: Param = Param {
-    name: "btl_base_verbose",
-    default: "0",
-    kind: Kind::Int(0, 100),
-    level: 8,
-    help: "Above 0, say why each BTL was or was not selected.",
-};
+const VERBOSE: Param =
+    verbose_param("btl_base_verbose", "Above 0, say why each BTL was or was not selected.");
 
 const BUILT_IN: &[Component] = &[self_btl::COMPONENT, sm::COMPONENT, tcp::COMPONENT];
 
@@ -86,12 +81,3 @@ pub(crate) fn info() -> impl Iterator<Item = ComponentInfo> {
     let built_in = BUILT_IN.iter().map(move |component| info(component.name, component.params));
     [info("base", &[BTL, VERBOSE])].into_iter().chain(built_in)
 }
-
-pub(crate) const fn eager_limit_param(name: &'static str, default: &'static str) -> Param {
-    let help =
-        "The largest message, in bytes, that is sent before its receive is known to be posted.";
-    Param { name, default, kind: Kind::Int(0, MAX_PAYLOAD as i64), level: 4, help }
-}
-
-/// No BTL can be told to carry more in one fragment.
-pub(crate) const MAX_PAYLOAD: usize = 16 << 20;

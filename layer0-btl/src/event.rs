@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use crate::Peer;
 
 /// Something that happened in a rank. Events hold plain data, so that layer 0 can name them all.
+/// A later release adds variants, never fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's sentence names its fields")]

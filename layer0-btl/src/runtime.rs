@@ -8,6 +8,7 @@ use crate::{Event, Events, Modex, Result};
 
 /// One rank's settings, address book and event stream. There are no globals: a process that holds
 /// several of these holds several ranks.
+#[non_exhaustive]
 pub struct Runtime {
     /// The user's settings.
     pub params: Params,
@@ -32,6 +33,7 @@ impl Runtime {
 
     /// Says why a component was or was not selected: as an event, and on standard error if
     /// `verbose`, a parameter named `<framework>_base_verbose`, is above 0.
+    #[doc(hidden)]
     pub fn report_selection(&self, verbose: &Param, component: &str, selected: bool, why: &str) {
         let framework = verbose.name.trim_end_matches("_base_verbose");
         self.events.emit(|| Event::Selection { framework, component, selected, why });

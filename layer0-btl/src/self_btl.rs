@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use crate::component::{Component, eager_limit_param};
+use crate::component::Component;
+use crate::limits::eager_limit_param;
 use crate::mca::Param;
 use crate::{Btl, Fragment, Inbox, Limits, Parcel, Peer, Result, Runtime, Sent, Sleep};
 

@@ -1,4 +1,5 @@
 //! Every BTL keeps the contract, and the checks catch one that does not.
+#![allow(unsafe_code)]
 
 use std::rc::Rc;
 
@@ -49,9 +50,13 @@ enum Flaw {
     DropsLongHeaders,
     TakesAndSaysFull,
     NeverRests,
+    SaysDoneTooSoon,
+    KeepsThePointer,
 }
 
-struct Flawed(InProcessBtl, Flaw);
+/// The last field has a fragment that waits for `progress`, with its receiver for a sender, and
+/// where its header was.
+struct Flawed(InProcessBtl, Flaw, Option<(Parcel, *const [u8])>);
 
 impl Btl for Flawed {
     fn limits(&self) -> Limits {
@@ -67,6 +72,13 @@ impl Btl for Flawed {
     }
 
     fn send(&mut self, to: Peer, mut fragment: Fragment) -> Result<Sent> {
+        if matches!(self.1, Flaw::SaysDoneTooSoon | Flaw::KeepsThePointer) {
+            if self.2.is_some() {
+                return Ok(Sent::Full);
+            }
+            self.2 = Some((Parcel::new(to, fragment), fragment.header));
+            return Ok(Sent::Done);
+        }
         if self.1 == Flaw::DropsLongHeaders {
             fragment.header = &fragment.header[..fragment.header.len().min(32)];
         }
@@ -79,7 +91,20 @@ impl Btl for Flawed {
     }
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        self.0.progress(inbox)
+        let mut moved = false;
+        if let Some((parcel, header)) = &mut self.2 {
+            if self.1 == Flaw::KeepsThePointer {
+                // SAFETY: the bench keeps the memory of the last fragment that it offered.
+                parcel.header = unsafe { &**header }.to_vec();
+            }
+            moved = self.0.send(parcel.from, parcel.fragment())? != Sent::Full;
+        }
+        self.2.take_if(|_| moved);
+        Ok(self.0.progress(inbox)? || moved)
+    }
+
+    fn is_flushed(&self, _: Peer) -> bool {
+        self.2.is_none()
     }
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
@@ -101,8 +126,11 @@ fn each_flaw_fails_at_its_stage() {
         (Flaw::DropsLongHeaders, "every size"),
         (Flaw::TakesAndSaysFull, "a full queue"),
         (Flaw::NeverRests, "sleeping"),
+        (Flaw::KeepsThePointer, "one fragment"),
+        (Flaw::SaysDoneTooSoon, "an honest answer"),
     ] {
-        let outcome = check(&|ranks| boxed(in_process(ranks).map(|btl| Ok(Flawed(btl, flaw)))));
+        let outcome =
+            check(&|ranks| boxed(in_process(ranks).map(|btl| Ok(Flawed(btl, flaw, None)))));
         assert_eq!(outcome.unwrap_err().stage, stage);
     }
 }

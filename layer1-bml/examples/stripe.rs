@@ -4,13 +4,13 @@
 
 use glass_bml::Bml;
 use glass_btl::mca::Params;
-use glass_btl::{
-    Btl, Fragment, InProcessBtl, Limits, Parcel, Payload, Peer, Result, Runtime, Seat, Sent,
-};
+use glass_btl::{Btl, Fragment, InProcessBtl, Parcel, Payload, Peer, Result, Runtime, Seat, Sent};
 
 fn main() -> Result<()> {
     let mut networks = [("slow", 1000), ("fast", 3000)].map(|(name, bandwidth)| {
-        InProcessBtl::network(2, Limits { name, bandwidth, ..InProcessBtl::LIMITS }).into_iter()
+        let mut limits = InProcessBtl::LIMITS;
+        (limits.name, limits.bandwidth) = (name, bandwidth);
+        InProcessBtl::network(2, limits).into_iter()
     });
     let mut ranks = Vec::new();
     for seat in Seat::job_of(2) {

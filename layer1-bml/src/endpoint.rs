@@ -113,12 +113,11 @@ mod tests {
     use super::*;
 
     fn endpoint(btls: &[(u32, u32, u32, usize)]) -> Option<Endpoint> {
-        let limits = btls.iter().map(|&(exclusivity, latency, bandwidth, eager_limit)| Limits {
-            exclusivity,
-            latency,
-            bandwidth,
-            eager_limit,
-            ..InProcessBtl::LIMITS
+        let limits = btls.iter().map(|&(exclusivity, latency, bandwidth, eager_limit)| {
+            let mut limits = InProcessBtl::LIMITS;
+            (limits.exclusivity, limits.latency) = (exclusivity, latency);
+            (limits.bandwidth, limits.eager_limit) = (bandwidth, eager_limit);
+            limits
         });
         Endpoint::choose(limits.enumerate().collect())
     }

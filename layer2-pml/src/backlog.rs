@@ -64,3 +64,12 @@ pub struct Route {
     /// The longest message that is sent before it has been matched.
     pub eager_limit: usize,
 }
+
+/// Fragments so far. When the sums over a job are equal, nothing is in flight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traffic {
+    /// Accepted by a transport.
+    pub sent: u64,
+    /// Delivered by a transport.
+    pub received: u64,
+}

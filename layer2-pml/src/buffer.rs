@@ -38,6 +38,7 @@ enum Memory {
 
 impl Buffer {
     /// Is this memory the library's own, rather than the program's?
+    #[doc(hidden)]
     pub fn is_scratch(&self) -> bool {
         matches!(self.memory, Memory::Contiguous { _owner: Some(_) })
     }

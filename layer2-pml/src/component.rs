@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glass_bml::Bml;
-use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
+use glass_btl::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 use glass_btl::{Error, Peer, Result, Runtime, open_btls};
 
 use crate::{Cm, Ob1, Pml, Progress, cm, ob1, progress};
@@ -15,13 +15,7 @@ pub(crate) const PML: Param = Param {
     level: 2,
     help: "The PML to use: ob1, which matches messages itself, or cm, whose MTL does. Empty means ob1.",
 };
-const VERBOSE: Param = Param {
-    name: "pml_base_verbose",
-    default: "0",
-    kind: Kind::Int(0, 100),
-    level: 8,
-    help: "Above 0, say which PML was selected.",
-};
+const VERBOSE: Param = verbose_param("pml_base_verbose", "Above 0, say which PML was selected.");
 
 /// Starts a rank: chooses its PML, opens the transports, and exchanges addresses with the job.
 // ANCHOR: open

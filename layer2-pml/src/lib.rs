@@ -1,17 +1,26 @@
 //! Layer 2: which receive does this message belong to?
 //!
-//! - The [`Pml`] trait is what the layers above send and receive through. [`open`] chooses one.
-//! - [`Ob1`] implements it over any BTL: matching, ordering, eager and rendezvous, flow control.
-//! - [`Cm`] implements it over an [`Mtl`], a network that does the matching. Yours can be [`loadable`].
-//! - [`Progress`] is the loop in which a rank waits, and which drives `async` code.
-//! - A [`Buffer`] names the memory to move, and its [`Datatype`] which bytes of it count.
-//! - [`testing`] runs a whole job on one thread.
+//! A message has an [`Envelope`], and a receive has a [`Pattern`]. In reading order:
+//!
+//! | What | Job | In |
+//! |---|---|---|
+//! | [`Pml`] | The trait through which the layers above send and receive. [`open`] chooses one. | `pml.rs` |
+//! | [`Ob1`] | A PML over any BTL: matching, ordering, eager and rendezvous, flow control. | `ob1/` |
+//! | [`MatchQueue`] | Finds the oldest receive for a message, and the oldest message for a receive. | `matching.rs` |
+//! | [`Progress`] | The loop in which a rank waits, and which drives `async` code. | `progress/` |
+//! | [`Buffer`] | Names the memory to move. | `buffer.rs` |
+//! | [`Datatype`] | Says which bytes of that memory count. | `datatype/` |
+//! | [`Cm`] | A PML over an [`Mtl`], a network that does the matching. [`SoftMtl`] is ours. | `cm/` |
+//!
+//! [`export_mtl!`] makes an MTL of yours loadable, through `loadable/`. [`testing`] runs a whole job on
+//! one thread, as `examples/matching.rs` shows.
 
 mod backlog;
 mod buffer;
 mod cm;
 mod component;
 pub mod datatype;
+#[doc(hidden)]
 pub mod loadable;
 mod matching;
 mod ob1;
@@ -21,12 +30,17 @@ mod progress;
 mod requests;
 pub mod testing;
 
-pub use backlog::{Backlog, OfferedSend, PostedReceive, Route, UnexpectedMessage};
 pub use buffer::Buffer;
 pub use cm::{Cm, Mtl, SoftMtl, Ticket};
-pub use component::{components, open};
+pub use component::open;
 pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;
 pub use ob1::Ob1;
-pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
-pub use progress::{Progress, RankGuard, RankLock, Stall};
+pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status};
+pub use progress::Progress;
+#[doc(hidden)]
+pub use {
+    backlog::{Backlog, OfferedSend, PostedReceive, Route, Traffic, UnexpectedMessage},
+    component::components,
+    progress::{RankGuard, RankLock, Stall},
+};

@@ -4,7 +4,7 @@ use std::task::{Poll, Waker};
 
 use glass_btl::{Peer, Result, Sleep};
 
-use crate::{Backlog, Buffer, Route};
+use crate::{Backlog, Buffer, Route, Traffic};
 
 /// What is written on the outside of a message. A receive is chosen by this and nothing else.
 // ANCHOR: envelope
@@ -78,10 +78,10 @@ impl Request {
     }
 }
 
-/// A message that [`Pml::mprobe`] has taken out of matching.
+/// A message that [`Pml::mprobe`] has taken out of matching, by the PML's own number for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Message(pub(crate) usize);
+pub struct Message(pub usize);
 
 /// How a request ended. For a send only `cancelled` means anything.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,15 +111,6 @@ impl Status {
     pub fn is_truncated(&self) -> bool {
         self.bytes_received < self.bytes_sent
     }
-}
-
-/// Fragments so far. When the sums over a job are equal, nothing is in flight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traffic {
-    /// Accepted by a transport.
-    pub sent: u64,
-    /// Delivered by a transport.
-    pub received: u64,
 }
 
 /// Moves messages, and matches each with its receive. No method blocks: [`Progress`] does the waiting.
@@ -179,8 +170,7 @@ pub trait Pml {
     /// The rank is awake again.
     fn disarm(&self) {}
 
-    /// May this rank and `peer` talk through a [`SharedRegion`](glass_btl::os::SharedRegion)?
-    /// Both get the same answer.
+    /// May this rank and `peer` talk through memory that both map? Both get the same answer.
     fn shares_memory_with(&self, _peer: Peer) -> bool {
         false
     }
@@ -190,21 +180,25 @@ pub trait Pml {
     fn wake(&self, _peer: Peer) {}
 
     /// Working memory for a collective. A model hands out [hollow](Buffer::hollow) buffers.
+    #[doc(hidden)]
     fn scratch(&self, len: usize) -> Buffer {
         Buffer::scratch(len)
     }
 
     /// This rank's counts, if the PML keeps them.
+    #[doc(hidden)]
     fn traffic(&self) -> Option<Traffic> {
         None
     }
 
     /// A copy of the queues, if the PML keeps them and is not in the middle of changing them.
+    #[doc(hidden)]
     fn backlog(&self) -> Option<Backlog> {
         None
     }
 
     /// How messages reach `peer`, if the PML uses BTLs and is not in the middle of using them.
+    #[doc(hidden)]
     fn route(&self, _peer: Peer) -> Option<Route> {
         None
     }

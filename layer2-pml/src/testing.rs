@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glass_bml::Bml;
 use glass_btl::mca::Params;
-use glass_btl::{Btl, InProcessBtl, Limits, Result, Runtime, Seat, Unruly};
+use glass_btl::{Btl, InProcessBtl, Result, Runtime, Seat, Unruly};
 
 use crate::{Cm, Ob1, Progress, SoftMtl};
 
@@ -27,8 +27,9 @@ impl Job {
     pub fn unruly(size: usize, params: &Params, seed: u64) -> Job {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut networks = [(100, 200), (300, 500)].map(|(bandwidth, max_send_size)| {
-            let limits =
-                Limits { eager_limit: 64, bandwidth, max_send_size, ..InProcessBtl::LIMITS };
+            let mut limits = InProcessBtl::LIMITS;
+            limits.eager_limit = 64;
+            (limits.bandwidth, limits.max_send_size) = (bandwidth, max_send_size);
             InProcessBtl::network(size, limits).into_iter()
         });
         let job = Job::over(size, params, |_| {

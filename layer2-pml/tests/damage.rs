@@ -68,7 +68,8 @@ fn settle(job: &Job) -> Result<()> {
 /// Messages of each protocol, some cancelled and some too long for their receives.
 fn trade(params: &Params, seed: u64) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let limits = Limits { eager_limit: 100, max_send_size: 200, ..InProcessBtl::LIMITS };
+    let mut limits = InProcessBtl::LIMITS;
+    (limits.eager_limit, limits.max_send_size) = (100, 200);
     let mut network = InProcessBtl::network(2, limits).into_iter();
     let job = Job::over(2, params, |_| {
         Ok(vec![Box::new(Vandal(network.next().unwrap(), random.fork()))])

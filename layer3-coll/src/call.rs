@@ -1,8 +1,13 @@
 //! A collective call with its arguments: what layer 4 hands down.
 
+mod data;
+mod root;
+
 use glass_pml::Buffer;
 
-use crate::{Operation, Reduction};
+pub use self::data::Operands;
+pub use self::root::Root;
+use crate::Operation;
 
 /// One call of a collective operation, as this rank made it.
 ///
@@ -12,6 +17,7 @@ use crate::{Operation, Reduction};
 /// * On an intercommunicator, "each rank" is each rank of the remote group.
 #[derive(Clone)]
 #[allow(missing_docs, reason = "the fields are the standard's arguments")]
+#[non_exhaustive]
 pub enum Call {
     Barrier,
     Bcast {
@@ -84,50 +90,6 @@ pub enum Call {
     },
 }
 
-/// The `root` argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Root {
-    /// This rank of the communicator; on an intercommunicator, of the remote group.
-    Rank(usize),
-    /// `MPI_ROOT`: this process, on an intercommunicator.
-    Me,
-    /// `MPI_PROC_NULL`: another process of this group, on an intercommunicator.
-    ProcNull,
-}
-
-impl Root {
-    /// The root of a call on an intracommunicator.
-    ///
-    /// # Panics
-    /// On the two values that only an intercommunicator takes.
-    #[inline]
-    pub fn rank(self) -> usize {
-        match self {
-            Root::Rank(rank) => rank,
-            Root::Me | Root::ProcNull => panic!("{self:?} is a root only on an intercommunicator"),
-        }
-    }
-}
-
-/// The arguments of a reduction. The buffers may have gaps; a module is handed packed ones.
-#[derive(Clone)]
-pub struct Operands {
-    /// This rank's contribution. With `None`, it is in `recv`.
-    pub send: Option<Buffer>,
-    /// Where the result goes.
-    pub recv: Buffer,
-    /// What to combine the elements with.
-    pub op: Reduction,
-}
-
-impl Operands {
-    /// This rank's contribution, wherever it is.
-    #[inline]
-    pub fn input(&self) -> &Buffer {
-        self.send.as_ref().unwrap_or(&self.recv)
-    }
-}
-
 impl Call {
     /// Which operation this is.
     #[inline]
@@ -152,44 +114,5 @@ impl Call {
             Call::Exscan(_) => Operation::Exscan,
             Call::Neighbor { operation, .. } => *operation,
         }
-    }
-
-    /// The size to decide by, on an intracommunicator of `ranks`: a reduction's whole vector, or
-    /// else one rank's block. Ranks may use different datatypes, but they all get this same number.
-    /// It is 0 for the forms in which no rank knows the others' sizes.
-    #[inline]
-    pub fn bytes(&self, ranks: usize) -> usize {
-        match self {
-            Call::Bcast { data, .. } => data.len(),
-            Call::Gather { send: Some(block), .. } | Call::Scatter { recv: Some(block), .. } => {
-                block.len()
-            }
-            Call::Gather { recv: all, .. }
-            | Call::Scatter { send: all, .. }
-            | Call::Allgather { recv: all, .. }
-            | Call::Alltoall { recv: all, .. } => all.len() / ranks,
-            Call::Allgatherv { recv, .. } => recv.iter().map(Buffer::len).sum::<usize>() / ranks,
-            _ => self.operands().map_or(0, |operands| operands.input().len()),
-        }
-    }
-
-    /// The operands, if this is a reduction.
-    #[inline]
-    pub fn operands(&self) -> Option<&Operands> {
-        match self {
-            Call::Reduce { operands, .. }
-            | Call::Allreduce(operands)
-            | Call::ReduceScatter { operands, .. }
-            | Call::ReduceScatterBlock(operands)
-            | Call::Scan(operands)
-            | Call::Exscan(operands) => Some(operands),
-            _ => None,
-        }
-    }
-
-    /// May the ranks' contributions be combined in any order?
-    #[inline]
-    pub fn is_commutative(&self) -> bool {
-        self.operands().is_none_or(|operands| operands.op.is_commutative())
     }
 }

@@ -3,12 +3,13 @@
 //! The rule is plain data, and becomes a sentence only when someone listens. It is made by the very
 //! branch that picks the algorithm, so the explanation cannot drift from the code.
 
-use std::fmt;
+mod reasons;
 
 use crate::Algorithm;
 
-/// How a call will be carried out, and why.
+/// How a call will be carried out, and why. [`Algorithm::because`] makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Choice {
     /// What will run.
     pub algorithm: Algorithm,
@@ -22,10 +23,12 @@ pub struct Choice {
 
 /// The reason for a [`Choice`]. `Display` gives the sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Rule {
     /// The reason, in words.
     pub reason: &'static str,
     /// The setting that tipped the balance.
+    #[doc(hidden)]
     pub basis: Basis,
     /// What the user asked for instead, which does not fit this call.
     pub unfit: Option<Algorithm>,
@@ -76,32 +79,8 @@ impl Choice {
     /// Names the cut-off that decided.
     #[inline]
     #[must_use]
+    #[doc(hidden)]
     pub fn given(self, comparison: Comparison) -> Choice {
         Choice { rule: Rule { basis: Basis::Cutoff(comparison), ..self.rule }, ..self }
-    }
-}
-
-impl Rule {
-    /// Did the user name an algorithm for this call, whether or not it fitted?
-    pub(crate) fn answers_an_order(&self) -> bool {
-        self.unfit.is_some() || matches!(self.basis, Basis::Forced(_) | Basis::Line(_))
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(unfit) = self.unfit {
-            write!(out, "{unfit} was asked for but does not fit this call; ")?;
-        }
-        write!(out, "{}", self.reason)?;
-        match self.basis {
-            Basis::Call => Ok(()),
-            Basis::Cutoff(comparison @ Comparison { value, param, limit }) => {
-                let relation = if comparison.holds() { "<=" } else { ">" };
-                write!(out, " ({value} {relation} {param} = {limit})")
-            }
-            Basis::Forced(param) => write!(out, " ({param})"),
-            Basis::Line(line) => write!(out, " (line {line})"),
-        }
     }
 }

@@ -105,6 +105,7 @@ impl Collectives {
     }
 
     /// The selected components, highest priority first, each with the operations that it serves.
+    #[doc(hidden)]
     pub fn components(&self) -> Vec<(&str, Vec<Operation>)> {
         let mut seen = BTreeSet::new();
         // A component whose algorithm is forced is also listed out of turn, at the front.

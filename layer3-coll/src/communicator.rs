@@ -9,6 +9,7 @@ use crate::Framework;
 
 /// The processes of a group, in rank order.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Members {
     /// The first so many processes of this job, as in `MPI_COMM_WORLD`. It needs no list.
     World(usize),
@@ -47,7 +48,7 @@ impl FromIterator<Peer> for Members {
     }
 }
 
-/// One rank's view of a communicator.
+/// One rank's view of a communicator. To make another, change the fields that differ in a copy of one.
 #[derive(Clone)]
 pub struct Communicator {
     /// The components that it chooses among.

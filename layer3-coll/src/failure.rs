@@ -4,6 +4,7 @@ use crate::{Operation, Style};
 
 /// Why a collective call did not succeed on this rank.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Failure {
     /// `MPI_ERR_TRUNCATE`. The algorithm still ran to its end, so no other rank is left waiting.
     #[error(

@@ -23,6 +23,10 @@
 //! A call whose algorithm the user has named, by a parameter or a rules file, goes to `tuned` or
 //! `libnbc` whatever the priorities.
 //!
+//! Those are in `components/`. [`export_coll!`] makes one of yours loadable, through `loadable/`. `op/`
+//! has the arithmetic of a [`Reduction`], and `model/` runs the real algorithms against a clock, for
+//! `glassmpi explain`. `examples/choose.rs` runs this layer alone.
+//!
 //! # How layer 4 calls it
 //!
 //! ```no_run
@@ -56,7 +60,6 @@
 //! Layer 4 checks the arguments first: a root is in range, a list has a block for each rank, and
 //! `MPI_IN_PLACE` appears only where the standard allows it.
 
-mod agreement;
 mod algorithms;
 mod call;
 mod choice;
@@ -66,7 +69,9 @@ mod component;
 mod components;
 mod failure;
 mod framework;
+#[doc(hidden)]
 pub mod loadable;
+#[doc(hidden)]
 pub mod model;
 mod op;
 mod operation;
@@ -75,14 +80,17 @@ mod team;
 
 pub use algorithms::{Algorithm, catalogue};
 pub use call::{Call, Operands, Root};
-pub use choice::{Basis, Choice, Comparison, Rule};
+pub use choice::{Choice, Rule};
 pub use collectives::{Collectives, Plan};
 pub use communicator::{Communicator, Members};
 pub use component::{Component, Module, Offer, Work};
-pub use components::components;
-pub use components::tuned::size_in_rules;
 pub use failure::Failure;
 pub use framework::Framework;
 pub use op::{Operator, Reduction, UserFunction};
 pub use operation::{Operation, Style};
 pub use team::{Team, Transfer, Transfers, wait_all};
+#[doc(hidden)]
+pub use {
+    choice::{Basis, Comparison},
+    components::{components, tuned::size_in_rules},
+};

@@ -6,6 +6,7 @@ use strum::{Display, IntoStaticStr, VariantArray};
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 #[allow(missing_docs, reason = "these are the standard's names")]
+#[non_exhaustive]
 pub enum Operation {
     Allgather,
     Allgatherv,
@@ -54,6 +55,7 @@ impl Operation {
 /// How an operation was called.
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Style {
     /// `MPI_Bcast`: one at a time, in the same order on every rank.
     Blocking,

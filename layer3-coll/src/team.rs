@@ -1,12 +1,15 @@
 //! All that an algorithm sees of the world: a rank, a size, and messages that it can await.
 
+mod memory;
+mod transfers;
+
 use std::cell::Cell;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use glass_pml::{Buffer, Envelope, Mode, Pml, Request};
-use smallvec::SmallVec;
 
+pub use self::transfers::{Transfers, wait_all};
 use crate::{Communicator, Failure, Members, Style};
 
 /// The ranks of one collective call. Its messages carry the call's tag, so they meet no others.
@@ -92,33 +95,6 @@ impl<'a> Team<'a> {
         sending.await;
     }
 
-    /// Tells `--explain` and `--trace` that this rank has waited for `rank`, with no message.
-    #[inline]
-    pub(crate) fn announce_wait(&self, rank: usize) {
-        let communicator = self.communicator();
-        let event = || glass_btl::Event::Waited { on: communicator.members.peer(rank) };
-        communicator.progress.runtime().events.emit(event);
-    }
-
-    /// Memory for the algorithm's own use.
-    #[inline]
-    pub fn scratch(&self, len: usize) -> Buffer {
-        self.pml.scratch(len)
-    }
-
-    /// Moves data within this rank. Like a message, it may turn out too long for `into`.
-    #[inline]
-    pub fn copy(&self, data: &Buffer, into: &Buffer) {
-        if data.len() == into.len() {
-            return into.copy_from(data);
-        }
-        if data.len() > into.len() {
-            self.fail(Failure::Truncated { from: self.rank(), sent: data.len(), room: into.len() });
-        }
-        let common = 0..data.len().min(into.len());
-        into.slice(common.clone()).copy_from(&data.slice(common));
-    }
-
     /// Makes the call end in `failure`, unless an earlier one is known. Carry on afterwards: the
     /// other ranks are counting on this one.
     #[cold]
@@ -142,14 +118,6 @@ impl<'a> Team<'a> {
     #[inline]
     pub fn style(&self) -> Style {
         self.style
-    }
-
-    /// Runs an algorithm to its end, on the caller's own stack.
-    #[inline]
-    pub(crate) fn block_on(&self, work: impl Future<Output = ()>) {
-        if let Err(failure) = self.communicator.progress.block_on(work) {
-            self.fail(failure.into());
-        }
     }
 
     #[inline]
@@ -185,40 +153,4 @@ impl Future for Transfer<'_> {
             }
         })
     }
-}
-
-/// Transfers that are in flight together. A handful need no allocation.
-#[derive(Default)]
-#[must_use]
-pub struct Transfers<'a>(SmallVec<[Transfer<'a>; 8]>);
-
-impl<'a> Transfers<'a> {
-    /// Adds one.
-    #[inline]
-    pub fn push(&mut self, transfer: Transfer<'a>) {
-        if transfer.request != Request::DONE {
-            self.0.push(transfer);
-        }
-    }
-
-    /// Waits for them all, and is then empty.
-    pub async fn finish(&mut self) {
-        while let Some(transfer) = self.0.pop() {
-            transfer.await;
-        }
-    }
-}
-
-impl<'a> Extend<Transfer<'a>> for Transfers<'a> {
-    #[inline]
-    fn extend<I: IntoIterator<Item = Transfer<'a>>>(&mut self, transfers: I) {
-        transfers.into_iter().for_each(|transfer| self.push(transfer));
-    }
-}
-
-/// Starts every one of `transfers`, and then waits for them all.
-pub async fn wait_all<'a>(transfers: impl IntoIterator<Item = Transfer<'a>>) {
-    let mut started = Transfers::default();
-    started.extend(transfers);
-    started.finish().await;
 }

@@ -1,9 +1,12 @@
-//! The cut-offs that are said to come from the model lie where the model's curves cross.
+//! Each cut-off decides something, and those said to come from the model lie where its curves cross.
+
+mod support;
 
 use glass_btl::mca::Params;
 use glass_coll::Algorithm::{self, *};
 use glass_coll::model::{Question, explain};
-use glass_coll::{Operation, components};
+use glass_coll::{Call, Operands, Operation, Operator, Reduction, Root, Style, components};
+use glass_pml::{Buffer, Primitive};
 
 /// Enough for several rounds, and not a power of two, so that every rule has its turn.
 const RANKS: usize = 12;
@@ -47,10 +50,51 @@ fn each_size_lies_at_its_crossover() {
 fn each_number_of_ranks_is_the_last_before_its_crossover() {
     for (name, bytes, operation, pair) in [
         ("bcast_linear_max_ranks", 8, Operation::Bcast, [BasicLinear, Binomial]),
-        ("bcast_tree_max_ranks", 1 << 20, Operation::Bcast, [Binomial, ScatterAllgather]),
         ("scan_linear_max_ranks", 8, Operation::Scan, [Linear, RecursiveDoubling]),
     ] {
         let first = (2..=RANKS).find(|&ranks| is_overtaken(operation, pair, ranks, bytes));
         assert_eq!(first, Some(default(name) + 1), "{name}");
+    }
+}
+
+/// The algorithms for a grid of calls. No memory lies behind their buffers.
+fn algorithms_under(settings: &[(&str, &str)]) -> Vec<Algorithm> {
+    let (framework, mut algorithms) = (support::framework(settings), Vec::new());
+    for ranks in [2, 3, 4, 6, 12] {
+        let side = support::imagined(&framework, ranks);
+        for block in [8, 1 << 10, 6 << 10, 64 << 10, 512 << 10] {
+            let (one, all) = (|| Buffer::hollow(block), || Buffer::hollow(block * ranks));
+            let op = || Reduction::predefined(Operator::Sum, Primitive::U8).unwrap();
+            let (operands, root) =
+                (|| Operands { send: None, recv: all(), op: op() }, Root::Rank(0));
+            let calls = [
+                Call::Barrier,
+                Call::Bcast { data: one(), root },
+                Call::Reduce { operands: operands(), root },
+                Call::Allreduce(operands()),
+                Call::ReduceScatterBlock(operands()),
+                Call::Scan(operands()),
+                Call::Gather { send: Some(one()), recv: all(), root },
+                Call::Scatter { send: all(), recv: Some(one()), root },
+                Call::Allgather { send: Some(one()), recv: all() },
+                Call::Alltoall { send: Some(all()), recv: all() },
+            ];
+            let decide = |call| support::decision(&side, call, Style::Blocking).1.algorithm;
+            algorithms.extend(calls.iter().map(decide));
+        }
+    }
+    algorithms
+}
+
+/// If lowering a cut-off changes nothing, the calls below it are all taken by an earlier branch.
+#[test]
+fn no_cutoff_is_hidden_behind_another() {
+    let names = components().into_iter().flat_map(|it| it.params).map(|param| param.name);
+    let is_cutoff = |name: &&str| name.starts_with("coll_tuned_") && !name.contains("_algorithm");
+    let cutoffs = Vec::from_iter(names.filter(is_cutoff).filter(|name| name.contains("_max_")));
+    assert_eq!(cutoffs.len(), 20);
+    let by_default = algorithms_under(&[]);
+    for name in cutoffs {
+        assert!(algorithms_under(&[(name, "0")]) != by_default, "{name} decides nothing");
     }
 }

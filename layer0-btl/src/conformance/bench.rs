@@ -21,8 +21,10 @@ pub(super) struct Bench {
     /// Whether inboxes offer a place for each payload.
     pub offer_destinations: bool,
     inboxes: Vec<Tray>,
-    /// By receiver: accepted, and not delivered yet.
-    in_flight: Vec<Vec<Parcel>>,
+    /// By receiver: accepted, with the answer that `send` gave, and not delivered yet.
+    in_flight: Vec<Vec<(Parcel, Sent)>>,
+    /// The memory of the last fragment, spoilt as soon as `send` returned.
+    spoilt: Option<Parcel>,
     story: VecDeque<String>,
     random: fastrand::Rng,
 }
@@ -89,13 +91,18 @@ impl Bench {
         if routes.is_empty() {
             return Err("`reach` said no to every peer on this host".into());
         }
+        let limits = btls[0].limits();
+        if limits.max_send_size == 0 {
+            return Err("its limits must have a max_send_size above 0".into());
+        }
         Ok(Bench {
-            limits: btls[0].limits(),
+            limits,
             btls: btls.into_iter().map(Some).collect(),
             routes,
             offer_destinations: false,
             inboxes: (0..ranks).map(|_| Tray::default()).collect(),
             in_flight: vec![Vec::new(); ranks],
+            spoilt: None,
             story: VecDeque::new(),
             random: fastrand::Rng::with_seed(1),
         })
@@ -123,6 +130,7 @@ impl Bench {
         header_len: usize,
         payload_len: usize,
     ) -> Result<Sent, String> {
+        let payload_len = payload_len.min(self.limits.max_payload());
         // A prime period, so that a payload that has slipped looks wrong.
         let pattern = Vec::from_iter((0..251).map(|_| self.random.u8(..)));
         let mut payload = pattern.repeat(payload_len.div_ceil(pattern.len()));
@@ -130,20 +138,25 @@ impl Bench {
         let header = (0..header_len).map(|_| self.random.u8(..)).collect();
         let parcel = Parcel { from: Peer(from as u32), tag: self.random.u8(..), header, payload };
 
-        let pack = |into: &mut [u8]| into.copy_from_slice(&parcel.payload);
+        let mut lent = parcel.clone();
+        let pack = |into: &mut [u8]| into.copy_from_slice(&lent.payload);
         let fragment = match self.random.bool() {
-            true => parcel.fragment(),
+            true => lent.fragment(),
             false => {
-                Fragment { payload: Payload::Scattered(payload_len, &pack), ..parcel.fragment() }
+                Fragment { payload: Payload::Scattered(payload_len, &pack), ..lent.fragment() }
             }
         };
         let sent = self.btl(from).send(Peer(to as u32), fragment);
+        // A BTL in C can keep the pointers, where it should have kept the bytes.
+        lent.header.fill(0xee);
+        lent.payload.fill(0xee);
+        self.spoilt = Some(lent);
         let sent = sent.map_err(|error| format!("rank {from}'s `send` failed: {error}"))?;
         if sent == Sent::Full {
             self.tell(format!("rank {from} offers rank {to} a fragment: Full"));
         } else {
             self.tell(format!("rank {to} is sent {}: {sent:?}", describe(&parcel)));
-            self.in_flight[to].push(parcel);
+            self.in_flight[to].push((parcel, sent));
         }
         Ok(sent)
     }
@@ -169,11 +182,11 @@ impl Bench {
         let moved = moved.map_err(|error| format!("rank {rank}'s `progress` failed: {error}"))?;
         for parcel in tray.arrived.drain(..) {
             self.tell(format!("rank {rank} is handed {}", describe(&parcel)));
-            let Some(position) = self.in_flight[rank].iter().position(|sent| *sent == parcel)
+            let Some(position) = self.in_flight[rank].iter().position(|(sent, _)| *sent == parcel)
             else {
                 return Err("nobody sent that fragment: it is damaged, or has come twice".into());
             };
-            self.in_flight[rank].remove(position);
+            let _ = self.in_flight[rank].remove(position);
             if !moved {
                 return Err("`progress` delivered a fragment, but said that nothing moved".into());
             }
@@ -205,7 +218,7 @@ impl Bench {
         let outcome = self
             .progress_until(ranks, "a fragment never arrived", |bench| Ok(bench.is_delivered()));
         let missing =
-            self.in_flight.iter().enumerate().find_map(|(to, sent)| Some((to, sent.first()?)));
+            self.in_flight.iter().enumerate().find_map(|(to, sent)| Some((to, &sent.first()?.0)));
         outcome.map_err(|why| match missing {
             Some((to, parcel)) => format!("{why}; rank {to} still waits for {}", describe(parcel)),
             None => why,
@@ -214,6 +227,11 @@ impl Bench {
 
     pub fn is_delivered(&self) -> bool {
         self.in_flight.iter().all(Vec::is_empty)
+    }
+
+    /// Is a fragment missing for which `send` said Done?
+    pub fn awaits_what_is_done(&self) -> bool {
+        self.in_flight.iter().flatten().any(|(_, sent)| *sent == Sent::Done)
     }
 
     pub fn open_ranks(&self) -> Vec<usize> {

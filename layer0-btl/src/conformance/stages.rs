@@ -55,6 +55,12 @@ pub const STAGES: &[Stage] = &[
         ranks: 3,
         check: clean_shutdown,
     },
+    Stage {
+        name: "an honest answer",
+        rule: "`send` says Done only for a fragment that needs no more help from its sender",
+        ranks: 2,
+        check: honest_answer,
+    },
 ];
 
 fn deliver_all(bench: &mut Bench) -> Verdict {
@@ -62,6 +68,15 @@ fn deliver_all(bench: &mut Bench) -> Verdict {
     bench.expect_delivery(&ranks)?;
     // A second copy, or a fragment that was refused and sent all the same, shows up here.
     ranks.iter().cycle().take(100).try_for_each(|&rank| bench.progress(rank).map(drop))
+}
+
+fn flush(bench: &mut Bench, route: Route, ranks: &[usize]) -> Verdict {
+    bench.progress_until(ranks, "`is_flushed` never said yes", |it| Ok(it.is_flushed(route)))
+}
+
+/// Large and odd, so that a byte stream fills in the middle of a fragment.
+fn odd_size(bench: &Bench) -> usize {
+    (bench.limits.max_payload() - 1) | 1
 }
 
 fn one_fragment(bench: &mut Bench) -> Verdict {
@@ -118,11 +133,8 @@ fn partial_writes(bench: &mut Bench) -> Verdict {
     let route @ (_, to) = bench.routes[0];
     let complaint = "`is_flushed` says no for a peer that has been sent nothing";
     bench.progress_until(&bench.open_ranks(), complaint, |it| Ok(it.is_flushed(route)))?;
-    // An odd size, so that a byte stream fills in the middle of a fragment.
-    fill(bench, route, (bench.limits.max_payload() - 1) | 1)?;
-    bench.progress_until(&bench.open_ranks(), "`is_flushed` never said yes", |it| {
-        Ok(it.is_flushed(route))
-    })?;
+    fill(bench, route, odd_size(bench))?;
+    flush(bench, route, &bench.open_ranks())?;
     bench.expect_delivery(&[to])
 }
 
@@ -134,9 +146,7 @@ fn sleeping(bench: &mut Bench) -> Verdict {
         bench.progress_until(&[from], "`send` kept saying Full", |it| {
             Ok(it.offer(route, 8, 8)? != Sent::Full)
         })?;
-        bench.progress_until(&[from], "`is_flushed` never said yes", |it| {
-            Ok(it.is_flushed(route))
-        })?;
+        flush(bench, route, &[from])?;
         if !bench.is_delivered() {
             let sleep = early.map_or_else(|| bench.arm(to), Ok)?;
             bench.expect_to_wake(to, sleep)?;
@@ -169,11 +179,28 @@ fn sleeping(bench: &mut Bench) -> Verdict {
 fn clean_shutdown(bench: &mut Bench) -> Verdict {
     let route @ (from, to) = bench.routes[0];
     (0..3).try_for_each(|_| bench.send(route, 8, 8))?;
-    bench.progress_until(&bench.open_ranks(), "`is_flushed` never said yes", |it| {
-        Ok(it.is_flushed(route))
-    })?;
+    flush(bench, route, &bench.open_ranks())?;
     if from != to {
         bench.close(from);
     }
     deliver_all(bench)
+}
+
+fn honest_answer(bench: &mut Bench) -> Verdict {
+    let route @ (_, to) = bench.routes[0];
+    let payload_len = odd_size(bench);
+    // The first round may find no connection yet. The second fills the one that it made.
+    for _ in 0..2 {
+        for _ in 0..=UNBOUNDED_BYTES / payload_len.max(256) {
+            if bench.offer(route, 16, payload_len)? != Sent::Done {
+                break;
+            }
+        }
+        let complaint = "`send` said Done, so `MPI_Send` would have returned, but without \
+                         its sender's `progress` the fragment never arrived";
+        bench.progress_until(&[to], complaint, |it| Ok(!it.awaits_what_is_done()))?;
+        deliver_all(bench)?;
+        flush(bench, route, &bench.open_ranks())?;
+    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::abi::{self, BtlTable, Bytes, State};
 use super::{Host, Loaded, lend_sleep};
-use crate::component::MAX_PAYLOAD;
+use crate::limits::MAX_PAYLOAD;
 use crate::{
     Btl, Fragment, Inbox, Limits, MAX_HEADER, Payload, Peer, Result, Runtime, Sent, Sleep,
 };

@@ -13,21 +13,34 @@ type Setting = (usize, String, String);
 
 pub(super) fn read(path: &Path) -> Result<Vec<Setting>> {
     let refuse = |why| Error::Setting(format!("parameter file {}: {why}", path.display()));
-    let mut text = String::new();
+    read_text(path).and_then(|text| parse(&text)).map_err(refuse)
+}
+
+/// A file of settings, however an editor saved it, with `\n` at the end of each line.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text))
-        .map_err(|cause| refuse(cause.to_string()))?;
-    if text.len() as u64 > MAX_BYTES {
-        return Err(refuse("it is larger than the limit of 1 MiB".into()));
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|cause| cause.to_string())?;
+    decode(&bytes)
+}
+
+/// A stray byte, such as Latin-1 in a comment, does no harm. UTF-16 is full of zeros.
+fn decode(bytes: &[u8]) -> Result<String, String> {
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err("it is larger than the limit of 1 MiB".into());
     }
-    parse(&text).map_err(refuse)
+    if bytes.contains(&0) {
+        return Err("this is not UTF-8 text; save the file as UTF-8".into());
+    }
+    let text = String::from_utf8_lossy(bytes);
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 fn parse(text: &str) -> Result<Vec<Setting>, String> {
     let mut settings = Vec::new();
     let mut open_comment = None;
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-    for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
+    for (number, line) in (1..).zip(text.lines()) {
         let mut line = line.trim();
         while open_comment.is_some() || line.starts_with("/*") {
             let Some((_, rest)) = line.split_once("*/") else {
@@ -76,7 +89,14 @@ mod tests {
         let text = "\u{feff}# ours\r\n\r\nbtl\t=\ttcp,self # no sm\r\n/* two\nlines */ a = \"x # y\"\n\
                     // gone = 1\r--mca b  4k\nc = d#e";
         let expected = [(3, "btl", "tcp,self"), (5, "a", "x # y"), (7, "b", "4k"), (8, "c", "d#e")];
+        let text = &decode(&[text.as_bytes(), b"\n# gr\xf6\xdfe"].concat()).unwrap();
         assert_eq!(parse(text), Ok(expected.map(|(n, a, b)| (n, a.into(), b.into())).to_vec()));
+    }
+
+    #[test]
+    fn utf_16_is_refused_with_the_remedy() {
+        let bytes = Vec::from_iter("\u{feff}a = 1".encode_utf16().flat_map(u16::to_le_bytes));
+        assert_eq!(decode(&bytes), Err("this is not UTF-8 text; save the file as UTF-8".into()));
     }
 
     #[test]

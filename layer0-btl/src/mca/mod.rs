@@ -9,11 +9,13 @@ mod params;
 mod selection;
 
 pub use param::{Kind, Param};
-pub use params::{Params, Source};
-pub use selection::Selection;
+pub use params::Params;
+#[doc(hidden)]
+pub use {file::read_text, params::Source, selection::Selection};
 
 /// A component as `glassmpi info` lists it. A framework's own parameters go under the name `base`.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct ComponentInfo {
     /// Such as `btl`.
     pub framework: &'static str,
@@ -24,8 +26,15 @@ pub struct ComponentInfo {
 }
 
 /// The name among `known` that `typed` was probably meant to be.
+#[doc(hidden)]
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     known.into_iter().min_by_key(|name| strsim::damerau_levenshtein(typed, name))
+}
+
+/// A framework's `<framework>_base_verbose`. Recipes for Open MPI set anything from -1 to 1000.
+#[doc(hidden)]
+pub const fn verbose_param(name: &'static str, help: &'static str) -> Param {
+    Param { name, default: "0", kind: Kind::Int(-1, 1000), level: 8, help }
 }
 
 pub(crate) fn info() -> ComponentInfo {

@@ -17,6 +17,7 @@ pub struct Param {
 
 /// The values that a parameter takes.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Kind {
     /// A whole number from the first to the second: decimal or hex, perhaps with k, m or g.
     Int(i64, i64),
@@ -30,6 +31,7 @@ pub enum Kind {
 
 impl Kind {
     /// The number that `text` stands for (0 for free text), or else what would have been valid.
+    #[doc(hidden)]
     pub fn parse(self, text: &str) -> Result<i64, String> {
         let text = text.trim().to_ascii_lowercase();
         match self {
@@ -46,7 +48,9 @@ impl Kind {
             },
             Kind::Choice(names) => (0..)
                 .zip(names)
-                .find(|&(number, name)| *name == text || integer(&text) == Some(number))
+                .find(|&(number, name)| {
+                    name.eq_ignore_ascii_case(&text) || integer(&text) == Some(number)
+                })
                 .map(|(number, _)| number)
                 .ok_or_else(|| {
                     let choices: Vec<_> =
@@ -96,6 +100,7 @@ mod tests {
         let kind = Kind::Choice(&["ignore", "linear"]);
         assert_eq!(kind.parse("Linear"), Ok(1));
         assert_eq!(kind.parse("1"), Ok(1));
+        assert_eq!(Kind::Choice(&["TCP", "UDP"]).parse("UDP"), Ok(1));
         assert_eq!(kind.parse("2"), Err("one of ignore (0), linear (1)".into()));
     }
 }

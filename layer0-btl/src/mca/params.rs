@@ -62,6 +62,7 @@ pub struct Params {
 
 impl Params {
     /// The launcher hands `--mca NAME VALUE` to its ranks as a variable with this prefix.
+    #[doc(hidden)]
     pub const COMMAND_LINE_PREFIX: &str = "GLASS_CLI_MCA_";
 
     /// Puts the environment, and then the parameter files, beneath what is already set.
@@ -87,14 +88,17 @@ impl Params {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        match (self.text(&FILES), env::home_dir()) {
+        match (self.text(&FILES).trim(), env::home_dir()) {
             ("", None) => Vec::new(),
             ("", Some(home)) => [".glassmpi", ".openmpi"]
                 .iter()
                 .map(|folder| home.join(folder).join("mca-params.conf"))
                 .filter(|path| path.exists())
                 .collect(),
-            (list, _) => list.split(',').map(PathBuf::from).collect(),
+            (list, _) => {
+                let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());
+                names.map(PathBuf::from).collect()
+            }
         }
     }
 
@@ -106,6 +110,7 @@ impl Params {
     }
 
     /// Sets a parameter, in place of any value that it has.
+    #[doc(hidden)]
     pub fn set(&mut self, name: &str, value: impl ToString, source: Source) {
         self.settings.insert(canonical(name), (value.to_string(), source));
     }
@@ -115,6 +120,7 @@ impl Params {
     }
 
     /// Everything that was set, as name, value and source, whether or not a component knows it.
+    #[doc(hidden)]
     pub fn settings(&self) -> impl Iterator<Item = (&str, &str, &Source)> {
         self.settings.iter().map(|(name, (value, source))| (&**name, &**value, source))
     }
@@ -125,6 +131,7 @@ impl Params {
     }
 
     /// Who set the value.
+    #[doc(hidden)]
     pub fn source(&self, param: &Param) -> &Source {
         self.settings.get(param.name).map_or(&Source::Default, |(_, source)| source)
     }
@@ -156,4 +163,17 @@ impl Params {
 /// Names ignore letter case, and `vader` is Open MPI's former name for `sm`.
 fn canonical(name: &str) -> String {
     name.to_ascii_lowercase().replace("btl_vader_", "btl_sm_")
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    #[test]
+    fn a_list_of_files_may_have_spaces_and_a_last_comma() {
+        let params = Params::default().with(FILES.name, "a.conf, my b.conf,");
+        assert_eq!(params.files(), ["a.conf", "my b.conf"].map(PathBuf::from));
+    }
 }

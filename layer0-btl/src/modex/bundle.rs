@@ -3,6 +3,7 @@
 use super::{Card, Modex, Peer, ProcessName};
 use crate::{Error, Result};
 
+#[doc(hidden)]
 impl Modex {
     /// The cards of `peers`, for another process's [`Modex::introduce_all`].
     pub fn bundle_cards(&self, peers: impl Iterator<Item = Peer>) -> Result<Vec<u8>> {
@@ -18,7 +19,7 @@ impl Modex {
         let bundle = Card::from_bytes(bundle).unwrap_or_default();
         for &name in names.iter().filter(|name| name.job != self.job) {
             let (peer, why) = (self.peer_named(name), "its address card was not passed on");
-            self.introduce(name, bundle.get(&label(name)).ok_or(Error::Protocol { peer, why })?)?;
+            self.keep_card(peer, bundle.get(&label(name)).ok_or(Error::Protocol { peer, why })?)?;
         }
         Ok(())
     }

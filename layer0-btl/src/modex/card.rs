@@ -23,7 +23,7 @@ impl Card {
     }
 
     /// Keys and values in turn, each after its length.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         for field in self.lines.iter().flat_map(|(key, value)| [key, value]) {
             bytes.extend((field.len() as u32).to_le_bytes());

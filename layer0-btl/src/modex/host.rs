@@ -85,6 +85,7 @@ impl Modex {
     }
 
     /// Has the launcher said that the whole job is on this host? Asking fetches no card.
+    #[doc(hidden)]
     pub fn is_one_host(&self) -> bool {
         self.host.has_whole_job
     }

@@ -119,6 +119,7 @@ impl Modex {
     }
 
     /// Joins the job that the launcher made. With no launcher, this process is a job of one.
+    #[doc(hidden)]
     pub fn from_launcher() -> Result<Modex> {
         match pmi::Pmi::from_environment()? {
             Some(pmi) => Ok(Modex::new(pmi.rank, pmi.size, pmi.job.clone(), Box::new(pmi))),
@@ -157,6 +158,7 @@ impl Modex {
     }
 
     /// Blocks until the barrier that this rank has entered is over.
+    #[doc(hidden)]
     pub fn finish_barrier(&self) -> Result<()> {
         while !self.barrier_is_over()? {
             let mut sleep = Sleep::default();
@@ -167,16 +169,19 @@ impl Modex {
     }
 
     /// The first half of [`Modex::barrier`], for a rank that must keep messages moving.
+    #[doc(hidden)]
     pub fn enter_barrier(&self) -> Result<()> {
         self.keeper.borrow_mut().enter_barrier()
     }
 
     /// The second half of [`Modex::barrier`]. It never blocks.
+    #[doc(hidden)]
     pub fn barrier_is_over(&self) -> Result<bool> {
         self.keeper.borrow_mut().barrier_is_over()
     }
 
     /// Has `sleep` end when the barrier may be over.
+    #[doc(hidden)]
     pub fn arm(&self, sleep: &mut Sleep) {
         match self.keeper.borrow().descriptor() {
             Some(descriptor) => sleep.until_readable(descriptor),
@@ -197,12 +202,6 @@ impl Modex {
         self.keep_card(peer, &bytes)
     }
 
-    /// Makes a process of another job reachable, given its [`Card::to_bytes`].
-    pub fn introduce(&self, name: ProcessName, card: &[u8]) -> Result<Peer> {
-        let peer = self.peer_named(name);
-        self.keep_card(peer, card).map(|_| peer)
-    }
-
     fn keep_card(&self, peer: Peer, bytes: &[u8]) -> Result<Rc<Card>> {
         let why = "its address card is damaged, or comes from another MPI";
         let card = Rc::new(Card::from_bytes(bytes).ok_or(Error::Protocol { peer, why })?);
@@ -212,11 +211,13 @@ impl Modex {
     }
 
     /// Has this process ever heard of one in another job?
+    #[doc(hidden)]
     pub fn knows_other_jobs(&self) -> bool {
         !self.outsiders.borrow().is_empty()
     }
 
     /// The name by which everyone knows `peer`.
+    #[doc(hidden)]
     pub fn name_of(&self, peer: Peer) -> ProcessName {
         match peer.index().checked_sub(self.size) {
             None => ProcessName { job: self.job, rank: peer.0.into() },
@@ -225,6 +226,7 @@ impl Modex {
     }
 
     /// Our number for the process of this name. A new name gets a new number.
+    #[doc(hidden)]
     pub fn peer_named(&self, name: ProcessName) -> Peer {
         if name.job == self.job && name.rank < self.size as u64 {
             return Peer(name.rank as u32);
@@ -238,12 +240,14 @@ impl Modex {
     }
 
     /// Tells the launcher that this rank ends in good order.
+    #[doc(hidden)]
     pub fn finalize(&self) -> Result<()> {
         self.servant.take().into_iter().for_each(servant::Servant::dismiss);
         self.keeper.borrow_mut().finalize()
     }
 
     /// Asks the launcher to end the whole job. The caller then exits.
+    #[doc(hidden)]
     pub fn abort(&self, exit_code: i32) {
         if let Ok(mut keeper) = self.keeper.try_borrow_mut() {
             keeper.abort(exit_code);

@@ -23,6 +23,7 @@ pub struct Program {
     pub hints: Vec<(&'static str, Vec<u8>)>,
 }
 
+#[doc(hidden)]
 impl Modex {
     /// Which of the launcher's programs this process runs, if it says.
     pub fn program_number(&self) -> Option<i32> {

@@ -18,7 +18,7 @@ use std::io;
 
 pub use copier::Copier;
 pub(crate) use copy::prepare_to_read;
-pub use copy::{STREAM_FROM, copy_bytes, copy_for_peer, copy_through_cache, prepare_to_write};
+pub use copy::{STREAM_FROM, copy_bytes, copy_through_cache, prepare_to_write};
 pub(crate) use cores::cores;
 pub use cores::{current_core, move_to_core_of};
 pub use doorbell::Doorbell;

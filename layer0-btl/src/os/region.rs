@@ -68,7 +68,7 @@ impl SharedRegion {
     }
 
     /// Takes every page's fault now, if the kernel can (5.14 and later), and not at its first store.
-    pub fn prefault(&self) {
+    pub(crate) fn prefault(&self) {
         let _ = self.mapping.advise(memmap2::Advice::PopulateWrite);
     }
 

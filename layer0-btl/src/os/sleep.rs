@@ -50,14 +50,16 @@ impl Sleep {
     }
 
     /// How many descriptors can end it.
+    #[doc(hidden)]
     pub fn descriptors(&self) -> usize {
         self.descriptors.len()
     }
 
     /// Sleeps. Returns whether a descriptor, rather than the time limit or a signal, ended it.
     pub fn until_woken(mut self) -> bool {
-        let limit = self.limit.into_iter().chain(self.next_look).min().map(|limit| {
-            libc::timespec { tv_sec: limit.as_secs() as _, tv_nsec: limit.subsec_nanos().into() }
+        let limit = self.longest().map(|limit| libc::timespec {
+            tv_sec: limit.as_secs() as _,
+            tv_nsec: limit.subsec_nanos().into(),
         });
         let limit = limit.as_ref().map_or(ptr::null(), ptr::from_ref);
         let count = self.descriptors.len() as _;
@@ -66,7 +68,12 @@ impl Sleep {
     }
 
     pub(crate) fn into_reasons(self) -> (Vec<libc::pollfd>, Option<Duration>) {
-        (self.descriptors, self.limit)
+        let longest = self.longest();
+        (self.descriptors, longest)
+    }
+
+    fn longest(&self) -> Option<Duration> {
+        self.limit.into_iter().chain(self.next_look).min()
     }
 
     pub(crate) fn is_readable(descriptor: RawFd) -> bool {
@@ -74,5 +81,20 @@ impl Sleep {
         glance.until_readable(descriptor);
         glance.cancel();
         glance.until_woken()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+
+    /// A loaded component that wraps `tcp` must still wake to notice a silent network.
+    #[test]
+    fn a_routine_check_is_among_the_reasons_that_a_component_passes_on() {
+        let mut sleep = Sleep::default();
+        sleep.look_again_after(Duration::from_secs(6));
+        assert_eq!(sleep.into_reasons().1, Some(Duration::from_secs(6)));
     }
 }

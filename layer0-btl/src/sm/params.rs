@@ -2,7 +2,8 @@
 
 use super::SmBtl;
 use super::ring::Ring;
-use crate::component::{Component, MAX_PAYLOAD, eager_limit_param};
+use crate::component::Component;
+use crate::limits::{MAX_PAYLOAD, eager_limit_param};
 use crate::mca::{Kind, Param};
 use crate::{Limits, Result, Runtime};
 

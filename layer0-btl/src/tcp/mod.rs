@@ -1,9 +1,19 @@
 //! The `tcp` BTL reaches any rank that the network does.
 //!
 //! This file is the path of a fragment over an open connection; `writer.rs` and `reader.rs` make the
-//! system calls, in the format of `wire.rs`. Connections are made on first use, in `connect.rs`.
+//! system calls, in the format of `wire.rs`. The rest of the folder is rarer work:
+//!
+//! | Files | Question |
+//! |---|---|
+//! | `network.rs`, `params.rs` | Where does a rank listen, and which of a peer's addresses are worth trying? |
+//! | `connect.rs`, `dial.rs`, `answer.rs` | How is a connection made, on first use? |
+//! | `burst.rs` | How do many short sends share a packet? |
+//! | `close.rs`, `silence.rs` | Has the peer finished, or died, or been cut off? |
+//! | `port.rs`, `line.rs` | How do two jobs meet, for `MPI_Comm_connect`? |
 
+mod answer;
 mod burst;
+mod close;
 mod connect;
 mod dial;
 mod line;
@@ -24,7 +34,7 @@ use std::time::Duration;
 use slab::Slab;
 use socket2::Socket;
 
-use self::connect::Stranger;
+use self::answer::Stranger;
 use self::dial::Dial;
 pub use self::line::Line;
 use self::network::Network;

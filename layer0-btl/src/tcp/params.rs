@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::TcpBtl;
-use crate::component::{Component, MAX_PAYLOAD, eager_limit_param};
+use crate::component::Component;
+use crate::limits::{MAX_PAYLOAD, eager_limit_param};
 use crate::mca::{Kind, Param, Params};
 use crate::{Btl, Limits, Result, Runtime};
 

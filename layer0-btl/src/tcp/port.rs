@@ -9,18 +9,17 @@ use std::time::Duration;
 
 use socket2::Socket;
 
+use super::answer::MOST_STRANGERS;
 use super::dial::{self, Dial};
 use super::line::Line;
 use super::network::{Network, allowed_interfaces};
 use super::params::{ACCEPT_TIMEOUT, CONNECT_TIMEOUT};
-use super::wire::Secret;
+use super::wire::{Secret, is_same_secret};
 use crate::{Result, Runtime, Sleep, os};
 
 const SCHEME: &str = "glass1";
 /// More would not fit in `MPI_MAX_PORT_NAME`, once it is published.
 const MOST_ADDRESSES: usize = 8;
-/// Callers that have not shown the secret yet. Past this many, the oldest is dropped.
-const MOST_STRANGERS: usize = 128;
 
 /// A listening socket. It is on the same networks as the `tcp` BTL, whether or not that is in use.
 pub struct Port {
@@ -65,16 +64,11 @@ impl Port {
             let Some(line) = strangers.pop_front() else { break };
             match line.receive(size_of::<Secret>()) {
                 Ok(None) => strangers.push_back(line),
-                Ok(Some(shown)) if self.is_secret(&shown) => return Ok(Some(line)),
+                Ok(Some(shown)) if is_same_secret(&shown, self.secret) => return Ok(Some(line)),
                 Ok(Some(_)) | Err(_) => {}
             }
         }
         Ok(None)
-    }
-
-    /// As one number, so that the time taken says nothing about which bytes were right.
-    fn is_secret(&self, shown: &[u8]) -> bool {
-        shown.try_into().ok().map(u128::from_ne_bytes) == Some(u128::from_ne_bytes(self.secret))
     }
 
     /// Has `sleep` end when [`Port::answer`] may find a caller.

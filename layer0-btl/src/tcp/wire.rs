@@ -6,10 +6,15 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use crate::component::MAX_PAYLOAD;
+use crate::limits::MAX_PAYLOAD;
 use crate::{Fragment, MAX_HEADER, ProcessName};
 
 pub(super) type Secret = [u8; 16];
+
+/// As one number, so that the time taken says nothing about which bytes were right.
+pub(super) fn is_same_secret(shown: &[u8], secret: Secret) -> bool {
+    shown.try_into().ok().map(u128::from_ne_bytes) == Some(u128::from_ne_bytes(secret))
+}
 
 /// Who is calling, and the proof that it has read the listener's card.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]

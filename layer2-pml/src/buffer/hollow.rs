@@ -5,6 +5,7 @@ use std::ptr;
 use super::{Buffer, Memory};
 use crate::{Datatype, Primitive};
 
+#[doc(hidden)]
 impl Buffer {
     /// `len` bytes that are nowhere. Copies to and from them do nothing, and take no time.
     ///

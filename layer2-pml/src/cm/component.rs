@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
+use glass_btl::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 use glass_btl::{Error, Result, Runtime};
 
 use super::{Mtl, SoftMtl, soft};
@@ -15,13 +15,8 @@ const MTL: Param = Param {
     level: 2,
     help: "The MTLs that the cm PML may use. The first that opens wins: loaded ones, then soft.",
 };
-const VERBOSE: Param = Param {
-    name: "mtl_base_verbose",
-    default: "0",
-    kind: Kind::Int(0, 100),
-    level: 8,
-    help: "Above 0, say why each MTL was or was not selected.",
-};
+const VERBOSE: Param =
+    verbose_param("mtl_base_verbose", "Above 0, say why each MTL was or was not selected.");
 
 /// The first MTL that is allowed and can run here, with its name.
 pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn Mtl>)> {

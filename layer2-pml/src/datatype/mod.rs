@@ -34,7 +34,9 @@ mod signature;
 use std::ops::Range;
 use std::rc::Rc;
 
+#[doc(hidden)]
 pub use array::{Distributed, Distribution, Order, Subrange};
+#[doc(hidden)]
 pub use ascent::Ascent;
 use bounds::Bounds;
 use layout::{Layout, Visitor};
@@ -59,6 +61,7 @@ struct Description {
 
 /// Why a datatype could not be constructed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum DatatypeError {
     /// A size, bound or displacement does not fit in an address.
     #[error("the type's size or extent does not fit in an MPI_Aint; check its counts and strides")]
@@ -96,6 +99,7 @@ impl Datatype {
     }
 
     /// The strictest alignment that C gives any of the basic elements.
+    #[doc(hidden)]
     pub fn alignment(&self) -> usize {
         self.0.alignment
     }
@@ -129,6 +133,7 @@ impl Datatype {
 
     /// Where `count` elements start, if their packed stream lies in memory just as it is.
     #[inline]
+    #[doc(hidden)]
     pub fn contiguous_offset(&self, count: usize) -> Option<isize> {
         let layout = &self.0.layout;
         let no_gaps = layout.is_run() && (self.extent() == layout.size as isize || count == 1);
@@ -136,6 +141,7 @@ impl Datatype {
     }
 
     /// The kind of every basic element, if they are all of one kind.
+    #[doc(hidden)]
     pub fn primitive(&self) -> Option<Primitive> {
         match self.0.signature {
             Signature::Uniform(_, primitive) => Some(primitive),
@@ -145,11 +151,13 @@ impl Datatype {
 
     /// How many basic elements the first `bytes` of the packed stream hold (`MPI_Get_elements`),
     /// or `None` if they end inside one. A pair counts as two.
+    #[doc(hidden)]
     pub fn elements_in(&self, bytes: usize) -> Option<usize> {
         self.convert(bytes, |totals| totals.size, |totals| totals.elements)
     }
 
     /// The reverse of [`Datatype::elements_in`], or `None` if there cannot be so many.
+    #[doc(hidden)]
     pub fn bytes_in(&self, elements: usize) -> Option<usize> {
         self.convert(elements, |totals| totals.elements, |totals| totals.size)
     }
@@ -168,6 +176,7 @@ impl Datatype {
 
     /// Calls `visit` with each stretch of basic elements of one kind in one element of this type,
     /// and the stretch's length.
+    #[doc(hidden)]
     pub fn for_each_primitive(&self, mut visit: impl FnMut(Primitive, usize)) {
         self.0.signature.for_each(&mut visit);
     }

@@ -2,10 +2,13 @@
 
 use std::ffi::c_long;
 
+use strum::VariantArray;
+
 /// What a predefined datatype holds. Types that differ only in name, such as `MPI_INT`,
 /// `MPI_INT32_T` and `MPI_INTEGER`, share one kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, VariantArray)]
 #[allow(missing_docs, reason = "the numbers are named as in Rust")]
+#[non_exhaustive]
 pub enum Primitive {
     /// `MPI_BYTE` and `MPI_PACKED`: bits with no meaning.
     Byte,
@@ -56,49 +59,8 @@ pub enum Primitive {
 }
 
 impl Primitive {
-    /// Every kind.
-    pub const ALL: [Primitive; 37] = {
-        use Primitive::*;
-        [
-            Byte,
-            Char,
-            WideChar,
-            I8,
-            I16,
-            I32,
-            I64,
-            I128,
-            U8,
-            U16,
-            U32,
-            U64,
-            Long,
-            UnsignedLong,
-            Bool,
-            Logical16,
-            Logical32,
-            Logical64,
-            Logical128,
-            F16,
-            F32,
-            F64,
-            F128,
-            LongDouble,
-            ComplexF16,
-            ComplexF32,
-            ComplexF64,
-            ComplexF128,
-            ComplexLongDouble,
-            FloatInt,
-            DoubleInt,
-            LongInt,
-            TwoInt,
-            ShortInt,
-            LongDoubleInt,
-            TwoFloat,
-            TwoDouble,
-        ]
-    };
+    /// Every kind, in the order of their numbers.
+    pub const ALL: &[Primitive] = Primitive::VARIANTS;
 
     /// The bytes that one element takes in the packed stream, where a pair has no padding.
     pub const fn size(self) -> usize {

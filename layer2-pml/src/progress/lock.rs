@@ -86,6 +86,7 @@ impl Progress {
     ///
     /// # Safety
     /// Every later use of this rank, by any thread, is made while holding `lock`.
+    #[doc(hidden)]
     pub unsafe fn share_between_threads(&self, lock: &'static RankLock) {
         self.lock.set(Some(lock));
     }

@@ -66,6 +66,7 @@ impl Progress {
     }
 
     /// Puts another PML in front of the chosen one, to watch it.
+    #[doc(hidden)]
     pub fn wrap_pml(self, wrap: impl FnOnce(Box<dyn Pml>) -> Box<dyn Pml>) -> Progress {
         Progress { pml: wrap(self.pml), ..self }
     }
@@ -200,6 +201,7 @@ impl Progress {
     }
 
     /// The launcher's barrier, with messages kept moving: peers may still need this rank.
+    #[doc(hidden)]
     pub fn launcher_barrier(&self) -> Result<()> {
         let modex = &self.runtime.modex;
         modex.enter_barrier()?;

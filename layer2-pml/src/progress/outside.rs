@@ -35,11 +35,12 @@ impl Progress {
     }
 
     /// Is a future in [`Progress::until_outside`]? Then the rank may go on without any message.
-    pub fn is_waiting_outside(&self) -> bool {
+    pub(super) fn is_waiting_outside(&self) -> bool {
         !self.alarms.borrow().is_empty()
     }
 
     /// Adds the reasons of every future in [`Progress::until_outside`] to `sleep`.
+    #[doc(hidden)]
     pub fn arm_outside(&self, sleep: &mut Sleep) {
         self.alarms.borrow().iter().for_each(|(_, arm)| arm(sleep));
     }

@@ -23,6 +23,7 @@ pub(super) type Watchman = Box<dyn Fn(Stall, &mut Sleep)>;
 
 impl Progress {
     /// Calls `watchman` before each sleep, to which it may add reasons to wake. There is only one.
+    #[doc(hidden)]
     pub fn watch_stalls(&self, watchman: impl Fn(Stall, &mut Sleep) + 'static) {
         self.watchman.get_or_init(|| Box::new(watchman));
     }

@@ -1,60 +1,6 @@
-//! The names of the algorithms, which operations have which, and which calls each can take.
+//! Which operations have which algorithms, and which calls each can take.
 
-use std::fmt;
-
-use strum::IntoStaticStr;
-
-use crate::{Call, Operation};
-
-/// An algorithm, by Open MPI's name for it. One name can stand for the same idea in several
-/// operations, and Open MPI has several names for some ideas.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-#[allow(missing_docs, reason = "each is described in its own file, and in the book")]
-pub enum Algorithm {
-    AllgatherReduce,
-    BasicLinear,
-    Binary,
-    BinaryTree,
-    Binomial,
-    Bruck,
-    #[strum(serialize = "bruck-k-fanout")]
-    BruckKFanout,
-    Butterfly,
-    Chain,
-    Default,
-    #[strum(serialize = "direct-messaging")]
-    DirectMessaging,
-    Dissemination,
-    DoubleRing,
-    #[strum(serialize = "in-order_binary")]
-    InOrderBinary,
-    Knomial,
-    Linear,
-    LinearNb,
-    LinearSync,
-    ModifiedBruck,
-    Neighbor,
-    #[strum(serialize = "non-overlapping")]
-    NonOverlapping,
-    #[strum(serialize = "nonoverlapping")]
-    ReduceThenBcast,
-    Pairwise,
-    Pipeline,
-    Rabenseifner,
-    RecursiveDoubling,
-    RecursiveHalving,
-    Ring,
-    ScatterAllgather,
-    ScatterAllgatherRing,
-    SegmentedRing,
-    Sparbit,
-    SplitBinaryTree,
-    Tree,
-    TwoProc,
-    /// One that belongs to a single component, which also runs it.
-    Own(&'static str),
-}
+use crate::{Algorithm, Call, Operation};
 
 /// The algorithms that can be forced for an operation. The first is number 1, as in Open MPI; any
 /// that Open MPI lacks come last. The list is empty where there is no choice.
@@ -95,14 +41,6 @@ pub fn catalogue(operation: Operation) -> &'static [Algorithm] {
 }
 
 impl Algorithm {
-    /// The name that forces it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Algorithm::Own(name) => name,
-            _ => self.into(),
-        }
-    }
-
     /// Can this algorithm of the call's catalogue carry it out on so many ranks?
     pub fn fits(self, call: &Call, ranks: usize) -> bool {
         use Algorithm::*;
@@ -118,12 +56,6 @@ impl Algorithm {
             Binary | Pairwise | RecursiveHalving | Ring | SegmentedRing => call.is_commutative(),
             _ => true,
         }
-    }
-}
-
-impl fmt::Display for Algorithm {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(self.name())
     }
 }
 

@@ -11,6 +11,7 @@ mod barrier;
 mod bcast;
 mod catalogue;
 mod gather;
+mod names;
 mod neighbor;
 mod reduce;
 mod reduce_scatter;
@@ -18,8 +19,9 @@ mod scan;
 mod scatter;
 pub(crate) mod shape;
 
+pub use self::catalogue::catalogue;
 pub(crate) use self::catalogue::is_alltoall_in_place;
-pub use self::catalogue::{Algorithm, catalogue};
+pub use self::names::Algorithm;
 use self::shape::{Blocks, Cuts};
 use crate::{Call, Choice, Team, Work};
 

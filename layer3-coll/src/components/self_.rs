@@ -6,7 +6,7 @@ use glass_btl::Result;
 use glass_btl::mca::{Param, Params};
 
 use crate::{Algorithm, Call, Choice, Communicator, Component, Module, Offer};
-use crate::{Operation, Style, Team, Work};
+use crate::{Operands, Operation, Style, Team, Work};
 
 pub(super) const PRIORITY: Param = super::priority("coll_self_priority", "75");
 
@@ -71,6 +71,10 @@ async fn copy(team: &Team<'_>, call: &Call) {
         }
         // Rank 0 gets no result from an exclusive scan.
         Call::Exscan(_) => {}
-        _ => call.operands().into_iter().for_each(|operands| operands.keep_input(team)),
+        _ => {
+            if let Some(Operands { send: Some(send), recv, .. }) = call.operands() {
+                team.copy(send, recv);
+            }
+        }
     }
 }

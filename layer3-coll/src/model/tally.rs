@@ -11,9 +11,9 @@ pub struct Tally {
     pub bytes: u128,
     /// When the last rank left the call.
     pub seconds: f64,
-    /// Up to [`Tally::ROUNDS_KEPT`] rounds.
+    /// Up to `ROUNDS_KEPT` rounds.
     pub first_rounds: Vec<Round>,
-    /// Up to [`Tally::HOPS_KEPT`] messages.
+    /// Up to `HOPS_KEPT` messages.
     pub first_hops: Vec<Hop>,
     /// Why the run did not reach its end.
     pub cut: Option<Cut>,
@@ -58,9 +58,9 @@ pub struct Round {
 
 impl Tally {
     /// How many rounds are recorded in detail.
-    pub const ROUNDS_KEPT: usize = 32;
+    const ROUNDS_KEPT: usize = 32;
     /// How many messages are.
-    pub const HOPS_KEPT: usize = 10_000;
+    const HOPS_KEPT: usize = 10_000;
 
     pub(super) fn add(&mut self, hop: Hop) {
         self.rounds = self.rounds.max(hop.round);

@@ -105,7 +105,6 @@ unsafe fn by_blocks<T: Copy, F: Function<T>>(
             done += step;
             // Or the compiler vectorises this loop too, across blocks, with slow gathers.
             std::hint::black_box(());
-            // Or the compiler also vectorizes across blocks, with gathers that are far slower.
             compiler_fence(Ordering::SeqCst);
         }
         one_by_one::<T, F>(left.add(done), right.add(done), result.add(done), (len - done) % step);

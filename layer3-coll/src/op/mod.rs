@@ -29,6 +29,7 @@ use kernel::{Kernel, Vectors};
 
 /// The predefined operators. Integer arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Operator {
     /// `MPI_SUM`
     Sum,

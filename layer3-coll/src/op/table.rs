@@ -25,7 +25,6 @@ pub(super) fn kernel(operator: Operator, primitive: Primitive, vectors: Vectors)
         Byte => row.bitwise(),
         // The standard leaves `MPI_CHAR` out, but other libraries allow it and programs use it.
         Char => row.integer::<c_char, u8>(),
-        WideChar => None,
         I8 => row.integer::<i8, u8>(),
         I16 => row.integer::<i16, u16>(),
         I32 => row.integer::<i32, u32>(),
@@ -60,6 +59,8 @@ pub(super) fn kernel(operator: Operator, primitive: Primitive, vectors: Vectors)
         LongDoubleInt => row.located::<wide_float::LongDouble, i32>(),
         TwoFloat => row.located::<f32, f32>(),
         TwoDouble => row.located::<f64, f64>(),
+        // `wchar_t` has no arithmetic.
+        _ => None,
     }
 }
 

@@ -122,7 +122,7 @@ fn every_real_and_complex_format_calculates() {
 
 #[test]
 fn a_tie_goes_to_the_lower_index() {
-    for pair in Primitive::ALL.into_iter().filter(|primitive| primitive.pair().is_some()) {
+    for pair in Primitive::ALL.iter().copied().filter(|primitive| primitive.pair().is_some()) {
         let number = |primitive: Primitive, value: i64| match primitive {
             I16 | I32 | Long => value.to_le_bytes()[..primitive.size()].to_vec(),
             _ => encode(primitive, &[value as f64]),
@@ -143,7 +143,7 @@ fn a_tie_goes_to_the_lower_index() {
 fn every_path_gives_the_same_bits() {
     let mut rng = Rng::with_seed(2);
     for (operator, primitive) in
-        COMPUTING.into_iter().flat_map(|op| Primitive::ALL.map(|p| (op, p)))
+        COMPUTING.into_iter().flat_map(|op| Primitive::ALL.iter().map(move |&p| (op, p)))
     {
         let Some(reduction) = Reduction::predefined(operator, primitive) else { continue };
         let size = primitive.size();

@@ -80,10 +80,10 @@ fn describe(component: &ComponentInfo, param: &Param, params: &Params) -> Vec<(S
     let (kind, valid) = match param.kind {
         Kind::Int(..) => ("int", Vec::new()),
         Kind::Bool => ("bool", Vec::new()),
-        Kind::Text => ("string", Vec::new()),
         Kind::Choice(names) => {
             ("int", names.iter().enumerate().map(|(n, name)| format!("{n}:{name:?}")).collect())
         }
+        _ => ("string", Vec::new()),
     };
     let heading = format!(
         "parameter \"{name}\" (current value: \"{value}\", data source: {source}, \

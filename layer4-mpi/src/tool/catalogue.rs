@@ -104,7 +104,7 @@ fn choices(param: &Param) -> Option<Enumeration> {
     match param.kind {
         Kind::Bool => Some(Enumeration { name: param.name, items: &["false", "true"] }),
         Kind::Choice(items) => Some(Enumeration { name: param.name, items }),
-        Kind::Int(..) | Kind::Text => None,
+        _ => None,
     }
 }
 

@@ -23,7 +23,7 @@ pub fn datatype(param: &Param) -> MPI_Datatype {
     match param.kind {
         Kind::Text => MPI_CHAR,
         Kind::Int(min, max) if !is_int(min) || !is_int(max) => MPI_COUNT,
-        Kind::Int(..) | Kind::Bool | Kind::Choice(_) => MPI_INT,
+        _ => MPI_INT,
     }
 }
 

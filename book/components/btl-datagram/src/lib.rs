@@ -89,16 +89,14 @@ fn parse<'a>(datagram: &'a [u8], secret: &Secret) -> Option<(Peer, u8, &'a [u8],
 
 impl Btl for Datagram {
     fn limits(&self) -> Limits {
-        Limits {
-            name: "datagram",
-            // Above tcp, below sm.
-            exclusivity: 200,
-            eager_limit: self.eager_limit,
-            max_send_size: MAX_PAYLOAD,
-            latency: 5,
-            bandwidth: 10_000,
-            shared_memory: false,
-        }
+        let mut limits = Limits::named("datagram");
+        // Above tcp, below sm.
+        limits.exclusivity = 200;
+        limits.eager_limit = self.eager_limit;
+        limits.max_send_size = MAX_PAYLOAD;
+        limits.latency = 5;
+        limits.bandwidth = 10_000;
+        limits
     }
 
     fn address(&self) -> Vec<u8> {

@@ -72,7 +72,9 @@ impl<B: Btl> Btl for Watched<B> {
 pub fn conformance_stages<B: Btl + 'static>(open: fn(&Rc<Runtime>) -> Result<B>) -> Vec<Stage> {
     let stage = |stage: &'static conformance::Stage| {
         let reread = match stage.name {
-            "every size" | "a full queue" | "partial writes" => "btl/tcp.md#the-idea",
+            "every size" | "a full queue" | "partial writes" | "an honest answer" => {
+                "btl/tcp.md#the-idea"
+            }
             "sleeping" => "pml/progress.md#the-idea",
             _ => "btl/interface.md#the-idea",
         };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glass_bml::Bml;
 use glass_btl::mca::Params;
-use glass_btl::{Btl, InProcessBtl, Limits, Peer, Runtime, Seat, Unruly};
+use glass_btl::{Btl, InProcessBtl, Peer, Runtime, Seat, Unruly};
 use glass_pml::{Buffer, Envelope, Mode, Mtl, Pattern, Status, Ticket};
 
 use super::Socket;
@@ -102,7 +102,8 @@ impl Bench {
             seed.map_or(String::new(), |seed| format!("; seed {seed} reorders the packets"));
         forget();
         tell(format!("the eager limit is {eager_limit}, and max_payload {max_payload}{order}"));
-        let limits = Limits { eager_limit, max_send_size: max_payload, ..InProcessBtl::LIMITS };
+        let mut limits = InProcessBtl::LIMITS;
+        (limits.eager_limit, limits.max_send_size) = (eager_limit, max_payload);
         let (meter, mut random) =
             (Rc::<Meter>::default(), fastrand::Rng::with_seed(seed.unwrap_or(0)));
         let start = |(rank, (seat, btl)): (usize, (Seat, InProcessBtl))| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glass_pml::Buffer;
 
 use super::Fold;
-use crate::{Operands, Reduction, Team};
+use crate::{Reduction, Team};
 
 /// What this rank has combined so far. It starts out as the input itself, which is never copied:
 /// the first combination reads the input and writes the store.
@@ -111,13 +111,4 @@ pub(crate) fn settle(result: &Buffer, home: &Buffer) {
 #[inline]
 fn is_same_memory(one: &Buffer, other: &Buffer) -> bool {
     one.contiguous().is_some() && one.contiguous() == other.contiguous()
-}
-
-impl Operands {
-    /// Makes this rank's input the result, as it is when no other rank contributes.
-    pub(crate) fn keep_input(&self, team: &Team) {
-        if let Some(send) = &self.send {
-            team.copy(send, &self.recv);
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! `tuned`: picks the algorithm that suits the number of ranks and the size of the data.
 
-mod cutoffs;
+mod cutoff;
 mod dynamic;
 mod fixed;
 mod rules;
@@ -11,8 +11,8 @@ use std::rc::Rc;
 use glass_btl::Result;
 use glass_btl::mca::{Param, Params};
 
-use self::cutoffs::Cutoffs;
 use self::dynamic::Dynamic;
+use self::fixed::Cutoffs;
 pub use self::rules::size_in_rules;
 use self::rules::{Rules, Spread};
 use crate::algorithms::{self, catalogue};

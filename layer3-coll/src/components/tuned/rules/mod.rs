@@ -4,18 +4,14 @@ mod classic;
 mod json;
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Read;
 use std::ops::RangeInclusive;
 
-use glass_btl::mca::Kind;
+use glass_btl::mca::{Kind, read_text};
 use glass_btl::{Error, Result};
 
 use crate::algorithms::catalogue;
 use crate::{Algorithm, Basis, Call, Choice, Communicator, Operation};
-
-const MAX_BYTES: u64 = 1 << 20;
 
 /// A whole rules file.
 pub(super) struct Rules {
@@ -57,22 +53,11 @@ struct Flaw(usize, String);
 impl Rules {
     pub fn read(path: &str) -> Result<Rules> {
         let refuse = |why| Error::Setting(format!("collective rules file {path}: {why}"));
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| refuse(cause.to_string()))?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(refuse("it is larger than the limit of 1 MiB".into()));
-        }
-        Rules::parse(&String::from_utf8_lossy(&bytes))
+        Rules::parse(&read_text(path.as_ref()).map_err(refuse)?)
             .map_err(|Flaw(line, why)| refuse(format!("line {line}: {why}")))
     }
 
     fn parse(text: &str) -> Result<Rules, Flaw> {
-        if text.contains('\0') {
-            return Err(Flaw(1, "this is not UTF-8 text; save the file as UTF-8".into()));
-        }
-        let text = &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let mut rules = Rules { groups: Operation::ALL.iter().map(|_| Vec::new()).collect() };
         match text.trim_start().starts_with(['{', '[', '/']) {
             true => json::parse(text, &mut rules)?,

@@ -9,19 +9,19 @@ use std::rc::Rc;
 use glass_btl::mca::{Kind, Param, Params, Source};
 use glass_btl::{Error, Peer, Result, Runtime};
 
+use super::SELECTION;
 use crate::Component;
-use crate::framework::SELECTION;
 
 const KEY: &str = "coll";
 
-pub(crate) fn publish(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
+pub(super) fn publish(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
     if runtime.modex.me() == Peer(0) {
         runtime.modex.put(KEY, describe(&runtime.params, components)?.as_bytes());
     }
     Ok(())
 }
 
-pub(crate) fn check(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
+pub(super) fn check(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
     let card = runtime.modex.card(Peer(0))?;
     let theirs = String::from_utf8_lossy(card.get(KEY).unwrap_or_default());
     let ours = describe(&runtime.params, components)?;
@@ -65,9 +65,9 @@ fn line(params: &Params, param: &Param) -> Result<Option<String>> {
     }
     let spell = |params: &Params| -> Result<String> {
         Ok(match param.kind {
-            Kind::Text => format!("{:?}", params.text(param).trim()),
             Kind::Choice(names) => names[params.size(param)?].into(),
             Kind::Int(..) | Kind::Bool => params.int(param)?.to_string(),
+            _ => format!("{:?}", params.text(param).trim()),
         })
     };
     let value = spell(params)?;

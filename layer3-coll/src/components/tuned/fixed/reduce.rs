@@ -1,0 +1,116 @@
+//! The reductions, whose operator may need the ranks in order.
+
+use glass_btl::Result;
+
+use crate::Algorithm::*;
+use crate::Choice;
+use crate::components::tuned::cutoff::{Cutoff, Declare};
+
+pub(super) fn reduce_intra_dec_fixed(cutoffs: &Cutoffs, bytes: usize) -> Choice {
+    let short = cutoffs.reduce_short_max_bytes.compare(bytes);
+    if short.holds() {
+        Binomial.because("a short vector wants the fewest rounds").given(short)
+    } else {
+        Rabenseifner.because("a long vector is best combined by all ranks at once").given(short)
+    }
+}
+
+// ANCHOR: allreduce
+pub(super) fn allreduce_intra_dec_fixed(
+    cutoffs: &Cutoffs,
+    ranks: usize,
+    bytes: usize,
+    commutes: bool,
+) -> Choice {
+    let short = cutoffs.allreduce_short_max_bytes.compare(bytes);
+    if short.holds() {
+        return RecursiveDoubling.because("a short vector wants the fewest rounds").given(short);
+    }
+    let small_pieces = cutoffs.allreduce_halving_max_piece.compare(bytes / ranks);
+    let cached_pieces = cutoffs.allreduce_ring_max_piece.compare(bytes / ranks);
+    if !commutes {
+        Rabenseifner.because("the vector is long, and the operator needs rank order").given(short)
+    } else if !cached_pieces.holds() {
+        let choice = SegmentedRing.because("each rank's piece would outgrow the cache");
+        Choice { segment: cached_pieces.limit, ..choice.given(cached_pieces) }
+    } else if ranks.is_power_of_two() {
+        Rabenseifner.because("the vector is long, and the ranks pair off exactly").given(short)
+    } else if small_pieces.holds() {
+        Rabenseifner.because("a ring's pieces would be too short for its steps").given(small_pieces)
+    } else {
+        Ring.because("a ring moves the fewest bytes on any number of ranks").given(small_pieces)
+    }
+}
+// ANCHOR_END: allreduce
+
+pub(super) fn reduce_scatter_intra_dec_fixed(
+    cutoffs: &Cutoffs,
+    bytes: usize,
+    commutes: bool,
+) -> Choice {
+    let short = cutoffs.reduce_scatter_short_max_bytes.compare(bytes);
+    if !commutes {
+        Butterfly.because("the operator needs rank order")
+    } else if short.holds() {
+        RecursiveHalving.because("a short vector wants the fewest rounds").given(short)
+    } else {
+        Pairwise
+            .because("a long vector wants the fewest bytes, on any number of ranks")
+            .given(short)
+    }
+}
+
+pub(super) fn scan_intra_dec_fixed(cutoffs: &Cutoffs, ranks: usize) -> Choice {
+    let few = cutoffs.scan_linear_max_ranks.compare(ranks);
+    if few.holds() {
+        Linear.because("among so few ranks, doubling saves no round").given(few)
+    } else {
+        RecursiveDoubling.because("doubling takes the fewest rounds").given(few)
+    }
+}
+
+pub(super) struct Cutoffs {
+    reduce_short_max_bytes: Cutoff,
+    allreduce_short_max_bytes: Cutoff,
+    allreduce_halving_max_piece: Cutoff,
+    allreduce_ring_max_piece: Cutoff,
+    reduce_scatter_short_max_bytes: Cutoff,
+    scan_linear_max_ranks: Cutoff,
+}
+
+impl Cutoffs {
+    pub fn declare(cutoff: Declare) -> Result<Cutoffs> {
+        Ok(Cutoffs {
+            reduce_short_max_bytes: cutoff(
+                "coll_tuned_reduce_short_max_bytes",
+                "96k", // Model
+                "Up to this size, a reduce uses a binomial tree; above, Rabenseifner's algorithm.",
+            )?,
+            allreduce_short_max_bytes: cutoff(
+                "coll_tuned_allreduce_short_max_bytes",
+                "24k", // Model
+                "Up to this size, an allreduce uses recursive doubling.",
+            )?,
+            allreduce_halving_max_piece: cutoff(
+                "coll_tuned_allreduce_halving_max_piece",
+                "7k", // Model
+                "Above this many bytes for each rank, an allreduce on an awkward number of ranks uses the ring.",
+            )?,
+            allreduce_ring_max_piece: cutoff(
+                "coll_tuned_allreduce_ring_max_piece",
+                "1m", // Our judgement: caches
+                "Above this many bytes for each rank, a ring allreduce is cut into segments of this size.",
+            )?,
+            reduce_scatter_short_max_bytes: cutoff(
+                "coll_tuned_reduce_scatter_short_max_bytes",
+                "512k", // MPICH's judgement: no one crossover suits all numbers of ranks
+                "Up to this size, a reduce-scatter uses recursive halving; above, it exchanges pairwise.",
+            )?,
+            scan_linear_max_ranks: cutoff(
+                "coll_tuned_scan_linear_max_ranks",
+                "3", // Model
+                "Up to this many ranks, a scan passes its total down the line.",
+            )?,
+        })
+    }
+}

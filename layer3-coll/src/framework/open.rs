@@ -1,0 +1,59 @@
+//! Opening a rank's `coll` components, in `MPI_Init`.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
+use glass_btl::{Result, Runtime};
+
+use super::report::{REPORT_CALLS_FROM, VERBOSE, report_calls};
+use super::{Framework, agreement};
+use crate::{Component, components};
+
+pub(crate) const SELECTION: Param = Param {
+    name: "coll",
+    default: "",
+    kind: Kind::Text,
+    level: 2,
+    help: "The coll components to use, such as basic,self,libnbc, or after ^ those to leave out.",
+};
+
+pub(crate) fn info() -> ComponentInfo {
+    ComponentInfo { framework: "coll", name: "base", params: vec![SELECTION, VERBOSE] }
+}
+
+impl Framework {
+    /// Opens the components, which read their parameters, and writes those on this rank's card. So
+    /// call it before the card is published.
+    pub fn open(runtime: &Rc<Runtime>) -> Result<Rc<Framework>> {
+        Framework::open_with(runtime, Vec::new())
+    }
+
+    /// [`Framework::open`], with components of the caller's own as well.
+    pub fn open_with(runtime: &Rc<Runtime>, own: Vec<Rc<dyn Component>>) -> Result<Rc<Framework>> {
+        let mut components = components::open(runtime)?;
+        components.extend(own);
+        let built_in: Vec<&str> = components.iter().map(|component| component.name()).collect();
+        components.extend(crate::loadable::open_all(runtime, &built_in)?);
+        components.sort_by_key(|component| Reverse(component.priority()));
+        let names: Vec<&str> = components.iter().map(|component| component.name()).collect();
+        let allowed = Selection::read(&runtime.params, &SELECTION, &names)?;
+        let verbosity = runtime.params.int(&VERBOSE)?;
+        if verbosity >= REPORT_CALLS_FROM {
+            report_calls(runtime);
+        }
+        agreement::publish(runtime, &components)?;
+        Ok(Rc::new(Framework {
+            runtime: runtime.clone(),
+            components,
+            allowed,
+            verbose: verbosity > 0,
+        }))
+    }
+
+    /// Refuses settings that differ from rank 0's, with which the ranks would choose different
+    /// algorithms and hang. Call it once the cards have been exchanged.
+    pub fn check_settings(&self) -> Result<()> {
+        agreement::check(&self.runtime, &self.components)
+    }
+}

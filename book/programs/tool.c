@@ -25,7 +25,7 @@ int main(void) {
     MPI_T_cvar_write(eager_limit, &limit);
     MPI_Init(NULL, NULL);
 
-    MPI_T_event_get_index("pml_send", &index);
+    MPI_T_event_get_index("pml_message_sent", &index);
     MPI_T_event_handle_alloc(index, NULL, MPI_INFO_NULL, &sends);
     MPI_T_event_register_callback(sends, MPI_T_CB_REQUIRE_NONE, MPI_INFO_NULL, NULL, on_send);
     MPI_Isend(text, 1000, MPI_CHAR, 0, 0, MPI_COMM_SELF, &requests[0]);

@@ -14,7 +14,7 @@ pub const ELEMENT_SIZE: usize = 8;
 const TEXTS: [&str; 9] =
     ["framework", "component", "why", "btl", "call", "protocol", "operation", "algorithm", "rule"];
 
-/// One kind of event. Its name begins with its framework's.
+/// One kind of event. Its name begins with its framework's, and a counter of it is named in the plural.
 pub struct EventType {
     pub name: &'static str,
     pub elements: &'static [&'static str],
@@ -38,38 +38,38 @@ pub static EVENT_TYPES: [EventType; 11] = [
         help: "A transport has been given a fragment.",
     },
     EventType {
-        name: "pml_send",
+        name: "pml_message_sent",
         elements: &["peer", "context", "tag", "bytes", "sequence", "protocol", "why"],
         help: "A message has been started.",
     },
     EventType {
-        name: "pml_unexpected",
+        name: "pml_early_arrival",
         elements: &["peer", "context", "tag", "bytes", "sequence"],
         help: "A message has found no receive, and joined the unexpected queue.",
     },
     EventType {
-        name: "pml_matched",
+        name: "pml_message_matched",
         elements: &["peer", "context", "tag", "bytes", "sequence", "waited"],
         help: "A message has met a receive, on arrival or after it had waited.",
     },
     EventType {
-        name: "pml_posted",
+        name: "pml_receive_posted",
         elements: &["context"],
         help: "A receive has found no message, and joined the posted queue.",
     },
     EventType {
-        name: "pml_cleared",
+        name: "pml_rendezvous_cleared",
         elements: &["peer", "bytes", "sequence"],
         help: "The receiver of a rendezvous message has asked for its data.",
     },
     EventType {
-        name: "pml_arrived",
+        name: "pml_rendezvous_arrived",
         elements: &["peer", "bytes", "fetched"],
         help: "The last of a rendezvous message has come, or been fetched from its sender.",
     },
     EventType { name: "pml_sleep", elements: &[], help: "The rank sleeps in the kernel." },
     EventType {
-        name: "coll_start",
+        name: "coll_operation",
         elements: &["operation", "component", "algorithm", "rule"],
         help: "A collective operation starts.",
     },

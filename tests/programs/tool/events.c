@@ -74,7 +74,7 @@ static void descriptions(MPI_T_event_registration registration) {
     MPI_Count ticks;
     MPI_T_source_order order;
     MPI_Info info;
-    OK(MPI_T_event_get_index("pml_send", &index));
+    OK(MPI_T_event_get_index("pml_message_sent", &index));
     OK(MPI_T_event_get_info(index, NULL, NULL, NULL, types, places, &elements, NULL, &info, NULL,
                             NULL, NULL));
     check_is_empty(info);
@@ -98,7 +98,7 @@ static void flood(void) {
     enum { RECEIVES = 70000 };
     static MPI_Request requests[RECEIVES];
     int heard = 0;
-    MPI_T_event_registration posted = listen_for("pml_posted", tally, &heard);
+    MPI_T_event_registration posted = listen_for("pml_receive_posted", tally, &heard);
     OK(MPI_T_event_set_dropped_handler(posted, on_dropped));
     for (int nth = 0; nth < RECEIVES; nth++)
         MPI_Recv_init(NULL, 0, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[nth]);
@@ -122,7 +122,7 @@ int main(void) {
     OK(MPI_T_event_handle_free(selection, NULL, NULL));
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 
-    MPI_T_event_registration send = listen_for("pml_send", on_send, &sends);
+    MPI_T_event_registration send = listen_for("pml_message_sent", on_send, &sends);
     descriptions(send);
     OK(MPI_T_event_register_callback(send, MPI_T_CB_REQUIRE_THREAD_SAFE, MPI_INFO_NULL, &strict,
                                      tally));
@@ -137,12 +137,12 @@ int main(void) {
     OK(MPI_T_event_handle_free(send, NULL, NULL));
     CHECK_EQ(MPI_T_event_handle_free(send, NULL, NULL), MPI_T_ERR_INVALID_HANDLE);
 
-    listen_for("pml_send", send_and_leave, &once);
+    listen_for("pml_message_sent", send_and_leave, &once);
     to_self(2);
     CHECK(once == 1 && farewells == 1 && strict == 3);
     flood();
 
-    listen_for("pml_send", tally, &once);
+    listen_for("pml_message_sent", tally, &once);
     OK(MPI_T_finalize());
     to_self(1);
     CHECK_EQ(once, 1);

@@ -56,7 +56,7 @@ int main(void) {
     MPI_Info_set(info, "thread_level", "MPI_THREAD_MULTIPLE");
     MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &threaded);
     MPI_Info_free(&info);
-    listen_for("pml_send", hear, NULL);
+    listen_for("pml_message_sent", hear, NULL);
     for (int nth = 0; nth < SENDERS; nth++)
         pthread_create(&senders[nth], NULL, send, NULL);
     for (int nth = 0; nth < SENDERS; nth++)

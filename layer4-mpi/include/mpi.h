@@ -1748,14 +1748,6 @@ int PMPI_File_get_atomicity(MPI_File fh, int *flag);
 int MPI_File_sync(MPI_File fh);
 int PMPI_File_sync(MPI_File fh);
 
-/* The handle as an int. */
-int MPI_File_toint(MPI_File file);
-int PMPI_File_toint(MPI_File file);
-
-/* The inverse of MPI_File_toint. */
-MPI_File MPI_File_fromint(int file);
-MPI_File PMPI_File_fromint(int file);
-
 /* Reads at the shared file pointer, and moves it on. */
 int MPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
 int PMPI_File_read_shared(MPI_File fh, void *buf, int count, MPI_Datatype datatype, MPI_Status *status);
@@ -1893,14 +1885,6 @@ int MPI_Group_free(MPI_Group *group);
 int PMPI_Group_free(MPI_Group *group);
 
 /* The handle as an int. */
-int MPI_Group_toint(MPI_Group group);
-int PMPI_Group_toint(MPI_Group group);
-
-/* The inverse of MPI_Group_toint. */
-MPI_Group MPI_Group_fromint(int group);
-MPI_Group PMPI_Group_fromint(int group);
-
-/* The handle as an int. */
 int MPI_Comm_toint(MPI_Comm comm);
 int PMPI_Comm_toint(MPI_Comm comm);
 
@@ -1948,6 +1932,38 @@ int PMPI_Errhandler_toint(MPI_Errhandler errhandler);
 MPI_Errhandler MPI_Errhandler_fromint(int errhandler);
 MPI_Errhandler PMPI_Errhandler_fromint(int errhandler);
 
+/* The handle as an int. */
+int MPI_Group_toint(MPI_Group group);
+int PMPI_Group_toint(MPI_Group group);
+
+/* The inverse of MPI_Group_toint. */
+MPI_Group MPI_Group_fromint(int group);
+MPI_Group PMPI_Group_fromint(int group);
+
+/* The handle as an int. */
+int MPI_Info_toint(MPI_Info info);
+int PMPI_Info_toint(MPI_Info info);
+
+/* The inverse of MPI_Info_toint. */
+MPI_Info MPI_Info_fromint(int info);
+MPI_Info PMPI_Info_fromint(int info);
+
+/* The handle as an int. */
+int MPI_Session_toint(MPI_Session session);
+int PMPI_Session_toint(MPI_Session session);
+
+/* The inverse of MPI_Session_toint. */
+MPI_Session MPI_Session_fromint(int session);
+MPI_Session PMPI_Session_fromint(int session);
+
+/* The handle as an int. */
+int MPI_File_toint(MPI_File file);
+int PMPI_File_toint(MPI_File file);
+
+/* The inverse of MPI_File_toint. */
+MPI_File MPI_File_fromint(int file);
+MPI_File PMPI_File_fromint(int file);
+
 /* Makes an info object with no keys. */
 int MPI_Info_create(MPI_Info *info);
 int PMPI_Info_create(MPI_Info *info);
@@ -1992,14 +2008,6 @@ int PMPI_Info_get_nkeys(MPI_Info info, int *nkeys);
 int MPI_Info_get_nthkey(MPI_Info info, int n, char *key);
 int PMPI_Info_get_nthkey(MPI_Info info, int n, char *key);
 
-/* The handle as an int. */
-int MPI_Info_toint(MPI_Info info);
-int PMPI_Info_toint(MPI_Info info);
-
-/* The inverse of MPI_Info_toint. */
-MPI_Info MPI_Info_fromint(int info);
-MPI_Info PMPI_Info_fromint(int info);
-
 /* Starts MPI, for a program with one thread. The arguments are not looked at. */
 int MPI_Init(int *argc, char ***argv);
 int PMPI_Init(int *argc, char ***argv);
@@ -2020,7 +2028,7 @@ int PMPI_Initialized(int *flag);
 int MPI_Finalized(int *flag);
 int PMPI_Finalized(int *flag);
 
-/* The level of thread support that was granted. */
+/* The level of thread support that was granted. With only sessions, it is MPI_THREAD_MULTIPLE. */
 int MPI_Query_thread(int *provided);
 int PMPI_Query_thread(int *provided);
 
@@ -2059,6 +2067,18 @@ int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr);
 /* Frees memory that came from MPI_Alloc_mem. */
 int MPI_Free_mem(void *base);
 int PMPI_Free_mem(void *base);
+
+/* Starts a send. buf must stay unchanged until the request completes. */
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int MPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
+
+/* Starts a receive. buf belongs to the library until the request completes. */
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+int MPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
+int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
 
 /* Makes an operator from a function, which must be associative. */
 int MPI_Op_create(MPI_User_function *user_fn, int commute, MPI_Op *op);
@@ -2176,12 +2196,6 @@ int PMPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, 
 int MPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
 int PMPI_Recv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status);
 
-/* Starts a receive. buf belongs to the library until the request completes. */
-int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
-int PMPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
-int MPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
-int PMPI_Irecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request);
-
 /* Starts a persistent request. */
 int MPI_Start(MPI_Request *request);
 int PMPI_Start(MPI_Request *request);
@@ -2217,12 +2231,6 @@ int MPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
 int PMPI_Ssend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int MPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
 int PMPI_Ssend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm);
-
-/* Starts a send. buf must stay unchanged until the request completes. */
-int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
-int PMPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
-int MPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
-int PMPI_Isend_c(const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
 
 /* Starts an MPI_Ssend. */
 int MPI_Issend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request);
@@ -2305,14 +2313,6 @@ int PMPI_Session_flush_buffer(MPI_Session session);
 /* Starts an MPI_Session_flush_buffer. */
 int MPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request);
 int PMPI_Session_iflush_buffer(MPI_Session session, MPI_Request *request);
-
-/* The handle as an int. */
-int MPI_Session_toint(MPI_Session session);
-int PMPI_Session_toint(MPI_Session session);
-
-/* The inverse of MPI_Session_toint. */
-MPI_Session MPI_Session_fromint(int session);
-MPI_Session PMPI_Session_fromint(int session);
 
 /* Was the operation cancelled? */
 int MPI_Test_cancelled(const MPI_Status *status, int *flag);
@@ -2852,14 +2852,6 @@ int PMPI_Win_free(MPI_Win *win);
 
 /* Fortran handles are not in the ABI, so these leave no trace in a binary. */
 typedef int MPI_Fint;
-#define MPI_File_c2f MPI_File_toint
-#define MPI_File_f2c MPI_File_fromint
-#define PMPI_File_c2f PMPI_File_toint
-#define PMPI_File_f2c PMPI_File_fromint
-#define MPI_Group_c2f MPI_Group_toint
-#define MPI_Group_f2c MPI_Group_fromint
-#define PMPI_Group_c2f PMPI_Group_toint
-#define PMPI_Group_f2c PMPI_Group_fromint
 #define MPI_Comm_c2f MPI_Comm_toint
 #define MPI_Comm_f2c MPI_Comm_fromint
 #define PMPI_Comm_c2f PMPI_Comm_toint
@@ -2884,6 +2876,10 @@ typedef int MPI_Fint;
 #define MPI_Errhandler_f2c MPI_Errhandler_fromint
 #define PMPI_Errhandler_c2f PMPI_Errhandler_toint
 #define PMPI_Errhandler_f2c PMPI_Errhandler_fromint
+#define MPI_Group_c2f MPI_Group_toint
+#define MPI_Group_f2c MPI_Group_fromint
+#define PMPI_Group_c2f PMPI_Group_toint
+#define PMPI_Group_f2c PMPI_Group_fromint
 #define MPI_Info_c2f MPI_Info_toint
 #define MPI_Info_f2c MPI_Info_fromint
 #define PMPI_Info_c2f PMPI_Info_toint
@@ -2892,6 +2888,10 @@ typedef int MPI_Fint;
 #define MPI_Session_f2c MPI_Session_fromint
 #define PMPI_Session_c2f PMPI_Session_toint
 #define PMPI_Session_f2c PMPI_Session_fromint
+#define MPI_File_c2f MPI_File_toint
+#define MPI_File_f2c MPI_File_fromint
+#define PMPI_File_c2f PMPI_File_toint
+#define PMPI_File_f2c PMPI_File_fromint
 #define MPI_Win_c2f MPI_Win_toint
 #define MPI_Win_f2c MPI_Win_fromint
 #define PMPI_Win_c2f PMPI_Win_toint

@@ -11,7 +11,7 @@ use glass_pml::{Buffer, Mode, Progress};
 
 use crate::abi::*;
 use crate::communicator::Communicator;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, require_memory};
 use crate::p2p::Address;
 use crate::request::{Activity, Operation};
 use crate::status::{Completion, Status};
@@ -128,7 +128,7 @@ impl BufferedSends {
         require(budget.has_room_for(len), MPI_ERR_BUFFER, why)?;
 
         // ANCHOR: copy
-        let request = progress.pml().isend(peer, envelope, &copy_of(data), Mode::Standard);
+        let request = progress.pml().isend(peer, envelope, &copy_of(data)?, Mode::Standard);
         let ticket = budget.next_ticket.replace(budget.next_ticket.get() + 1);
         budget.unsent.borrow_mut().insert(ticket);
         budget.used.set(used + len);
@@ -151,8 +151,9 @@ impl BufferedSends {
 }
 
 /// The same packed bytes, in memory of our own.
-pub fn copy_of(data: &Buffer) -> Buffer {
+pub fn copy_of(data: &Buffer) -> Result<Buffer> {
+    require_memory(data.len(), "a copy of the data", "check count, or send it in parts")?;
     let copy = Buffer::scratch(data.len());
     copy.copy_from(data);
-    copy
+    Ok(copy)
 }

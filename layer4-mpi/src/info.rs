@@ -61,7 +61,7 @@ impl Process {
     pub fn read_info<R>(&self, handle: MPI_Info, read: impl FnOnce(&Info) -> R) -> Result<R> {
         match handle {
             MPI_INFO_ENV => Ok(read(&self.environment(env::args_os().collect()))),
-            _ => self.infos.with("info", handle, |info| read(info)),
+            _ => self.infos.lock().with("info", handle, |info| read(info)),
         }
     }
 
@@ -98,6 +98,6 @@ impl<State> Call<State> {
 
     /// A handle for the program to free.
     pub fn new_info(&self, info: Info) -> Result<MPI_Info> {
-        self.process().infos.insert(info)
+        self.process().infos.lock().insert(info)
     }
 }

@@ -3,6 +3,25 @@
 //! It sees `include/mpi.h` and `libmpi_abi.so.1`, on the MPI 5.0 standard ABI. This crate turns
 //! handles and pointers into objects, checks them, and calls the layers below.
 //!
+//! # Where things are
+//!
+//! | Question | Modules |
+//! |---|---|
+//! | What does C share with us? | [`abi`] has the types and constants, and [`c`] the functions |
+//! | How does a call get in and out? | [`call`], [`error`] |
+//! | How are its arguments checked? | [`pointer`](mod@pointer), [`table`], [`user_buffer`] |
+//! | What does the library own, and for how long? | [`process`], [`session`], [`dynamic`] |
+//! | Who talks to whom? | [`group`], [`communicator`], [`topology`] |
+//! | What is sent, and how is it combined? | [`datatype`], [`op`] |
+//! | How does a message reach layer 2? | [`p2p`], with [`buffered`], [`message`] and [`partitioned`] |
+//! | How does a collective reach layer 3? | [`collective`] |
+//! | When is it over, and how did it end? | [`request`], [`status`] |
+//! | What is built on those two layers? | [`window`] for one-sided calls, and [`file`](mod@file) |
+//! | What may a program hang on an object? | [`attribute`], [`info`], [`name`] |
+//! | Who is watching? | [`observe`] for narration and traces, [`diagnose`] for reports, [`tool`] for `MPI_T` |
+//!
+//! To follow a message, read `c/send.rs`, `call.rs` and `p2p.rs`, in that order.
+//!
 //! # An entry point
 //!
 //! All of them are in [`c`], and all have this shape:
@@ -14,7 +33,8 @@
 //!     let call = enter("MPI_Send")?;
 //!     let comm = call.comm(comm)?;
 //!     let data = call.buffer(buf, count, datatype)?;
-//!     comm.send(comm.address(dest, tag)?, &data, Mode::Standard)?;
+//!     let address = comm.address(dest, tag)?;
+//!     comm.send(address, &data, Mode::Standard)?;
 //!     Ok(())
 //! }
 //! ```
@@ -54,6 +74,7 @@ mod file;
 mod group;
 mod info;
 mod message;
+mod name;
 mod observe;
 mod op;
 mod p2p;

@@ -5,7 +5,6 @@
 //! ordinary message, tagged with its number. The receiver may cut the data differently.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::atomic::AtomicU64;
@@ -14,14 +13,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use glass_pml::{Buffer, Envelope, Mode, Pattern, Progress, Request};
 
 use crate::abi::*;
+use crate::communicator::context;
 use crate::error::{Error, Result, require};
 use crate::p2p::Address;
 use crate::request::{Activity, Operation, Persistent};
 use crate::status::{Completion, Status};
 
 /// A context that no communicator has. Number 0 is where the `_init` calls pair up.
-fn side_context(context: u64, number: u64) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(("partitioned", context, number)) & !1
+fn side_context(of: u64, number: u64) -> u64 {
+    context::derive([of, context::PARTITIONED, number])
 }
 
 /// How the sender cuts the data, and where it sends the parts.
@@ -130,19 +130,34 @@ impl Persistent for Sender {
 }
 
 impl Sending {
-    /// `MPI_Pready`.
-    pub fn mark_ready(&self, partition: c_int) -> Result {
+    /// `MPI_Pready` and its like. If any of the partitions is wrong, none is sent.
+    pub fn mark_ready(&self, partitions: impl Iterator<Item = c_int> + Clone) -> Result {
         let Sender { progress, address, data, plan } = &self.sender;
-        let number = partition_number(partition, plan.parts)?;
-        let transfer = &mut self.parts.transfers.borrow_mut()[number];
-        let why = format_args!("partition {number} is ready already; mark it once per MPI_Start");
-        require(transfer.is_none(), MPI_ERR_ARG, why)?;
-        *transfer = Some(address.map_or(Request::DONE, |Address { peer, envelope }| {
+        let transfers = &mut *self.parts.transfers.borrow_mut();
+        for (marked, partition) in partitions.clone().enumerate() {
+            // A list may name a partition twice, so each is claimed as it is checked.
+            if let Err(error) = claim(transfers, partition) {
+                partitions.take(marked).for_each(|earlier| transfers[earlier as usize] = None);
+                return Err(error);
+            }
+        }
+        let Some(Address { peer, envelope }) = *address else { return Ok(()) };
+        for partition in partitions {
             let envelope = Envelope { context: plan.context, tag: partition, ..envelope };
-            progress.pml().isend(peer, envelope, &plan.part(number, data), Mode::Standard)
-        }));
+            let part = plan.part(partition as usize, data);
+            let transfer = progress.pml().isend(peer, envelope, &part, Mode::Standard);
+            transfers[partition as usize] = Some(transfer);
+        }
         Ok(())
     }
+}
+
+fn claim(transfers: &mut [Option<Request>], partition: c_int) -> Result {
+    let transfer = &mut transfers[partition_number(partition, transfers.len())?];
+    let why = format_args!("partition {partition} is ready already; mark it once per MPI_Start");
+    require(transfer.is_none(), MPI_ERR_ARG, why)?;
+    *transfer = Some(Request::DONE);
+    Ok(())
 }
 
 impl Operation for Sending {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use glass_btl::os;
 use glass_pml::Progress;
+use parking_lot::Mutex;
 
 use crate::abi::*;
 use crate::attribute::Keyvals;
@@ -27,10 +28,13 @@ use crate::window::Window;
 use crate::{call, communicator};
 
 /// What exists for the whole life of the process.
+///
+/// At every level of thread support, any thread may work on info objects and error handlers while
+/// another is in a call that took no lock. So those two tables have locks of their own.
 #[derive(Default)]
 pub struct Process {
     pub error_handlers: ErrorHandlers,
-    pub infos: Table<MPI_Info, Info>,
+    pub infos: Mutex<Table<MPI_Info, Info>>,
     pub sessions: Table<MPI_Session, Rc<Session>>,
     pub world: Cell<World>,
     rank: RefCell<Option<Rc<Rank>>>,
@@ -125,7 +129,7 @@ impl Process {
         let why = "MPI has been initialized before; a process may do that only once";
         require(is_first, MPI_ERR_OTHER, format_args!("{why}"))?;
         let rank = self.open_rank(thread_level)?;
-        communicator::predefine(&rank)?;
+        communicator::predefine(&rank);
         self.world.set(World::Running { thread_level, main_thread: os::this_thread() });
         rank.meet_parents(&*rank.communicators.get("", MPI_COMM_WORLD)?)
     }

@@ -1,7 +1,8 @@
 //! Sessions: a way for each part of a program to start and end MPI without the others knowing.
 //!
-//! They all share the process's one [`Rank`], with `MPI_Init` too. A launcher can be left only once,
-//! so after the last session the rank stays open for the next, and closes when the process exits.
+//! They all share the process's one [`Rank`](crate::process::Rank), with `MPI_Init` too. A launcher
+//! can be left only once, so after the last session the rank stays open for the next, and closes when
+//! the process exits.
 
 use std::cell::Cell;
 use std::rc::Rc;

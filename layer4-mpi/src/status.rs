@@ -87,12 +87,6 @@ impl From<Status> for Completion {
     }
 }
 
-impl From<Result<Status>> for Completion {
-    fn from(result: Result<Status>) -> Completion {
-        Completion { status: *result.as_ref().unwrap_or(&Status::EMPTY), result: result.map(drop) }
-    }
-}
-
 impl From<Result> for Completion {
     fn from(result: Result) -> Completion {
         Completion { status: Status::EMPTY, result }

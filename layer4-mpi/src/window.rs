@@ -19,7 +19,7 @@ mod origin;
 mod server;
 mod wire;
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::ptr;
 use std::rc::Rc;
 
@@ -28,7 +28,7 @@ use self::board::Board;
 pub use self::create::Flavor;
 pub use self::epoch::Awaited;
 use self::epoch::{Epochs, Permit};
-pub use self::hints::Hints;
+pub use self::hints::{Hints, alignment};
 use self::memory::{Allocation, Exposed};
 use self::origin::Origin;
 pub use self::origin::Until;
@@ -37,6 +37,7 @@ use crate::abi::*;
 use crate::attribute::{Attributes, Value};
 use crate::communicator::Communicator;
 use crate::error::{Error, ErrorOwner, HandlerSlot, Result, require};
+use crate::name::Name;
 use crate::process::Rank;
 
 /// What an `MPI_Win` names.
@@ -54,7 +55,7 @@ pub struct Window {
     epochs: Epochs,
     facts: Facts,
     pub hints: Hints,
-    pub name: RefCell<String>,
+    pub name: Name,
     error_handler: HandlerSlot,
     pub attributes: Attributes,
     _allocation: Option<Allocation>,

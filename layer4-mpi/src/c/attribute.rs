@@ -202,8 +202,7 @@ pub(super) fn create_keyval<H: Handle + 'static>(
         }))
     };
     let mut on_delete: Option<Box<DeleteFunction>> = None;
-    if !delete_fn.is(Callback::at(null_fn)) {
-        let function = delete_fn.function("the delete function")?;
+    if let Some(function) = delete_fn.unless_null("the delete function")? {
         on_delete = Some(Box::new(move |object, key, value| {
             // SAFETY: C promised a function of this type, and the pointers are the program's own.
             unsafe { function(H::from_bits(object), key, value, state) }

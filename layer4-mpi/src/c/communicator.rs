@@ -53,7 +53,7 @@ pub unsafe extern "C" fn MPI_Comm_test_inter(comm: MPI_Comm, flag: Out<c_int>) -
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_set_name(comm: MPI_Comm, comm_name: In<c_char>) -> Outcome {
     let call = enter("MPI_Comm_set_name")?;
-    call.comm(comm)?.name.replace(comm_name.text("comm_name")?.trim_end_matches(' ').into());
+    call.comm(comm)?.name.set_from("comm_name", comm_name)?;
     Ok(())
 }
 
@@ -67,7 +67,7 @@ pub unsafe extern "C" fn MPI_Comm_get_name(
     let call = enter("MPI_Comm_get_name")?;
     let name = match comm {
         MPI_COMM_NULL => "MPI_COMM_NULL".into(),
-        _ => call.comm(comm)?.name.borrow().clone(),
+        _ => call.comm(comm)?.name.bytes(),
     };
     resultlen.cell("resultlen")?.set(comm_name.set_text("comm_name", name, MPI_MAX_OBJECT_NAME)?);
     Ok(())

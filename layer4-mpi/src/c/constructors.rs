@@ -1,12 +1,10 @@
 //! Making and freeing communicators.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
-use crate::c::info::bounded;
+use crate::c::errors::own_handler;
 use crate::c::prelude::*;
 use crate::communicator::{Occasion, RESOURCE_HINT, hardware_info};
-use crate::error::{ErrorHandler, ErrorOwner, HandlerSlot};
 use crate::request::Activity;
 use crate::table::is_predefined;
 
@@ -87,7 +85,7 @@ pub unsafe extern "C" fn MPI_Comm_split_type(
     if let Some(resource) = chosen
         && !is_predefined(info)
     {
-        call.process().infos.with("info", info, |info| info.set(RESOURCE_HINT, resource))?;
+        call.process().infos.lock().with("info", info, |info| info.set(RESOURCE_HINT, resource))?;
     }
     newcomm.set(call.new_comm(part.map(|part| part.with_hints(&hints)))?);
     Ok(())
@@ -184,39 +182,7 @@ fn start_duplicate(
 }
 
 pub(super) fn occasion_named(stringtag: In<c_char>) -> Result<Occasion> {
-    bounded("stringtag", stringtag, MPI_MAX_STRINGTAG_LEN as usize, MPI_ERR_ARG)
-        .map(Occasion::named)
-}
-
-/// The argument `errhandler` of a call that makes an object from nothing. It also hears of that
-/// call's own errors, and is then given the null handle.
-pub(super) fn own_handler<H: Handle, State>(
-    call: &Call<State>,
-    errhandler: MPI_Errhandler,
-) -> Result<ErrorHandler> {
-    let handler = match errhandler {
-        MPI_ERRHANDLER_NULL => ErrorHandler::Fatal,
-        _ => call.process().error_handlers.get::<H>(errhandler)?,
-    };
-    let unmade = Unmade { handler: HandlerSlot::default(), null: H::KIND.null };
-    unmade.handler.set(handler.clone());
-    call.blame(Rc::new(unmade));
-    Ok(handler)
-}
-
-struct Unmade {
-    handler: HandlerSlot,
-    null: usize,
-}
-
-impl ErrorOwner for Unmade {
-    fn error_handler(&self) -> &HandlerSlot {
-        &self.handler
-    }
-
-    fn handle_bits(&self) -> usize {
-        self.null
-    }
+    stringtag.bounded("stringtag", MPI_MAX_STRINGTAG_LEN as usize, MPI_ERR_ARG).map(Occasion::named)
 }
 
 /// The place for a constructor's result. If the call fails, it holds `MPI_COMM_NULL`.

@@ -1,9 +1,10 @@
 //! Spawning jobs, connecting to them, and publishing the names of ports.
 
+use std::iter;
+
 use glass_btl::Program;
 
 use crate::c::constructors::cleared;
-use crate::c::info::bounded;
 use crate::c::prelude::*;
 use crate::communicator::Line;
 use crate::dynamic::{self, SocketLine};
@@ -224,7 +225,7 @@ fn spawn(
     }
     if !errcodes.is(MPI_ERRCODES_IGNORE) {
         let code = if outcome.is_ok() { MPI_SUCCESS } else { MPI_ERR_SPAWN };
-        errcodes.cells("array_of_errcodes", processes)?.iter().for_each(|cell| cell.set(code));
+        errcodes.set_all("array_of_errcodes", iter::repeat_n(code, processes))?;
     }
     outcome
 }
@@ -249,7 +250,7 @@ fn program(
 }
 
 fn port_bytes<'call>(port_name: In<c_char>) -> Result<&'call [u8]> {
-    bounded("port_name", port_name, MPI_MAX_PORT_NAME as usize - 1, MPI_ERR_PORT)
+    port_name.bounded("port_name", MPI_MAX_PORT_NAME as usize - 1, MPI_ERR_PORT)
 }
 
 /// A name that came through a file often ends with a newline.
@@ -259,7 +260,7 @@ fn port_text(port_name: In<c_char>) -> Result<String> {
 
 fn service<'call>(call: &Call, service_name: In<c_char>, info: MPI_Info) -> Result<&'call [u8]> {
     call.info(info)?;
-    bounded("service_name", service_name, LONGEST_SERVICE, MPI_ERR_ARG)
+    service_name.bounded("service_name", LONGEST_SERVICE, MPI_ERR_ARG)
 }
 
 fn refusal(class: c_int, verb: &str, service: &[u8]) -> impl Fn(String) -> Error {

@@ -1,7 +1,9 @@
 //! Error codes and error handlers.
 
+use std::rc::Rc;
+
 use crate::c::prelude::*;
-use crate::error::{ErrorOwner, codes};
+use crate::error::{ErrorHandler, ErrorOwner, NullOwner, codes};
 use crate::process::Process;
 
 /// The class of an error code.
@@ -45,10 +47,8 @@ pub unsafe extern "C" fn MPI_Add_error_code(errorclass: c_int, errorcode: Out<c_
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Add_error_string(errorcode: c_int, string: In<c_char>) -> Outcome {
     let _call = enter_anytime("MPI_Add_error_string");
-    let text = string.text("string")?;
-    let (len, most) = (text.len(), MPI_MAX_ERROR_STRING as usize);
-    require(len <= most, MPI_ERR_ARG, format_args!("string has {len} bytes; cut it to {most}"))?;
-    codes::set_text(errorcode, Some(text))?;
+    let text = string.bounded("string", MPI_MAX_ERROR_STRING as usize, MPI_ERR_ARG)?;
+    codes::set_text(errorcode, Some(text.into()))?;
     Ok(())
 }
 
@@ -155,4 +155,18 @@ pub(super) fn get_errhandler(
         .cell("errhandler")?
         .set(process.error_handlers.handle_for(owner.error_handler().get())?);
     Ok(())
+}
+
+/// The argument `errhandler` of a call that makes an object from nothing. It also hears of that
+/// call's own errors, and is then given the null handle.
+pub(super) fn own_handler<H: Handle, State>(
+    call: &Call<State>,
+    errhandler: MPI_Errhandler,
+) -> Result<ErrorHandler> {
+    let handler = match errhandler {
+        MPI_ERRHANDLER_NULL => ErrorHandler::Fatal,
+        _ => call.process().error_handlers.get::<H>(errhandler)?,
+    };
+    call.blame(Rc::new(NullOwner::new::<H>(handler.clone())));
+    Ok(handler)
 }

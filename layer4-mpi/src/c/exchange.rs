@@ -46,7 +46,7 @@ pub unsafe extern "C" fn MPI_Sendrecv_replace(
     let comm = call.comm(comm)?;
     let (room, status) = (call.buffer(buf, count, datatype)?, status.unless_ignored()?);
     let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
-    comm.exchange(address, &copy_of(&room), pattern, &room)?.report(status)?;
+    comm.exchange(address, &copy_of(&room)?, pattern, &room)?.report(status)?;
     Ok(())
 }
 
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn MPI_Isendrecv_replace(
     let comm = call.comm(comm)?;
     let (room, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
     let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
-    let exchange = comm.start_exchange(address, &copy_of(&room), pattern, &room);
+    let exchange = comm.start_exchange(address, &copy_of(&room)?, pattern, &room);
     request.set(call.new_request(comm, exchange)?);
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use crate::c::prelude::*;
 use crate::group::Group;
-use crate::table::to_int;
 
 /// How many processes the group has.
 #[mpi_call]
@@ -38,7 +37,7 @@ pub unsafe extern "C" fn MPI_Group_translate_ranks(
         _ => Ok(or_undefined(rank_in_group2(from.member("ranks1", rank)?))),
     };
     let ranks = ranks1.slice("ranks1", n)?.iter().map(translate).collect::<Result<Vec<_>>>()?;
-    ranks2.cells("ranks2", n)?.iter().zip(ranks).for_each(|(cell, rank)| cell.set(rank));
+    ranks2.set_all("ranks2", ranks.into_iter())?;
     Ok(())
 }
 
@@ -155,20 +154,6 @@ pub unsafe extern "C" fn MPI_Group_free(group: Out<MPI_Group>) -> Outcome {
     }
     group.set(MPI_GROUP_NULL);
     Ok(())
-}
-
-/// The handle as an `int`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Group_toint(group: MPI_Group) -> c_int {
-    to_int(group)
-}
-
-/// The inverse of `MPI_Group_toint`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Group_fromint(group: c_int) -> MPI_Group {
-    super::handles::in_rank(enter_anytime("MPI_Group_fromint").process(), group, |rank| {
-        &rank.groups
-    })
 }
 
 fn both(call: &Call, group1: MPI_Group, group2: MPI_Group) -> Result<(Group, Group)> {

@@ -84,5 +84,53 @@ pub unsafe extern "C" fn MPI_Errhandler_toint(errhandler: MPI_Errhandler) -> c_i
 /// The inverse of `MPI_Errhandler_toint`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Errhandler_fromint(errhandler: c_int) -> MPI_Errhandler {
-    enter_anytime("MPI_Errhandler_fromint").error_handlers.0.handle_from_int(errhandler)
+    enter_anytime("MPI_Errhandler_fromint").error_handlers.handle_from_int(errhandler)
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Group_toint(group: MPI_Group) -> c_int {
+    to_int(group)
+}
+
+/// The inverse of `MPI_Group_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Group_fromint(group: c_int) -> MPI_Group {
+    in_rank(enter_anytime("MPI_Group_fromint").process(), group, |rank| &rank.groups)
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Info_toint(info: MPI_Info) -> c_int {
+    to_int(info)
+}
+
+/// The inverse of `MPI_Info_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Info_fromint(info: c_int) -> MPI_Info {
+    enter_anytime("MPI_Info_fromint").infos.lock().handle_from_int(info)
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_toint(session: MPI_Session) -> c_int {
+    to_int(session)
+}
+
+/// The inverse of `MPI_Session_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Session_fromint(session: c_int) -> MPI_Session {
+    enter_anytime("MPI_Session_fromint").sessions.handle_from_int(session)
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_toint(file: MPI_File) -> c_int {
+    to_int(file)
+}
+
+/// The inverse of `MPI_File_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_File_fromint(file: c_int) -> MPI_File {
+    in_rank(enter_anytime("MPI_File_fromint").process(), file, |rank| &rank.files.open)
 }

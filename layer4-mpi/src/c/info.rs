@@ -7,7 +7,6 @@ use std::os::unix::ffi::OsStrExt;
 use crate::c::prelude::*;
 use crate::info::Info;
 use crate::process::Process;
-use crate::table::to_int;
 
 /// Makes an info object with no keys.
 #[mpi_call]
@@ -51,7 +50,7 @@ pub unsafe extern "C" fn MPI_Info_free(info: Out<MPI_Info>) -> Outcome {
     let call = enter_anytime("MPI_Info_free");
     let info = info.cell("info")?;
     change(&call, info.get(), |_| ())?;
-    call.infos.remove("info", info.replace(MPI_INFO_NULL))?;
+    call.infos.lock().remove("info", info.replace(MPI_INFO_NULL))?;
     Ok(())
 }
 
@@ -64,7 +63,7 @@ pub unsafe extern "C" fn MPI_Info_set(
 ) -> Outcome {
     let call = enter_anytime("MPI_Info_set");
     let key = checked_key(key)?;
-    let value = bounded("value", value, MPI_MAX_INFO_VAL as usize, MPI_ERR_INFO_VALUE)?;
+    let value = value.bounded("value", MPI_MAX_INFO_VAL as usize, MPI_ERR_INFO_VALUE)?;
     change(&call, info, |info| info.set(key, value))?;
     Ok(())
 }
@@ -157,23 +156,11 @@ pub unsafe extern "C" fn MPI_Info_get_nthkey(
     Ok(())
 }
 
-/// The handle as an `int`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Info_toint(info: MPI_Info) -> c_int {
-    to_int(info)
-}
-
-/// The inverse of `MPI_Info_toint`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Info_fromint(info: c_int) -> MPI_Info {
-    enter_anytime("MPI_Info_fromint").infos.handle_from_int(info)
-}
-
 fn change<R>(process: &Process, info: MPI_Info, edit: impl FnOnce(&mut Info) -> R) -> Result<R> {
     let why =
         format_args!("info is MPI_INFO_ENV, which is read-only; use a copy from MPI_Info_dup");
     require(info != MPI_INFO_ENV, MPI_ERR_INFO, why)?;
-    process.infos.with("info", info, edit)
+    process.infos.lock().with("info", info, edit)
 }
 
 fn look_up(
@@ -190,20 +177,7 @@ fn look_up(
 
 /// A key and its terminator must fit in the buffer of `MPI_Info_get_nthkey`.
 fn checked_key<'call>(key: In<c_char>) -> Result<&'call [u8]> {
-    let key = bounded("key", key, MPI_MAX_INFO_KEY as usize - 1, MPI_ERR_INFO_KEY)?;
+    let key = key.bounded("key", MPI_MAX_INFO_KEY as usize - 1, MPI_ERR_INFO_KEY)?;
     require(!key.is_empty(), MPI_ERR_INFO_KEY, format_args!("key is empty; give it a name"))?;
     Ok(key)
-}
-
-/// A C string of at most `most` bytes. Any other is an error of `class`.
-pub(super) fn bounded<'call>(
-    argument: &str,
-    text: In<c_char>,
-    most: usize,
-    class: c_int,
-) -> Result<&'call [u8]> {
-    let text = text.c_str(argument).map_err(|error| Error::new(class, error.to_string()))?;
-    let len = text.count_bytes();
-    require(len <= most, class, format_args!("{argument} has {len} bytes; cut it to {most}"))?;
-    Ok(text.to_bytes())
 }

@@ -60,11 +60,16 @@ pub unsafe extern "C" fn MPI_Finalized(flag: Out<c_int>) -> Outcome {
     Ok(())
 }
 
-/// The level of thread support that was granted.
+/// The level of thread support that was granted. With only sessions, it is `MPI_THREAD_MULTIPLE`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Query_thread(provided: Out<c_int>) -> Outcome {
     let call = enter_anytime("MPI_Query_thread");
-    provided.set("provided", threads(call.process())?.0)?;
+    let level = match call.world.get() {
+        // Any thread may ask, at any level, so this must not touch the rank.
+        World::Running { thread_level, .. } => thread_level,
+        _ => call.running_rank().map(|_| MPI_THREAD_MULTIPLE)?,
+    };
+    provided.set("provided", level)?;
     Ok(())
 }
 
@@ -72,17 +77,16 @@ pub unsafe extern "C" fn MPI_Query_thread(provided: Out<c_int>) -> Outcome {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Is_thread_main(flag: Out<c_int>) -> Outcome {
     let call = enter_anytime("MPI_Is_thread_main");
-    flag.set("flag", (threads(call.process())?.1 == os::this_thread()).into())?;
+    flag.set("flag", (main_thread(call.process())? == os::this_thread()).into())?;
     Ok(())
 }
 
-fn threads(process: &Process) -> Result<(c_int, usize)> {
-    // Any thread may ask, at any level, so success must not touch the rank.
-    if let World::Running { thread_level, main_thread } = process.world.get() {
-        return Ok((thread_level, main_thread));
+fn main_thread(process: &Process) -> Result<usize> {
+    if let World::Running { main_thread, .. } = process.world.get() {
+        return Ok(main_thread);
     }
     process.running_rank()?;
-    Err(Error::new(MPI_ERR_OTHER, "this call needs MPI_Init; ask the session's info instead"))
+    Err(Error::new(MPI_ERR_OTHER, "sessions have no main thread; this call needs MPI_Init"))
 }
 
 /// Ends the whole job, whatever the communicator, with `errorcode` as its exit status.

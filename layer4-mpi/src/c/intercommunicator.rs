@@ -1,6 +1,7 @@
 //! Intercommunicators, which join two groups.
 
-use crate::c::constructors::{cleared, occasion_named, own_handler};
+use crate::c::constructors::{cleared, occasion_named};
+use crate::c::errors::own_handler;
 use crate::c::prelude::*;
 use crate::communicator::Occasion;
 

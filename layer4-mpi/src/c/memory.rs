@@ -6,9 +6,7 @@ use std::ptr;
 use parking_lot::Mutex;
 
 use crate::c::prelude::*;
-
-const CACHE_LINE: usize = 64;
-const ALIGNMENT_HINT: &str = "mpi_minimum_memory_alignment";
+use crate::window;
 
 /// The addresses that are out on loan, so that a wrong one is an error and not a crash.
 static LENT: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
@@ -22,8 +20,7 @@ pub unsafe extern "C" fn MPI_Alloc_mem(
 ) -> Outcome {
     let call = enter("MPI_Alloc_mem")?;
     let (size, baseptr) = (size.size("size", MPI_ERR_ARG)?, baseptr.cast().cell("baseptr")?);
-    let hint = call.info(info)?.text(ALIGNMENT_HINT).and_then(|text| text.parse::<usize>().ok());
-    let alignment = hint.filter(|bytes| bytes.is_power_of_two()).unwrap_or(0).max(CACHE_LINE);
+    let alignment = window::alignment(&call.info(info)?);
     let mut memory = ptr::null_mut();
     // SAFETY: `memory` is ours to write, and the alignment is a power of two above a pointer's size.
     let is_allocated = unsafe { libc::posix_memalign(&mut memory, alignment, size.max(1)) } == 0;

@@ -1,4 +1,15 @@
 //! The C entry points, one file for each area of the standard. The crate's tour shows the pattern.
+//!
+//! | Chapter of the standard | Files |
+//! |---|---|
+//! | Point-to-point | `send`, `receive`, `nonblocking`, `send_modes`, `buffered`, `exchange`, `probe`, `persistent`, `partitioned` |
+//! | Requests and statuses | `completion`, `request`, `status` |
+//! | Datatypes | `datatype/` |
+//! | Collectives | `collective/`, `op` |
+//! | Groups and communicators | `group`, `communicator`, `constructors`, `intercommunicator`, `attribute`, `topology/` |
+//! | The environment | `init`, `session`, `dynamic`, `environment`, `errors`, `info`, `memory` |
+//! | One-sided calls, files and tools | `window/`, `file/`, `tool/` |
+//! | The ABI | `abi`, `handles` |
 #![allow(unsafe_code, reason = "exporting a symbol is unsafe")]
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the signatures are the standard's")]
 #![allow(clippy::missing_safety_doc, reason = "the standard says what a caller must promise")]
@@ -22,6 +33,7 @@ mod info;
 mod init;
 mod intercommunicator;
 mod memory;
+mod nonblocking;
 mod op;
 mod partitioned;
 mod persistent;
@@ -29,6 +41,7 @@ mod probe;
 mod receive;
 mod request;
 mod send;
+mod send_modes;
 mod session;
 mod status;
 mod tool;

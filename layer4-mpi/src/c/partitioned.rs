@@ -1,10 +1,12 @@
 //! Partitioned communication.
 
+use std::iter;
 use std::rc::Rc;
 
-use glass_pml::Buffer;
+use glass_pml::{Buffer, Request};
 
 use crate::c::prelude::*;
+use crate::error::require_memory;
 use crate::partitioned::{Receiver, Receiving, Sender, Sending};
 
 /// Prepares a send of `partitions` parts, each of `count` elements.
@@ -17,11 +19,11 @@ pub unsafe extern "C" fn MPI_Psend_init(
     dest: c_int,
     tag: c_int,
     comm: MPI_Comm,
-    _info: MPI_Info,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter("MPI_Psend_init")?;
-    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, request)?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)?;
     Ok(())
 }
 
@@ -35,11 +37,11 @@ pub unsafe extern "C" fn MPI_Psend_init_c(
     dest: c_int,
     tag: c_int,
     comm: MPI_Comm,
-    _info: MPI_Info,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter("MPI_Psend_init_c")?;
-    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, request)?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)?;
     Ok(())
 }
 
@@ -53,11 +55,11 @@ pub unsafe extern "C" fn MPI_Precv_init(
     source: c_int,
     tag: c_int,
     comm: MPI_Comm,
-    _info: MPI_Info,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter("MPI_Precv_init")?;
-    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, request)?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)?;
     Ok(())
 }
 
@@ -71,11 +73,11 @@ pub unsafe extern "C" fn MPI_Precv_init_c(
     source: c_int,
     tag: c_int,
     comm: MPI_Comm,
-    _info: MPI_Info,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter("MPI_Precv_init_c")?;
-    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, request)?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)?;
     Ok(())
 }
 
@@ -83,7 +85,7 @@ pub unsafe extern "C" fn MPI_Precv_init_c(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Pready(partition: c_int, request: MPI_Request) -> Outcome {
     let call = enter("MPI_Pready")?;
-    sending(&call, request)?.mark_ready(partition)?;
+    sending(&call, request)?.mark_ready(iter::once(partition))?;
     Ok(())
 }
 
@@ -95,8 +97,7 @@ pub unsafe extern "C" fn MPI_Pready_range(
     request: MPI_Request,
 ) -> Outcome {
     let call = enter("MPI_Pready_range")?;
-    let sending = sending(&call, request)?;
-    (partition_low..=partition_high).try_for_each(|partition| sending.mark_ready(partition))?;
+    sending(&call, request)?.mark_ready(partition_low..=partition_high)?;
     Ok(())
 }
 
@@ -111,7 +112,7 @@ pub unsafe extern "C" fn MPI_Pready_list(
     let sending = sending(&call, request)?;
     let list =
         array_of_partitions.slice("array_of_partitions", length.size("length", MPI_ERR_ARG)?)?;
-    list.iter().try_for_each(|&partition| sending.mark_ready(partition))?;
+    sending.mark_ready(list.iter().copied())?;
     Ok(())
 }
 
@@ -144,9 +145,11 @@ fn prepare_send(
     dest: c_int,
     tag: c_int,
     comm: MPI_Comm,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Result {
     let comm = call.comm(comm)?;
+    call.info(info)?;
     let (data, partitions) = whole_buffer(call, buf, partitions, count, datatype)?;
     let (address, request) = (comm.address(dest, tag)?, request.cell("request")?);
     let sender = Sender::new(call.progress.clone(), address, data, partitions);
@@ -163,9 +166,11 @@ fn prepare_receive(
     source: c_int,
     tag: c_int,
     comm: MPI_Comm,
+    info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Result {
     let comm = call.comm(comm)?;
+    call.info(info)?;
     let (room, partitions) = whole_buffer(call, buf.into(), partitions, count, datatype)?;
     let (pattern, request) = (comm.pattern(source, tag)?, request.cell("request")?);
     let receiver = Receiver::new(call.progress.clone(), pattern, room, partitions)?;
@@ -182,5 +187,10 @@ fn whole_buffer(
 ) -> Result<(Buffer, usize)> {
     let partitions = partitions.size("partitions", MPI_ERR_ARG)?;
     count.size("count", MPI_ERR_COUNT)?;
+    require_memory(
+        partitions * size_of::<Option<Request>>(),
+        "the list of partitions",
+        "use fewer",
+    )?;
     Ok((call.buffer(buf, count.saturating_mul(partitions as i64), datatype)?, partitions))
 }

@@ -1,4 +1,4 @@
-//! Receiving.
+//! The blocking receive.
 
 use crate::c::prelude::*;
 
@@ -23,23 +23,3 @@ pub unsafe extern "C" fn MPI_Recv(
     Ok(())
 }
 // ANCHOR_END: recv
-
-/// Starts a receive. `buf` belongs to the library until the request completes.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Irecv(
-    buf: Out<c_void>,
-    count: Count,
-    datatype: MPI_Datatype,
-    source: c_int,
-    tag: c_int,
-    comm: MPI_Comm,
-    request: Out<MPI_Request>,
-) -> Outcome {
-    let call = enter("MPI_Irecv")?;
-    let comm = call.comm(comm)?;
-    let room = call.buffer(buf, count, datatype)?;
-    let request = request.cell("request")?;
-    let receive = comm.start_receive(comm.pattern(source, tag)?, &room);
-    request.set(call.new_request(comm, receive)?);
-    Ok(())
-}

@@ -5,12 +5,10 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::c::buffered::detach;
-use crate::c::constructors::own_handler;
-use crate::c::errors::{create_errhandler, get_errhandler};
+use crate::c::errors::{create_errhandler, get_errhandler, own_handler};
 use crate::c::prelude::*;
 use crate::group::{Group, PROCESS_SETS, process_set};
 use crate::info::Info;
-use crate::table::to_int;
 
 /// Starts MPI for one part of a program. A process may have any number of sessions, at any time.
 #[mpi_call]
@@ -199,18 +197,6 @@ pub unsafe extern "C" fn MPI_Session_iflush_buffer(
     let flush = session.buffer.flush();
     request.cell("request")?.set(call.new_request(session, flush)?);
     Ok(())
-}
-
-/// The handle as an `int`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Session_toint(session: MPI_Session) -> c_int {
-    to_int(session)
-}
-
-/// The inverse of `MPI_Session_toint`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Session_fromint(session: c_int) -> MPI_Session {
-    enter_anytime("MPI_Session_fromint").sessions.handle_from_int(session)
 }
 
 fn named_set(call: &Call, pset_name: In<c_char>) -> Result<Group> {

@@ -14,7 +14,7 @@ pub fn predefined() -> Table<MPI_Datatype, Rc<Datatype>> {
     for &(handle, name, primitive) in PREDEFINED {
         let datatype =
             Datatype::new(glass_pml::Datatype::predefined(primitive), contents.clone(), true);
-        datatype.name.replace(name.into());
+        datatype.name.set(name);
         table.predefine(handle, Rc::new(datatype));
     }
     table

@@ -182,10 +182,9 @@ fn describe_offered(OfferedSend { to, bytes, .. }: &OfferedSend) -> String {
 
 fn describe_datatype(datatype: &Datatype) -> Vec<String> {
     let layout = &datatype.layout;
-    let name = datatype.name.try_borrow().map(|name| name.clone()).unwrap_or_default();
     let mut lines = vec![format!(
         "{}: size {}, extent {}, lower bound {}, {}",
-        if name.is_empty() { "Derived datatype" } else { &name },
+        datatype.name.text().as_deref().unwrap_or("Derived datatype"),
         layout.size(),
         layout.extent(),
         layout.lower_bound(),

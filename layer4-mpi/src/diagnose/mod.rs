@@ -70,11 +70,8 @@ impl Place {
 
 impl Comm {
     fn of(comm: &Communicator) -> Comm {
-        let name = match comm.name.try_borrow().as_deref().map(String::as_str) {
-            Ok("") | Err(_) => format!("communicator {:#x}", comm.handle.get().0),
-            Ok(name) => name.into(),
-        };
-        Comm { context: comm.context, name }
+        let unnamed = || format!("communicator {:#x}", comm.handle.get().0);
+        Comm { context: comm.context, name: comm.name.text().unwrap_or_else(unnamed) }
     }
 }
 

@@ -67,7 +67,7 @@ impl Rank {
     pub fn meet_parents(&self, world: &Communicator) -> Result {
         let Some(port) = self.progress.runtime().modex.parent_port() else { return Ok(()) };
         let parents = world.join(self, 0, || self.connect(&port, &Info::default()))?;
-        parents.name.replace("MPI_COMM_PARENT".into());
+        parents.name.set("MPI_COMM_PARENT");
         self.connections.parent.set(Some(self.new_comm(parents)?));
         Ok(())
     }

@@ -29,7 +29,7 @@ struct Codes {
 
 struct Added {
     class: c_int,
-    text: Option<String>,
+    text: Option<Vec<u8>>,
 }
 
 static CODES: Mutex<Codes> = Mutex::new(Codes {
@@ -70,14 +70,14 @@ pub fn class_of(code: c_int) -> Result<c_int> {
     }
 }
 
-/// `MPI_Error_string`.
-pub fn text_of(code: c_int) -> Result<String> {
+/// `MPI_Error_string`. The program's own may be in any encoding.
+pub fn text_of(code: c_int) -> Result<Vec<u8>> {
     let class = class_of(code)?;
     let codes = CODES.lock();
     Ok(match (codes.added.get(&code), codes.sentences.get(&(code >> CLASS_BITS))) {
         (Some(added), _) => added.text.clone().unwrap_or_default(),
-        (_, Some((latest, sentence))) if *latest == code => sentence.clone(),
-        _ => classes::text(class).unwrap_or_default(),
+        (_, Some((latest, sentence))) if *latest == code => sentence.clone().into(),
+        _ => classes::text(class).unwrap_or_default().into(),
     })
 }
 
@@ -98,7 +98,7 @@ pub fn add(class: Option<c_int>) -> Result<c_int> {
 }
 
 /// `MPI_Add_error_string`, or with no text `MPI_Remove_error_string`.
-pub fn set_text(code: c_int, text: Option<String>) -> Result {
+pub fn set_text(code: c_int, text: Option<Vec<u8>>) -> Result {
     let mut codes = CODES.lock();
     let added = codes.added.get_mut(&code).ok_or_else(|| not_added("errorcode", code))?;
     let has_work = text.is_some() || added.text.is_some();

@@ -1,7 +1,9 @@
 //! Error handlers, for communicators, windows, files and sessions alike.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::{Result, require};
 use crate::abi::*;
@@ -16,16 +18,17 @@ pub enum ErrorHandler {
     /// The standard lets this end only the object's own processes. It ends the whole job.
     Abort,
     Return,
-    User(Rc<UserHandler>),
+    /// Any thread may free its handle, while another gives it to an object.
+    User(Arc<UserHandler>),
 }
 
 /// A function of the program's, which is given an object's handle and the error code.
 pub struct UserHandler {
-    function: Box<dyn Fn(usize, c_int)>,
+    function: Box<dyn Fn(usize, c_int) + Send + Sync>,
     /// The kind of object that it was made for.
     kind: &'static Kind,
     /// Its latest handle, which the program may have freed.
-    handle: Cell<MPI_Errhandler>,
+    handle: Mutex<MPI_Errhandler>,
 }
 
 impl UserHandler {
@@ -60,8 +63,31 @@ impl HandlerSlot {
     }
 }
 
+/// Hears of errors in place of an object that does not exist, or not yet.
+pub struct NullOwner {
+    handler: HandlerSlot,
+    null: usize,
+}
+
+impl NullOwner {
+    /// A user's handler is given the null handle of the kind `H`.
+    pub fn new<H: Handle>(handler: ErrorHandler) -> NullOwner {
+        NullOwner { handler: HandlerSlot(Some(handler).into()), null: H::KIND.null }
+    }
+}
+
+impl ErrorOwner for NullOwner {
+    fn error_handler(&self) -> &HandlerSlot {
+        &self.handler
+    }
+
+    fn handle_bits(&self) -> usize {
+        self.null
+    }
+}
+
 /// The handlers that the program has handles to.
-pub struct ErrorHandlers(pub Table<MPI_Errhandler, ErrorHandler>);
+pub struct ErrorHandlers(Mutex<Table<MPI_Errhandler, ErrorHandler>>);
 
 impl Default for ErrorHandlers {
     fn default() -> ErrorHandlers {
@@ -69,7 +95,7 @@ impl Default for ErrorHandlers {
         table.predefine(MPI_ERRORS_ARE_FATAL, ErrorHandler::Fatal);
         table.predefine(MPI_ERRORS_ABORT, ErrorHandler::Abort);
         table.predefine(MPI_ERRORS_RETURN, ErrorHandler::Return);
-        ErrorHandlers(table)
+        ErrorHandlers(Mutex::new(table))
     }
 }
 
@@ -77,16 +103,16 @@ impl ErrorHandlers {
     /// `MPI_Comm_create_errhandler` and its like, for objects whose handles are `H`.
     pub fn create<H: Handle>(
         &self,
-        function: impl Fn(H, c_int) + 'static,
+        function: impl Fn(H, c_int) + Send + Sync + 'static,
     ) -> Result<MPI_Errhandler> {
         let function = Box::new(move |object, code| function(H::from_bits(object), code));
         let handler = UserHandler { function, kind: H::KIND, handle: MPI_ERRHANDLER_NULL.into() };
-        self.handle_for(ErrorHandler::User(Rc::new(handler)))
+        self.handle_for(ErrorHandler::User(Arc::new(handler)))
     }
 
     /// The handler behind a handle, if it suits objects whose handles are `H`.
     pub fn get<H: Handle>(&self, handle: MPI_Errhandler) -> Result<ErrorHandler> {
-        let handler = self.0.get("errhandler", handle)?;
+        let handler = self.0.lock().get("errhandler", handle)?;
         if let ErrorHandler::User(user) = &handler {
             let (made_for, wanted) = (user.kind.noun, H::KIND.noun);
             let why = format_args!("errhandler was made for a {made_for}; make one for a {wanted}");
@@ -102,20 +128,27 @@ impl ErrorHandlers {
             ErrorHandler::Abort => MPI_ERRORS_ABORT,
             ErrorHandler::Return => MPI_ERRORS_RETURN,
             ErrorHandler::User(user) => {
-                if !self.0.retain(user.handle.get()) {
-                    user.handle.set(self.0.insert(handler.clone())?);
+                let (table, mut handle) = (self.0.lock(), user.handle.lock());
+                if !table.retain(*handle) {
+                    *handle = table.insert(handler.clone())?;
                 }
-                user.handle.get()
+                *handle
             }
         })
     }
 
     /// Freeing a predefined handler is legal, because a `get_errhandler` call may have returned it.
     pub fn free(&self, handle: MPI_Errhandler) -> Result {
-        self.0.get("errhandler", handle)?;
+        let table = self.0.lock();
+        table.get("errhandler", handle)?;
         if !is_predefined(handle) {
-            self.0.remove("errhandler", handle)?;
+            table.remove("errhandler", handle)?;
         }
         Ok(())
+    }
+
+    /// `MPI_Errhandler_fromint`.
+    pub fn handle_from_int(&self, number: c_int) -> MPI_Errhandler {
+        self.0.lock().handle_from_int(number)
     }
 }

@@ -11,13 +11,14 @@ mod handler;
 
 use std::cell::Cell;
 use std::fmt;
+use std::hint::black_box;
 use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 pub use self::fatal::{abort, end_the_job_on_panic, name_this_rank, this_rank};
-pub use self::handler::{ErrorHandler, ErrorHandlers, ErrorOwner, HandlerSlot};
+pub use self::handler::{ErrorHandler, ErrorHandlers, ErrorOwner, HandlerSlot, NullOwner};
 use crate::abi::*;
 use crate::process::Process;
 
@@ -150,7 +151,11 @@ impl fmt::Display for Error {
             Cause::Explained { sentence, .. } => out.write_str(sentence),
             Cause::Code(code) => {
                 let text = codes::text_of(*code).unwrap_or_default();
-                write!(out, "the program raised error code {code}: {text:?}")
+                write!(
+                    out,
+                    "the program raised error code {code}: {:?}",
+                    String::from_utf8_lossy(&text)
+                )
             }
             Cause::Fatal(error) => error.fmt(out),
         }
@@ -168,6 +173,17 @@ impl From<glass_btl::Error> for Error {
 #[inline]
 pub fn require(condition: bool, class: c_int, sentence: fmt::Arguments) -> Result {
     if condition { Ok(()) } else { Err(Error::new(class, fmt::format(sentence))) }
+}
+
+/// Refuses to go on if the program's arguments call for a block that cannot be had. Rust would end
+/// the process with no word of which argument was at fault.
+pub fn require_memory(bytes: usize, purpose: &str, fix: &str) -> Result {
+    const TOO_SMALL_TO_ASK: usize = 1 << 26;
+    // Untouched pages cost nothing. The compiler would drop a block that nobody looks at.
+    let is_there = bytes < TOO_SMALL_TO_ASK
+        || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
+    let why = format_args!("{purpose} needs {bytes} bytes, and there is not so much memory; {fix}");
+    require(is_there, MPI_ERR_NO_MEM, why)
 }
 
 thread_local! {

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glass_pml::Buffer;
 
 use super::{File, View};
+use crate::buffered::copy_of;
 use crate::error::Result;
 
 /// The most that passes through a buffer of ours at once.
@@ -27,9 +28,7 @@ impl File {
         while *done < data.len() {
             let (first, mut piece) = (*done, next_piece(data, *done));
             if piece.contiguous().is_none() {
-                let packed = Buffer::scratch(piece.len());
-                packed.copy_from(&piece);
-                piece = packed;
+                piece = copy_of(&piece)?;
             }
             for (offset, len) in view.runs(position + first..position + first + piece.len()) {
                 let start = *done - first;

@@ -43,7 +43,7 @@ pub use self::view::View;
 use crate::abi::*;
 use crate::call::Call;
 use crate::communicator::Communicator;
-use crate::error::{ErrorHandler, ErrorOwner, HandlerSlot, Result};
+use crate::error::{ErrorHandler, ErrorOwner, HandlerSlot, NullOwner, Result};
 use crate::status::Completion;
 use crate::table::Table;
 
@@ -86,11 +86,19 @@ impl ErrorOwner for File {
 }
 
 /// A rank's files, and what they have in common.
-#[derive(Default)]
 pub struct Files {
     pub open: Table<MPI_File, Rc<File>>,
-    pub null: Rc<NullFile>,
+    /// `MPI_FILE_NULL`. Its error handler hears of calls that have no file, and new files inherit it.
+    pub null: Rc<NullOwner>,
     representations: RefCell<HashMap<String, Rc<Registered>>>,
+}
+
+impl Default for Files {
+    /// Unlike any other object's, a file's errors are returned unless the program says otherwise.
+    fn default() -> Files {
+        let null = Rc::new(NullOwner::new::<MPI_File>(ErrorHandler::Return));
+        Files { open: Table::default(), null, representations: RefCell::default() }
+    }
 }
 
 impl Files {
@@ -98,28 +106,6 @@ impl Files {
     pub fn awaited(&self, handle: Option<MPI_File>) -> Option<Rc<File>> {
         let handles = handle.map_or_else(|| self.open.handles(), |handle| vec![handle]);
         handles.into_iter().filter_map(|it| self.open.peek(it)).find(|file| file.team.is_busy())
-    }
-}
-
-/// `MPI_FILE_NULL`. Its error handler hears of calls that have no file, and new files inherit it.
-pub struct NullFile(HandlerSlot);
-
-impl Default for NullFile {
-    /// Unlike any other object's, a file's errors are returned unless the program says otherwise.
-    fn default() -> NullFile {
-        let slot = HandlerSlot::default();
-        slot.set(ErrorHandler::Return);
-        NullFile(slot)
-    }
-}
-
-impl ErrorOwner for NullFile {
-    fn error_handler(&self) -> &HandlerSlot {
-        &self.0
-    }
-
-    fn handle_bits(&self) -> usize {
-        MPI_FILE_NULL.bits()
     }
 }
 

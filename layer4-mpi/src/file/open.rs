@@ -100,7 +100,7 @@ impl Rank {
     ) -> Result<File> {
         team.agree_on("amode", arguments.clone().map(|(_, mode, _)| mode.0.into())).await?;
         let (path, mode, info) = arguments?;
-        team.comm.name.replace(format!("the file {path:?}"));
+        team.comm.name.set(format!("the file {path:?}"));
         let open = |flags| Disk::open(path, mode.access_flags() | flags, hints::permissions(&info));
 
         // The leader goes first, so that one rank alone creates the file.

@@ -10,7 +10,7 @@ use super::rebuild::rebuild;
 use super::{Files, Type};
 use crate::abi::*;
 use crate::call::call_user;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, require_memory};
 
 #[derive(Clone)]
 pub enum Representation {
@@ -78,6 +78,7 @@ impl Registered {
         let name = &self.name;
         let why = format_args!("the extent function of {name:?} gave {extent}; give 1 or more");
         require(extent > 0, MPI_ERR_CONVERSION, why)?;
+        require_memory(extent as usize, "one item in the file", "check the extent function")?;
         self.known_extents.borrow_mut().insert(leaf, extent as usize);
         Ok(extent as usize)
     }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::Entry;
 use crate::abi::*;
+use crate::op;
 use crate::process::Rank;
 
 /// What an argument's word stands for.
@@ -19,23 +20,6 @@ pub enum Kind {
     Operator,
     OtherHandle,
 }
-
-const OPERATORS: [(MPI_Op, &str); 14] = [
-    (MPI_SUM, "MPI_SUM"),
-    (MPI_MIN, "MPI_MIN"),
-    (MPI_MAX, "MPI_MAX"),
-    (MPI_PROD, "MPI_PROD"),
-    (MPI_BAND, "MPI_BAND"),
-    (MPI_BOR, "MPI_BOR"),
-    (MPI_BXOR, "MPI_BXOR"),
-    (MPI_LAND, "MPI_LAND"),
-    (MPI_LOR, "MPI_LOR"),
-    (MPI_LXOR, "MPI_LXOR"),
-    (MPI_MINLOC, "MPI_MINLOC"),
-    (MPI_MAXLOC, "MPI_MAXLOC"),
-    (MPI_REPLACE, "MPI_REPLACE"),
-    (MPI_NO_OP, "MPI_NO_OP"),
-];
 
 impl Entry<'_> {
     /// The MPI function's name.
@@ -94,16 +78,16 @@ pub(super) fn push_name(
     match (kind, rank) {
         (Kind::Communicator, Some(rank)) => {
             if let Some(comm) = rank.communicators.peek(MPI_Comm(word)) {
-                text.extend(comm.name.try_borrow().as_deref().map(String::as_str));
+                comm.name.append_to(text);
             }
         }
         (Kind::Datatype, Some(rank)) => {
             if let Some(datatype) = rank.datatypes.peek(MPI_Datatype(word)) {
-                text.extend(datatype.name.try_borrow().as_deref().map(String::as_str));
+                datatype.name.append_to(text);
             }
         }
         (Kind::Operator, _) => {
-            text.extend(OPERATORS.iter().find(|it| it.0.0 == word).map(|it| it.1))
+            text.extend(op::PREDEFINED.iter().find(|it| it.0.0 == word).map(|it| it.1))
         }
         (Kind::Buffer, _) if word == MPI_IN_PLACE.addr() => *text += "MPI_IN_PLACE",
         (Kind::Buffer, _) if word == 0 => *text += "NULL",

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use super::arguments::push_name;
 use super::{Entry, Kind, Moment, listen, site};
 use crate::call::enter_anytime;
-use crate::process::Rank;
+use crate::process::Process;
 
 /// After this many fruitless polls in a row, the rest are only counted.
 const POLLS_RECORDED: u32 = 4;
@@ -107,7 +107,7 @@ fn record_call(entry: &Entry, moment: Moment) {
         Moment::Begin => {
             // The names of handles are in the rank's tables.
             let call = enter_anytime("");
-            let is_recorded = recorder.lock().begin(entry, call.rank().as_deref());
+            let is_recorded = recorder.lock().begin(entry, &call);
             DROPPED.set(DROPPED.get() << 1 | u64::from(!is_recorded));
         }
         Moment::End if DROPPED.replace(DROPPED.get() >> 1) & 1 == 0 => recorder.lock().end(),
@@ -130,7 +130,7 @@ impl Recorder {
         }
     }
 
-    fn begin(&mut self, entry: &Entry, rank: Option<&Rank>) -> bool {
+    fn begin(&mut self, entry: &Entry, process: &Process) -> bool {
         if self.held.is_some() {
             self.flush(RoomFor::End);
         }
@@ -155,11 +155,14 @@ impl Recorder {
         } else if self.polls_in_a_row > POLLS_RECORDED {
             self.held = Some(stamp.thread);
         }
+        // A call with no such handle may come from a thread that must leave the rank alone.
+        let is_named = |(_, kind): &(_, Kind)| matches!(kind, Kind::Communicator | Kind::Datatype);
+        let rank = site.parameters.iter().any(is_named).then(|| process.rank()).flatten();
         self.words.clear();
         self.names.clear();
         for (&(parameter, kind), &word) in site.parameters.iter().zip(entry.words) {
             self.words.extend_from_slice(&(word as u64).to_le_bytes());
-            push_name(&mut self.names, parameter, kind, word, rank);
+            push_name(&mut self.names, parameter, kind, word, rank.as_deref());
             self.names.push('\0');
         }
         let (words, names) = (&*self.words, &*self.names);

@@ -13,6 +13,23 @@ use crate::datatype::Datatype;
 use crate::error::{Error, Result};
 use crate::table::Table;
 
+pub const PREDEFINED: [(MPI_Op, &str, Operator); 14] = [
+    (MPI_SUM, "MPI_SUM", Operator::Sum),
+    (MPI_MIN, "MPI_MIN", Operator::Min),
+    (MPI_MAX, "MPI_MAX", Operator::Max),
+    (MPI_PROD, "MPI_PROD", Operator::Product),
+    (MPI_BAND, "MPI_BAND", Operator::BitAnd),
+    (MPI_BOR, "MPI_BOR", Operator::BitOr),
+    (MPI_BXOR, "MPI_BXOR", Operator::BitXor),
+    (MPI_LAND, "MPI_LAND", Operator::LogicalAnd),
+    (MPI_LOR, "MPI_LOR", Operator::LogicalOr),
+    (MPI_LXOR, "MPI_LXOR", Operator::LogicalXor),
+    (MPI_MINLOC, "MPI_MINLOC", Operator::MinLoc),
+    (MPI_MAXLOC, "MPI_MAXLOC", Operator::MaxLoc),
+    (MPI_REPLACE, "MPI_REPLACE", Operator::Replace),
+    (MPI_NO_OP, "MPI_NO_OP", Operator::NoOp),
+];
+
 #[derive(Clone, Copy)]
 pub enum Op {
     Predefined { operator: Operator, name: &'static str },
@@ -44,7 +61,7 @@ impl Call {
             Op::Predefined { operator, name } => bind(operator, name, &object),
             Op::User { code, commutative } => {
                 let rank = Rc::downgrade(&self.process().running_rank()?);
-                Ok(code.bind(commutative, rank, datatype, object))
+                code.bind(commutative, rank, datatype, object)
             }
         }
     }
@@ -68,10 +85,9 @@ fn undefined(operator: Operator, name: &str, datatype: &Datatype) -> Error {
         Min | Max => "integer and floating-point types",
         BitAnd | BitOr | BitXor => "integer types and MPI_BYTE",
         LogicalAnd | LogicalOr | LogicalXor => "integer and logical types",
-        MinLoc | MaxLoc | Replace | NoOp => "pair types such as MPI_DOUBLE_INT",
+        _ => "pair types such as MPI_DOUBLE_INT",
     };
-    let given = datatype.name.borrow();
-    let given = if given.is_empty() { "this datatype" } else { &given };
+    let given = datatype.name.text().unwrap_or("this datatype".into());
     let fix = "change the datatype, or write an operator with MPI_Op_create";
     Error::new(
         MPI_ERR_OP,
@@ -82,22 +98,7 @@ fn undefined(operator: Operator, name: &str, datatype: &Datatype) -> Error {
 /// A table that holds the predefined operators.
 pub fn predefined() -> Table<MPI_Op, Op> {
     let table = Table::default();
-    for (handle, name, operator) in [
-        (MPI_SUM, "MPI_SUM", Operator::Sum),
-        (MPI_MIN, "MPI_MIN", Operator::Min),
-        (MPI_MAX, "MPI_MAX", Operator::Max),
-        (MPI_PROD, "MPI_PROD", Operator::Product),
-        (MPI_BAND, "MPI_BAND", Operator::BitAnd),
-        (MPI_BOR, "MPI_BOR", Operator::BitOr),
-        (MPI_BXOR, "MPI_BXOR", Operator::BitXor),
-        (MPI_LAND, "MPI_LAND", Operator::LogicalAnd),
-        (MPI_LOR, "MPI_LOR", Operator::LogicalOr),
-        (MPI_LXOR, "MPI_LXOR", Operator::LogicalXor),
-        (MPI_MINLOC, "MPI_MINLOC", Operator::MinLoc),
-        (MPI_MAXLOC, "MPI_MAXLOC", Operator::MaxLoc),
-        (MPI_REPLACE, "MPI_REPLACE", Operator::Replace),
-        (MPI_NO_OP, "MPI_NO_OP", Operator::NoOp),
-    ] {
+    for (handle, name, operator) in PREDEFINED {
         table.predefine(handle, Op::Predefined { operator, name });
     }
     table

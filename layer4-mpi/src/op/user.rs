@@ -2,6 +2,7 @@
 //! out as their datatype says, and aligned as C would align them.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::rc::{Rc, Weak};
 
 use glass_coll::Reduction;
@@ -10,6 +11,7 @@ use glass_pml::Buffer;
 use crate::abi::*;
 use crate::call::call_user;
 use crate::datatype::Datatype;
+use crate::error::{Result, require_memory};
 use crate::process::Rank;
 
 /// About how much memory the elements of one operand are spread over at a time.
@@ -43,10 +45,14 @@ impl UserCode {
         rank: Weak<Rank>,
         handle: MPI_Datatype,
         datatype: Rc<Datatype>,
-    ) -> Reduction {
+    ) -> Result<Reduction> {
         let size = datatype.layout.size();
         let bound = Bound { code: self, rank, handle, datatype };
-        Reduction::user(size, commutative, Rc::new(move |left, right| bound.apply(left, right)))
+        if size > 0 && bound.datatype.layout.contiguous_offset(2).is_none() {
+            let purpose = "a copy of one element of datatype for op, with its gaps,";
+            require_memory(bound.reach(1).len(), purpose, "keep its parts close together")?;
+        }
+        Ok(Reduction::user(size, commutative, Rc::new(move |left, right| bound.apply(left, right))))
     }
 }
 
@@ -91,16 +97,22 @@ impl Bound {
         base.addr().is_multiple_of(layout.alignment()).then_some(base)
     }
 
-    /// Unpacks `count` elements into memory of our own.
-    fn spread(&self, packed: &Buffer, count: usize) -> Spread {
+    /// The offsets that the function may touch in `count` elements, from an aligned one.
+    fn reach(&self, count: usize) -> Range<isize> {
         let layout = &self.datatype.layout;
         let data = layout.true_span(count).expect("the program's buffer holds as many");
         // A function may assign whole structs, so their padding must be there too.
         let (first, extent) = (layout.lower_bound(), layout.extent());
         let end = first.saturating_add(extent.saturating_mul(count as isize));
-        let start = data.start.min(first).min(end).div_euclid(ALIGNMENT) * ALIGNMENT;
-        let memory = Buffer::scratch(data.end.max(end).abs_diff(start));
-        let base = memory.contiguous().expect("scratch is contiguous").wrapping_offset(-start);
+        data.start.min(first).min(end).div_euclid(ALIGNMENT) * ALIGNMENT..data.end.max(end)
+    }
+
+    /// Unpacks `count` elements into memory of our own.
+    fn spread(&self, packed: &Buffer, count: usize) -> Spread {
+        let (layout, reach) = (&self.datatype.layout, self.reach(count));
+        let memory = Buffer::scratch(reach.len());
+        let base =
+            memory.contiguous().expect("scratch is contiguous").wrapping_offset(-reach.start);
         // SAFETY: `memory` covers the data of `count` elements at `base`, and is kept beside them.
         let elements = unsafe { Buffer::from_raw(base, count, layout) };
         elements.copy_from(packed);

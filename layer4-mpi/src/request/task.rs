@@ -16,7 +16,7 @@ struct Task(OnceCell<Completion>);
 
 impl Activity {
     /// Starts `future` now; every later wait or test drives it, even if its request is freed. It
-    /// may return a `Result<()>`, a `Result<Status>`, a `Status` or a `Completion`.
+    /// may return a `Result<()>`, a `Status` or a `Completion`.
     pub fn spawn(
         progress: &Progress,
         future: impl Future<Output: Into<Completion>> + 'static,

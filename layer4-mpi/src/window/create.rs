@@ -65,7 +65,7 @@ impl Rank {
         let Layout { bases, board, allocation } = Layout::choose(comm, flavor, &offers, uses_sm)?;
         let base = bases[comm.rank as usize].unwrap_or_default();
         let (comm, exposed) = (Rc::new(comm.dup()), Rc::new(Exposed::new(base, size)));
-        comm.name.replace("the window".into());
+        comm.name.set("the window");
         let messages = (board.is_none() || !uses_sm).then(|| Messages {
             origin: Origin::new(Line(comm.clone())),
             server: Server::start(Line(comm.clone()), exposed.clone()),

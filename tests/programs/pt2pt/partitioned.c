@@ -29,10 +29,13 @@ static void cut_differently(int count) {
         CHECK(holds(in[0], count / 2, round + left) && !has_arrived(requests[1], 1));
         CHECK_CLASS(MPI_Pready(2, requests[0]), MPI_ERR_ARG);
         CHECK_CLASS(MPI_Pready(5, requests[0]), MPI_ERR_ARG);
+        // A call that fails marks none of its partitions.
+        CHECK_CLASS(MPI_Pready_range(3, 5, requests[0]), MPI_ERR_ARG);
+        CHECK_CLASS(MPI_Pready_list(3, (int[]){4, 3, 4}, requests[0]), MPI_ERR_ARG);
         CHECK_CLASS(MPI_Pready(0, requests[1]), MPI_ERR_REQUEST);
         CHECK_CLASS(MPI_Request_free(&requests[0]), MPI_ERR_REQUEST);
         MPI_Barrier(WORLD);
-        MPI_Pready_list(2, (int[]){4, 3}, requests[0]);
+        CHECK_EQ(MPI_Pready_list(2, (int[]){4, 3}, requests[0]), MPI_SUCCESS);
         MPI_Waitall(2, requests, statuses);
         CHECK(describes(&statuses[1], left, 7, count) && holds(in[0], count, round + left));
     }
@@ -69,5 +72,7 @@ int main(void) {
     MPI_Request request;
     CHECK_CLASS(MPI_Precv_init(in, 1, 1, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, MPI_INFO_NULL, &request),
                 MPI_ERR_RANK);
+    CHECK_CLASS(MPI_Psend_init(out, 1, 1, MPI_INT, right, 0, WORLD, (MPI_Info)WORLD, &request),
+                MPI_ERR_INFO);
     MPI_Finalize();
 }

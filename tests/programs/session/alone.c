@@ -89,7 +89,7 @@ static void end_last(void) {
 int main(void) {
     MPI_Session session;
     MPI_Info info, used;
-    int initialized;
+    int initialized, level;
     atexit(end_last);
     MPI_Info_create(&info);
     MPI_Info_set(info, "thread_level", "many");
@@ -100,6 +100,8 @@ int main(void) {
         MPI_Session_get_info(session, &used);
         CHECK(has_hint(used, "thread_level", round ? "MPI_THREAD_FUNNELED" : "MPI_THREAD_MULTIPLE"));
         CHECK_EQ(MPI_Session_fromint(MPI_Session_toint(session)), session);
+        MPI_Query_thread(&level);
+        CHECK_EQ(level, MPI_THREAD_MULTIPLE);
         process_sets(session);
         buffers(session);
         errors(session);

@@ -60,7 +60,7 @@ pub unsafe extern "C" fn MPI_Type_set_name(
 ) -> Outcome {
     let call = enter("MPI_Type_set_name")?;
     let datatype = call.datatypes.get("datatype", datatype)?;
-    datatype.name.replace(type_name.text("type_name")?.trim_end_matches(' ').into());
+    datatype.name.set_from("type_name", type_name)?;
     Ok(())
 }
 
@@ -74,7 +74,7 @@ pub unsafe extern "C" fn MPI_Type_get_name(
     let call = enter("MPI_Type_get_name")?;
     let name = match datatype {
         MPI_DATATYPE_NULL => "MPI_DATATYPE_NULL".into(),
-        _ => call.datatypes.get("datatype", datatype)?.name.borrow().clone(),
+        _ => call.datatypes.get("datatype", datatype)?.name.bytes(),
     };
     resultlen.cell("resultlen")?.set(type_name.set_text("type_name", name, MPI_MAX_OBJECT_NAME)?);
     Ok(())

@@ -4,10 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use crate::c::handles::in_rank;
 use crate::c::prelude::*;
 use crate::file::{self, Mode};
-use crate::table::to_int;
 
 /// With these, other libraries are told the kind of file system. Here all kinds are treated alike.
 const PREFIXES: [&str; 4] = ["ufs:", "nfs:", "lustre:", "gpfs:"];
@@ -140,16 +138,4 @@ pub unsafe extern "C" fn MPI_File_sync(fh: MPI_File) -> Outcome {
     let call = enter("MPI_File_sync")?;
     call.file(fh)?.sync()?;
     Ok(())
-}
-
-/// The handle as an `int`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_File_toint(file: MPI_File) -> c_int {
-    to_int(file)
-}
-
-/// The inverse of `MPI_File_toint`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_File_fromint(file: c_int) -> MPI_File {
-    in_rank(enter_anytime("MPI_File_fromint").process(), file, |rank| &rank.files.open)
 }

@@ -86,7 +86,6 @@ pub unsafe extern "C" fn MPI_Register_datarep(
     let (state, measure) =
         (extra_state.raw(), dtype_file_extent_fn.function("dtype_file_extent_fn")?);
     let conversion = |argument, callback: Callback<ConversionFunction>| {
-        let function = (!callback.is(Callback::at(0))).then(|| callback.function(argument));
         let wrap = |function: ConversionFunction| -> Conversion {
             Box::new(move |buf, datatype, items, spelled, first| {
                 let filebuf = spelled.contiguous().expect("it is a buffer of ours").cast();
@@ -94,7 +93,7 @@ pub unsafe extern "C" fn MPI_Register_datarep(
                 unsafe { function(buf, datatype, items as Count, filebuf, first as i64, state) }
             })
         };
-        function.transpose().map(|function| function.map(wrap))
+        callback.unless_null(argument).map(|function| function.map(wrap))
     };
     call.files.register(Registered {
         name: datarep.text("datarep")?,

@@ -104,7 +104,5 @@ pub unsafe extern "C" fn MPI_T_category_get_categories(
 
 fn list(members: &[usize], len: c_int, indices: Out<c_int>) -> Outcome {
     Refusal::unless(len >= 0, MPI_T_ERR_INVALID)?;
-    let places = indices.cells("indices", members.len().min(len as usize))?;
-    places.iter().zip(members).for_each(|(place, &member)| place.set(member as c_int));
-    Ok(())
+    Ok(indices.set_all("indices", members.iter().take(len as usize).map(|&it| it as c_int))?)
 }

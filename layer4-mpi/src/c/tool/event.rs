@@ -122,7 +122,8 @@ pub unsafe extern "C" fn MPI_T_event_handle_free(
     free_cb_function: Callback<MPI_T_event_free_cb_function>,
 ) -> Outcome {
     let mut tool = enter_tool()?;
-    let (farewell, data) = (unless_null(free_cb_function)?, UserData::new(user_data.raw()));
+    let (farewell, data) =
+        (free_cb_function.unless_null("free_cb_function")?, UserData::new(user_data.raw()));
     tool.unregister(event_registration, farewell, data)
 }
 
@@ -137,7 +138,8 @@ pub unsafe extern "C" fn MPI_T_event_register_callback(
 ) -> Outcome {
     let mut tool = enter_tool()?;
     check(&tool, event_registration, cb_safety, info)?;
-    let (callback, data) = (unless_null(event_cb_function)?, UserData::new(user_data.raw()));
+    let (callback, data) =
+        (event_cb_function.unless_null("event_cb_function")?, UserData::new(user_data.raw()));
     tool.registrations.with("", event_registration, |it| match callback {
         Some(callback) => it.callbacks.insert(cb_safety, (callback, data)),
         None => it.callbacks.remove(&cb_safety),
@@ -153,7 +155,7 @@ pub unsafe extern "C" fn MPI_T_event_set_dropped_handler(
     dropped_cb_function: Callback<MPI_T_event_dropped_cb_function>,
 ) -> Outcome {
     let tool = enter_tool()?;
-    let handler = unless_null(dropped_cb_function)?;
+    let handler = dropped_cb_function.unless_null("dropped_cb_function")?;
     Ok(tool.registrations.with("", event_registration, |it| it.on_dropped = handler)?)
 }
 
@@ -221,9 +223,7 @@ pub unsafe extern "C" fn MPI_T_event_copy(
 ) -> Outcome {
     let tool = enter_tool()?;
     let elements = &tool.instance(event_instance)?.elements;
-    let places = buffer.cast().cells("buffer", elements.len())?;
-    places.iter().zip(elements).for_each(|(place, element)| place.set(*element));
-    Ok(())
+    Ok(buffer.cast().set_all("buffer", elements.iter().copied())?)
 }
 
 /// In a callback: when the event happened, on its source's clock.
@@ -274,11 +274,5 @@ fn offer_hints(tool: &ToolCall, info: Out<MPI_Info>) -> Outcome {
 }
 
 fn offer_all<T>(array: Out<T>, len: usize, element: impl Fn(usize) -> T) -> Outcome {
-    let places = array.cells("", if array.raw().is_null() { 0 } else { len })?;
-    places.iter().enumerate().for_each(|(nth, place)| place.set(element(nth)));
-    Ok(())
-}
-
-fn unless_null<F: Copy>(callback: Callback<F>) -> Outcome<Option<F>> {
-    Ok((!callback.is(Callback::at(0))).then(|| callback.function("")).transpose()?)
+    if array.raw().is_null() { Ok(()) } else { Ok(array.set_all("", (0..len).map(element))?) }
 }

@@ -181,7 +181,5 @@ fn read(
     buf: Out<c_void>,
 ) -> Outcome {
     let values = tool.read_probe(&tool.probe(session, handle)?)?;
-    let places = buf.cast::<u64>().cells("buf", values.len())?;
-    places.iter().zip(values).for_each(|(place, value)| place.set(value));
-    Ok(())
+    Ok(buf.cast::<u64>().set_all("buf", values.into_iter())?)
 }

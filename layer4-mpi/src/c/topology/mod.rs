@@ -28,7 +28,6 @@ fn fill(
     room: c_int,
     values: impl ExactSizeIterator<Item = c_int>,
 ) -> Result {
-    let len = room.size(&format!("the length of {argument}"), MPI_ERR_ARG)?.min(values.len());
-    array.cells(argument, len)?.iter().zip(values).for_each(|(cell, value)| cell.set(value));
-    Ok(())
+    let room = room.size(&format!("the length of {argument}"), MPI_ERR_ARG)?;
+    array.set_all(argument, values.take(room))
 }

@@ -20,7 +20,7 @@ pub unsafe extern "C" fn MPI_Win_get_group(win: MPI_Win, group: Out<MPI_Group>) 
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_set_name(win: MPI_Win, win_name: In<c_char>) -> Outcome {
     let call = enter("MPI_Win_set_name")?;
-    call.window(win)?.name.replace(win_name.text("win_name")?.trim_end_matches(' ').into());
+    call.window(win)?.name.set_from("win_name", win_name)?;
     Ok(())
 }
 
@@ -34,7 +34,7 @@ pub unsafe extern "C" fn MPI_Win_get_name(
     let call = enter("MPI_Win_get_name")?;
     let name = match win {
         MPI_WIN_NULL => "MPI_WIN_NULL".into(),
-        _ => call.window(win)?.name.borrow().clone(),
+        _ => call.window(win)?.name.bytes(),
     };
     resultlen.cell("resultlen")?.set(win_name.set_text("win_name", name, MPI_MAX_OBJECT_NAME)?);
     Ok(())

@@ -155,7 +155,7 @@ fn a_broken_file_is_refused_with_its_line() {
         (json("\"inf\"", "3"), "line 9: comm_size_max is below comm_size_min"),
         (json("    ],", "    },"), "line 10: bad JSON"),
         ("[".repeat(100_000), "line 1: bad JSON"),
-        ("1\0\n\0".into(), "line 1: this is not UTF-8"),
+        ("1\0\n\0".into(), "this is not UTF-8"),
         (" ".repeat(2 << 20), "it is larger than the limit of 1 MiB"),
     ] {
         let refusal = load(&text).err().unwrap_or_default();

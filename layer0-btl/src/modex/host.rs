@@ -84,6 +84,13 @@ impl Modex {
         self.host.ranks
     }
 
+    /// This rank's place among them. Where the launcher does not say, ranks are taken to come in blocks.
+    #[doc(hidden)]
+    pub fn local_rank(&self) -> Option<usize> {
+        let said = ["GLASS_LOCAL_RANK", "MPI_LOCALRANKID"].into_iter().find_map(number);
+        said.unwrap_or(self.me.index()).checked_rem(self.host.ranks?)
+    }
+
     /// Has the launcher said that the whole job is on this host? Asking fetches no card.
     #[doc(hidden)]
     pub fn is_one_host(&self) -> bool {

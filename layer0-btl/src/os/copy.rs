@@ -10,16 +10,31 @@ use std::ptr;
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
 
-/// Copies into shared memory that a peer will read next.
+/// How a long copy goes about it.
+type Manner = u8;
+/// Streaming stores.
+const STREAM: Manner = 1;
+/// It claims the destination's lines ahead. The processor would do so only a few at a time.
+const CLAIM: Manner = 2;
+/// It asks for the source's lines a page ahead. The processor would stop at each page's end.
+const FETCH: Manner = 4;
+
+/// Copies past the cache, into memory that this core will not read.
 #[inline]
 pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
-    copy::<true>(into, from);
+    copy::<{ STREAM | FETCH }>(into, from);
 }
 
 /// Copies to or from shared memory with ordinary stores.
 #[inline]
 pub fn copy_through_cache(into: &mut [u8], from: &[u8]) {
-    copy::<false>(into, from);
+    copy::<{ CLAIM | FETCH }>(into, from);
+}
+
+/// Copies to a place that this core has just read. A short source is probably in its cache too.
+#[inline]
+pub fn copy_into_warm(into: &mut [u8], from: &[u8]) {
+    if from.len() > 16 << 10 { copy::<FETCH>(into, from) } else { copy::<0>(into, from) }
 }
 
 /// `memmove`, without the call for the few bytes of a struct field or a small message.
@@ -36,11 +51,30 @@ pub unsafe fn copy_bytes(from: *const u8, into: *mut u8, len: usize) {
         match len {
             16..=32 => copy_ends::<u128>(from, into, len),
             33..=64 => copy_ends::<[u128; 2]>(from, into, len),
-            65.. => ptr::copy(from, into, len),
+            65..STREAM_FROM => ptr::copy(from, into, len),
+            STREAM_FROM.. => move_many(from, into, len),
             4.. => copy_ends::<u32>(from, into, len),
             2.. => copy_ends::<u16>(from, into, len),
             1 => into.write(from.read()),
             0 => {}
+        }
+    }
+}
+
+/// For some distances between the two addresses, `memmove` takes twice as long as our own loop.
+///
+/// # Safety
+/// As for [`copy_bytes`].
+#[inline(never)]
+unsafe fn move_many(from: *const u8, into: *mut u8, len: usize) {
+    // SAFETY: both are valid for `len` bytes, and become slices only if they lie apart.
+    unsafe {
+        match from.addr().abs_diff(into.addr()) < len || len >= 8 << 20 {
+            true => ptr::copy(from, into, len),
+            false => copy_through_cache(
+                std::slice::from_raw_parts_mut(into, len),
+                std::slice::from_raw_parts(from, len),
+            ),
         }
     }
 }
@@ -86,22 +120,35 @@ pub(crate) fn prepare_to_read<T>(address: *const T) {
     let _ = address;
 }
 
+/// [`prepare_to_read`] into the second-level cache, which can await more lines at once than the first.
+#[inline]
+pub(crate) fn prepare_to_read_much<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 #[inline(never)]
-fn copy<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
+fn copy<const MANNER: Manner>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]
     if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
         // SAFETY: the processor has AVX.
-        return unsafe { copy_lines::<STREAMING>(into, from) };
+        return unsafe { copy_lines::<MANNER>(into, from) };
     }
     into.copy_from_slice(from);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
+fn copy_lines<const MANNER: Manner>(into: &mut [u8], from: &[u8]) {
     use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
 
     const CLAIM_AHEAD: usize = 32;
+    const FETCH_AHEAD: usize = 64;
     #[repr(align(64))]
     struct Line([__m256i; 2]);
 
@@ -109,33 +156,45 @@ fn copy_lines<const STREAMING: bool>(into: &mut [u8], from: &[u8]) {
     // SAFETY: any bytes make a valid `Line`.
     let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
     head.copy_from_slice(&from[..head.len()]);
-    let mut source = from[head.len()..].as_ptr().cast::<__m256i>();
-    let (first, count) = (lines.as_ptr(), lines.len());
-    // The processor claims lines for stores only a few at a time, unless it is told to look ahead.
-    let claim = |line: usize| {
-        if !STREAMING {
-            prepare_to_write(first.wrapping_add(line.min(count - 1)));
-        }
-    };
-    (0..CLAIM_AHEAD).for_each(claim);
-    for (line, Line([low, high])) in lines.iter_mut().enumerate() {
-        claim(line + CLAIM_AHEAD);
-        // SAFETY: `from` is as long as `into`, so it has this line's bytes; the stores are aligned.
+    let (source, first, count) =
+        (from[head.len()..].as_ptr().cast::<Line>(), lines.as_mut_ptr(), lines.len());
+    let copy_line = |line: usize| {
+        // SAFETY: `from` is as long as `into`, so both have this line's bytes; the stores are aligned.
         unsafe {
-            let halves = (_mm256_loadu_si256(source), _mm256_loadu_si256(source.add(1)));
-            source = source.add(2);
-            if STREAMING {
-                _mm256_stream_si256(low, halves.0);
-                _mm256_stream_si256(high, halves.1);
-            } else {
+            let (from, into) = (source.add(line).cast::<__m256i>(), &mut (*first.add(line)).0);
+            for (half, into) in into.iter_mut().enumerate() {
+                let bytes = _mm256_loadu_si256(from.add(half));
                 // Volatile, or the compiler turns the loop back into `memcpy`.
-                ptr::write_volatile(low, halves.0);
-                ptr::write_volatile(high, halves.1);
+                if MANNER & STREAM == 0 {
+                    ptr::write_volatile(into, bytes)
+                } else {
+                    _mm256_stream_si256(into, bytes)
+                }
             }
         }
+    };
+    let claim = |line: usize| {
+        if MANNER & CLAIM != 0 {
+            prepare_to_write(first.wrapping_add(line));
+        }
+    };
+    // Looking ahead stops short of the end, since what lies beyond may be a peer's.
+    let [fetch_until, claim_until] = [FETCH_AHEAD, CLAIM_AHEAD].map(|it| count.saturating_sub(it));
+    (0..CLAIM_AHEAD.min(count)).for_each(claim);
+    for line in 0..fetch_until {
+        if MANNER & FETCH != 0 {
+            prepare_to_read_much(source.wrapping_add(line + FETCH_AHEAD));
+        }
+        claim(line + CLAIM_AHEAD);
+        copy_line(line);
     }
+    for line in fetch_until..claim_until {
+        claim(line + CLAIM_AHEAD);
+        copy_line(line);
+    }
+    (claim_until..count).for_each(copy_line);
     tail.copy_from_slice(&from[from.len() - tail.len()..]);
-    if STREAMING {
+    if MANNER & STREAM != 0 {
         // Streaming stores are not ordered with the store that publishes them, unless fenced.
         _mm_sfence();
     }
@@ -146,12 +205,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_copies_are_exact_at_any_alignment() {
+    fn all_copies_are_exact_at_any_alignment() {
         let mut random = fastrand::Rng::with_seed(1);
-        let source = Vec::from_iter((0..5000).map(|_| random.u8(1..)));
-        for copy in [copy_for_peer, copy_through_cache].repeat(200) {
-            let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..4800));
-            let (mut copied, mut expected) = (vec![0; 5000], vec![0; 5000]);
+        let source = Vec::from_iter((0..20_000).map(|_| random.u8(1..)));
+        for copy in [copy_for_peer, copy_through_cache, copy_into_warm].repeat(100) {
+            let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..19_800));
+            let (mut copied, mut expected) = (vec![0; 20_000], vec![0; 20_000]);
             copy(&mut copied[at..at + len], &source[from..from + len]);
             expected[at..at + len].copy_from_slice(&source[from..from + len]);
             assert!(copied == expected, "{len} bytes from {from} to {at}");

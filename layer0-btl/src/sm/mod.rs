@@ -50,6 +50,8 @@ pub struct SmBtl {
     mailbox: Mailbox,
     routes: Vec<Option<Box<Route>>>,
     incoming: Vec<(Peer, Reader)>,
+    /// Which of them was read last.
+    turn: usize,
     staging: Vec<u8>,
 }
 
@@ -68,6 +70,7 @@ impl SmBtl {
             mailbox,
             routes: Vec::new(),
             incoming: Vec::new(),
+            turn: 0,
             staging: Vec::new(),
         })
     }
@@ -127,8 +130,12 @@ impl SmBtl {
             self.accept_new_rings()?;
         }
         let mut moved = false;
-        for position in 0..self.incoming.len() {
-            let (peer, ref mut ring) = self.incoming[position];
+        for _ in 0..self.incoming.len() {
+            self.turn = if self.turn + 1 < self.incoming.len() { self.turn + 1 } else { 0 };
+            let (peer, ref mut ring) = self.incoming[self.turn];
+            if ring.is_empty() {
+                continue;
+            }
             let route = self.routes[peer.index()].as_mut().expect("a ring brings its route");
             // A turn ends at a release, so one busy sender cannot keep us from the others.
             for streak in 1.. {
@@ -153,6 +160,9 @@ impl SmBtl {
                     Ok(()) | Err(Error::Lost { .. }) => {}
                     Err(failure) => return Err(failure),
                 }
+            }
+            if inbox.is_satisfied() {
+                break;
             }
         }
         Ok(moved)

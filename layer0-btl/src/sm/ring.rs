@@ -181,6 +181,8 @@ pub(super) struct Writer {
 const CLAIM_AHEAD: u64 = 4;
 /// How many slots a reader fetches side by side.
 const READ_AHEAD: u64 = 6;
+/// How much of a payload it asks for at first sight.
+const FETCH_EARLY: usize = 4096;
 
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
@@ -252,7 +254,7 @@ impl Writer {
         // released it or handed it over, and will not look at it before the label changes.
         let destination = unsafe { slice::from_raw_parts_mut(destination, len) };
         match (shuttle, payload) {
-            (Some(_), Payload::Bytes(bytes)) => os::copy_through_cache(destination, bytes),
+            (Some(_), Payload::Bytes(bytes)) => os::copy_into_warm(destination, bytes),
             (Some(_), Payload::Scattered(_, pack)) => pack(destination),
             (None, _) => self.fill(destination, payload, staging),
         }
@@ -376,10 +378,15 @@ impl Reader {
         if header_len > MAX_HEADER || len > Ring::max_payload(self.ring.arena_len as usize) {
             return None;
         }
-        Some(match label.shuttle {
+        let (payload, after) = match label.shuttle {
             0 => self.ring.place(self.next, header_len, len),
             number => (shuttles.receive(number, len)?, self.next.later(1)),
-        })
+        };
+        // Its first lines cross while the layer above works out where they go.
+        for offset in (0..len.min(FETCH_EARLY)).step_by(CACHE_LINE as usize) {
+            os::prepare_to_read_much(payload.wrapping_add(offset));
+        }
+        Some((payload, after))
     }
 
     /// Fetches slots side by side, rather than waiting for each in turn. It is worth taking them

@@ -23,25 +23,29 @@ pub(super) struct Berths {
 pub(super) struct Shuttles {
     ours: Option<Berths>,
     theirs: Option<Berths>,
-    /// The last one came most recently, so it is the warmest.
-    held: Vec<Number>,
+    /// Each with the length that it came with, which is how much of it is in this core's cache.
+    held: Vec<(Number, usize)>,
 }
 
 impl Shuttles {
     pub fn add_ours(&mut self, berths: Berths) {
         self.ours = Some(berths);
-        self.held.splice(..0, 1..=PER_RING);
+        self.held.splice(..0, (1..=PER_RING).map(|number| (number, 0)));
     }
 
     pub fn add_theirs(&mut self, berths: Berths) {
         self.theirs = Some(berths);
     }
 
-    /// Gives up a shuttle with room for `len` bytes.
+    /// Gives up a shuttle with room for `len` bytes: the latest that came just as full, or else the
+    /// nearest to that.
     #[inline]
     pub fn take(&mut self, len: usize) -> Option<(Number, *mut u8)> {
-        let start = self.locate(*self.held.last()?, len)?;
-        Some((self.held.pop()?, start))
+        let held = || self.held.iter().map(|&(_, warm)| warm).enumerate().rev();
+        let misfit = |&(_, warm): &(usize, usize)| (len.saturating_sub(warm), warm);
+        let (place, _) = held().find(|it| it.1 == len).or_else(|| held().min_by_key(misfit))?;
+        let start = self.locate(self.held[place].0, len)?;
+        Some((self.held.remove(place).0, start))
     }
 
     /// Keeps the shuttle that the peer knows by `number`, unless it cannot have sent `len` bytes in it.
@@ -52,7 +56,7 @@ impl Shuttles {
             _ => number.checked_sub(PER_RING).filter(|&number| number <= PER_RING)?,
         };
         let start = self.locate(number, len).filter(|_| self.held.len() < 2 * PER_RING as usize)?;
-        self.held.push(number);
+        self.held.push((number, len));
         Some(start)
     }
 
@@ -62,4 +66,15 @@ impl Shuttles {
         let berths = (*[self.ours, self.theirs].get(usize::from(ring))?)?;
         (len <= berths.len_of_each).then(|| berths.start.wrapping_add(place * berths.len_of_each))
     }
+}
+
+#[test]
+fn a_payload_takes_the_shuttle_that_came_most_like_it() {
+    let mut shuttles = Shuttles::default();
+    shuttles.add_theirs(Berths { start: std::ptr::null_mut(), len_of_each: 1000 });
+    for (number, len) in (1..).zip([300, 100, 500, 100, 200]) {
+        shuttles.receive(number, len).unwrap();
+    }
+    let taken = [100, 250, 900, 1001].map(|len| shuttles.take(len).map(|it| it.0 - PER_RING));
+    assert_eq!(taken, [Some(4), Some(1), Some(3), None]);
 }

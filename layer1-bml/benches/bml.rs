@@ -20,7 +20,7 @@ fn choices(criterion: &mut Criterion) {
             bencher.iter(|| bml.endpoint(black_box(Peer(0))).unwrap().eager_limit());
         });
         criterion.bench_function(&format!("stripe/{lanes}"), |bencher| {
-            bencher.iter(|| bml.endpoint(Peer(0)).unwrap().next_stripe(black_box(1 << 20)));
+            bencher.iter(|| bml.endpoint(Peer(0)).unwrap().next_stripe(black_box(0..1 << 20)));
         });
     }
 }

@@ -25,7 +25,8 @@ fn main() -> Result<()> {
     let mut rest = &message[..];
     let mut inboxes: Vec<Parcel> = Vec::new();
     while !rest.is_empty() {
-        let stripe = ranks[0].endpoint(Peer(1))?.next_stripe(rest.len());
+        let stripe =
+            ranks[0].endpoint(Peer(1))?.next_stripe(message.len() - rest.len()..message.len());
         let fragment =
             Fragment { tag: 0, header: &[], payload: Payload::Bytes(&rest[..stripe.len]) };
         if ranks[0].send_stripe(Peer(1), stripe, fragment)? != Sent::Full {

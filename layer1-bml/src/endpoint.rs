@@ -1,5 +1,7 @@
 //! The ways to one peer, and the choice among them. Nothing here touches a BTL.
 
+use std::ops::Range;
+
 use glass_btl::Limits;
 
 /// The BTLs that serve one peer, by their positions in the [`Bml`](crate::Bml).
@@ -20,12 +22,12 @@ struct Lane {
 }
 
 impl Lane {
-    /// In shared memory one side idles while the other copies the last piece, so the end of a message
-    /// is cut finer. A network's pieces each cost a system call, and stay large.
-    fn piece_of(&self, bytes_left: usize) -> usize {
-        const END: usize = 128 << 10;
-        let is_fine = self.limits.shared_memory && bytes_left <= END;
-        bytes_left.min(self.limits.max_send_size).min(if is_fine { END / 8 } else { usize::MAX })
+    /// In shared memory one side idles while the other copies the first piece, and the last, so a
+    /// message of modest length is cut finer. A network's pieces each cost a system call, and stay large.
+    fn piece_of(&self, unsent: &Range<usize>) -> usize {
+        const FINE: usize = 16 << 10;
+        let is_fine = self.limits.shared_memory && unsent.end <= 8 * FINE;
+        unsent.len().min(self.limits.max_send_size).min(if is_fine { FINE } else { usize::MAX })
     }
 }
 
@@ -87,8 +89,8 @@ impl Endpoint {
     /// The next piece goes to the BTL that would be done with it soonest, so that over time each
     /// carries a share in proportion to its bandwidth.
     // ANCHOR: stripe
-    pub fn next_stripe(&self, bytes_left: usize) -> Stripe {
-        let piece = |lane: &Lane| lane.piece_of(bytes_left);
+    pub fn next_stripe(&self, unsent: Range<usize>) -> Stripe {
+        let piece = |lane: &Lane| lane.piece_of(&unsent);
         let done_at = |lane: &Lane| {
             (lane.bytes_carried + piece(lane) as u64) / u64::from(lane.limits.bandwidth.max(1))
         };
@@ -144,7 +146,7 @@ mod tests {
             let mut chosen = endpoint(&bandwidths.map(|bandwidth| (1, 1, bandwidth, 1))).unwrap();
             let (total, mut carried) = (16 << 20, [0; 3]);
             while carried.iter().sum::<usize>() < total {
-                let stripe = chosen.next_stripe(total - carried.iter().sum::<usize>());
+                let stripe = chosen.next_stripe(carried.iter().sum()..total);
                 carried[stripe.btl] += stripe.len;
                 chosen.record(stripe);
             }

@@ -73,9 +73,16 @@ impl<T> Requests<T> {
         let record = &mut self.records[slot(request)];
         record.waker.take().into_iter().for_each(Waker::wake);
         if record.detached {
-            record.request = Request::DONE;
-            self.vacant.push(slot(request) as u32);
+            self.free(request);
         }
+    }
+
+    #[inline]
+    fn free(&mut self, request: Request) -> Status {
+        self.vacant.push(slot(request) as u32);
+        let record = &mut self.records[slot(request)];
+        record.request = Request::DONE;
+        record.status
     }
 
     #[inline]
@@ -90,11 +97,7 @@ impl<T> Requests<T> {
     pub fn test(&mut self, request: Request) -> Option<Status> {
         match self.record(request) {
             Some(Record { transfer: Some(_), .. }) => None,
-            Some(record) => {
-                record.request = Request::DONE;
-                self.vacant.push(slot(request) as u32);
-                Some(self.records[slot(request)].status)
-            }
+            Some(_) => Some(self.free(request)),
             None => (request == Request::DONE).then(Status::default),
         }
     }

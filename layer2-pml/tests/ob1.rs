@@ -46,6 +46,17 @@ fn only_a_small_standard_send_completes_without_a_receive() {
 }
 
 #[test]
+fn a_message_that_outgrows_the_caches_arrives_whole() {
+    let job = Job::over(2, &Params::default().with("btl", "sm,self"), open_btls);
+    let (len, (sender, receiver)) = ((8 << 20) + 4321, ends(&job));
+    let memory = Buffer::from_bytes(&vec![255; len + 3]).slice(3..len + 3);
+    let receive = receiver.irecv(ANYTHING, &memory);
+    finish(&job, sender, send(&job, 0, len, Mode::Standard));
+    finish(&job, receiver, receive);
+    assert!(memory.to_vec() == pattern_of(len));
+}
+
+#[test]
 fn a_truncated_message_fills_the_buffer_and_no_more() {
     for (len, room) in [(50, 20), (5000, 1234), (5000, 0)] {
         let job = Job::unruly(2, &Params::default(), 1);

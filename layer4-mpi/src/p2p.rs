@@ -1,7 +1,7 @@
 //! Point-to-point messages: from MPI's ranks and tags to the PML's envelopes and patterns.
 
 use glass_btl::Peer;
-use glass_pml::{Buffer, Envelope, Mode, Pattern};
+use glass_pml::{Buffer, Envelope, Mode, Pattern, Request};
 
 use crate::abi::*;
 use crate::communicator::Communicator;
@@ -75,7 +75,7 @@ impl Communicator {
     pub fn start_send(&self, address: Option<Address>, data: &Buffer, mode: Mode) -> Activity {
         let Some(Address { peer, envelope }) = address else { return Activity::Done };
         match self.progress.pml().isend(peer, envelope, data, mode) {
-            glass_pml::Request::DONE => Activity::Done,
+            Request::DONE => Activity::Done,
             request => Activity::Send(request),
         }
     }
@@ -88,7 +88,8 @@ impl Communicator {
         }
     }
 
-    /// `MPI_Sendrecv`. The receive is posted first, so two ranks that exchange cannot deadlock.
+    /// `MPI_Sendrecv`. Both start before either is waited for, so two ranks that exchange cannot
+    /// deadlock. The send is first, so that it travels while the receive is posted.
     #[inline]
     pub fn exchange(
         &self,
@@ -97,9 +98,12 @@ impl Communicator {
         pattern: Option<Pattern>,
         into: &Buffer,
     ) -> Result<Completion> {
-        let receive = self.start_receive(pattern, into);
-        self.send(address, data, Mode::Standard)?;
-        receive.wait(&self.progress)
+        let send = address.map_or(Request::DONE, |Address { peer, envelope }| {
+            self.progress.pml().isend(peer, envelope, data, Mode::Standard)
+        });
+        let received = self.receive(pattern, into)?;
+        self.progress.wait(send)?;
+        Ok(received)
     }
 
     pub fn start_exchange(

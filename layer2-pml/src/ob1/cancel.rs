@@ -16,7 +16,7 @@ impl Engine {
                 self.posted.withdraw(|&posted| posted == request);
                 self.complete_cancelled(request);
             }
-            Some(Stage::Offered { to, sequence }) => {
+            Some(Stage::Offered { to, sequence, .. }) => {
                 self.queue(to, Outgoing::new(CANCEL, sequence))
             }
             // It has matched, or its data has gone, so it completes as usual.

@@ -43,8 +43,11 @@ impl Engine {
             // Meanwhile the sender may have woken, streamed everything and reused its buffer. Then
             // what we fetched is wrong, but the right pieces are all here, and overwrite it.
             while self.requests.active(request).is_some() && bml.progress(self)? {}
-            if self.requests.active(request).is_some() {
+            if let Some(Stage::Receiving { received, .. }) =
+                self.requests.active(request).map(|it| it.stage)
+            {
                 let bytes = status.bytes_received;
+                self.bytes_awaited -= bytes - received;
                 self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: true });
                 self.finish_with(request, status, from, Outgoing::new(FETCHED, offer.send));
             }

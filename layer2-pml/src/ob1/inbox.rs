@@ -59,6 +59,7 @@ impl Engine {
             }
             CLEAR_TO_SEND => self.cleared_to_send(from, parse(header)?)?,
             DATA => self.data_arrived(from, parse(header)?, payload.len(), Some(payload))?,
+            HEAD_START => self.head_start_arrived(from, parse(header)?, payload)?,
             CREDIT => self.credit_returned(from, parse(header)?),
             FETCHED => self.fetched(from, parse(header)?),
             CANCEL => self.recalled.push((from, parse(header)?)),

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use glass_btl::mca::{Kind, Param};
 use glass_btl::{Peer, Result, Runtime};
 
+use super::head_start::HeadStarts;
 use super::outbox::Outgoing;
 use super::receive::Arrival;
 use crate::{Envelope, Request};
@@ -41,6 +42,7 @@ pub(super) struct Link {
     pub credit: usize,
     /// Credit that we have yet to give back.
     pub owed: usize,
+    pub head_starts: HeadStarts,
     /// Fragments that no BTL has taken yet.
     pub outbox: VecDeque<Outgoing>,
     /// Sends that are cleared to stream their data.

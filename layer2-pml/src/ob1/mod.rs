@@ -6,6 +6,7 @@
 //! | `inbox.rs` | What kind of fragment is this, and is it its turn? |
 //! | `receive.rs` | Which receive gets it? |
 //! | `rendezvous.rs` | How does a large message follow its envelope? |
+//! | `head_start.rs` | Must its first piece wait for the answer? |
 //! | `outbox.rs` | What if the BTL is full? |
 //! | `link.rs` | What do we remember about a peer, and how much may it send? |
 //! | `backlog.rs` | What does a debugger or a deadlock report see? |
@@ -17,6 +18,7 @@
 mod backlog;
 mod cancel;
 mod fetch;
+mod head_start;
 mod header;
 mod inbox;
 mod link;
@@ -60,6 +62,8 @@ struct Engine {
     claimed: Slab<(Envelope, Arrival)>,
     /// Rendezvous receives whose data could be fetched, with their senders' offers.
     fetchable: Vec<(Request, header::Offer)>,
+    /// How much of the offers that we have accepted is still to come.
+    bytes_awaited: usize,
     /// Messages that their senders want back, by sender and sequence number.
     recalled: Vec<(Peer, u32)>,
     /// Did the last fragment complete a receive?
@@ -80,8 +84,8 @@ enum Stage {
     Posted,
     /// A receive that has matched an offer, and has this many bytes so far.
     Receiving { from: Peer, status: Status, received: usize },
-    /// A send whose envelope has gone ahead.
-    Offered { to: Peer, sequence: u32 },
+    /// A send whose envelope has gone ahead, perhaps with a head start of so many bytes.
+    Offered { to: Peer, sequence: u32, sent: usize },
     /// A send whose pieces are on their way.
     Streaming { to: Peer, receive: u64, sent: usize, len: usize },
     /// It completes with this status when its last fragment has left this process.
@@ -99,6 +103,7 @@ impl Ob1 {
             unexpected: MatchQueue::new(),
             claimed: Slab::new(),
             fetchable: Vec::new(),
+            bytes_awaited: 0,
             recalled: Vec::new(),
             just_received: false,
             fragments_received: 0,

@@ -91,7 +91,9 @@ impl Engine {
                 self.return_credit(from, link::cost(bytes));
                 self.just_received = true;
             }
-            Body::Offered(offer) => self.accept_offer(request, from, offer, status),
+            Body::Offered(offer) => {
+                self.accept_offer(request, from, offer, status, (!waited).then_some(sequence))
+            }
         }
     }
     // ANCHOR_END: matched

@@ -3,7 +3,7 @@
 //! The pieces make a pipeline. While the receiver copies one out, the sender copies the next in.
 
 use glass_bml::Bml;
-use glass_btl::{Event, Fragment, Peer, Result, Sent};
+use glass_btl::{Event, Fragment, Peer, Result, Sent, os};
 use zerocopy::IntoBytes;
 
 use super::header::*;
@@ -14,6 +14,9 @@ use crate::{Buffer, Request, Status};
 
 /// After this many pieces to one peer, arrivals and other peers get a turn.
 const PIECES_PER_TURN: usize = 4;
+/// When the messages under way add up to this, most will have left the cache before the program
+/// looks. So they may as well never enter it.
+const OUTGROWS_CACHES: usize = 8 << 20;
 
 impl Engine {
     /// Step 1, at the sender: offer the message.
@@ -25,16 +28,20 @@ impl Engine {
         head: Match,
         data: &Buffer,
     ) -> Result<Request> {
-        let stage = Stage::Offered { to, sequence: head.sequence };
+        let stage = Stage::Offered { to, sequence: head.sequence, sent: 0 };
         let request = self.requests.start(Transfer { buffer: data.clone(), stage });
         let address = data.contiguous().map_or(0, |start| start as u64);
         let offer = Offer { len: data.len() as u64, send: request.0, address };
         self.queue(to, Outgoing::new(RENDEZVOUS, Rendezvous { head, offer }));
         self.flush(bml)?;
+        if self.links.to(to).head_starts.are_welcome {
+            self.send_head_start(bml, request)?;
+        }
         Ok(request)
     }
 
-    /// Step 2, at the receiver: the offer has matched, so ask for as much as fits.
+    /// Step 2, at the receiver: the offer has matched, so ask for as much as fits. `just_came` is its
+    /// sequence number, unless it had to wait.
     #[inline(never)]
     pub(super) fn accept_offer(
         &mut self,
@@ -42,14 +49,21 @@ impl Engine {
         from: Peer,
         offer: Offer,
         status: Status,
+        just_came: Option<u32>,
     ) {
         let len = status.bytes_received as u64;
-        let reply =
-            Outgoing::new(CLEAR_TO_SEND, ClearToSend { send: offer.send, receive: request.0, len });
+        let keeps_head_start = just_came
+            .is_some_and(|sequence| {
+                len == offer.len && self.promise_head_start(from, sequence, request)
+            })
+            .into();
+        let reply = ClearToSend { send: offer.send, receive: request.0, len, keeps_head_start };
+        let reply = Outgoing::new(CLEAR_TO_SEND, reply);
         if len == 0 {
             return self.finish_with(request, status, from, reply);
         }
         self.set_stage(request, Stage::Receiving { from, status, received: 0 });
+        self.bytes_awaited += status.bytes_received;
         self.remember_fetchable(request, offer);
         self.queue(from, reply);
     }
@@ -63,17 +77,20 @@ impl Engine {
         let (request, len) = (Request(reply.send), reply.len as usize);
         let send =
             self.requests.active(request).ok_or("it accepted a message that was not offered")?;
-        if !matches!(send.stage, Stage::Offered { to, .. } if to == from) || len > send.buffer.len()
-        {
-            return Err("it accepted more than was offered");
+        let Stage::Offered { to, sequence, sent } = send.stage else {
+            return Err("it accepted a message twice");
+        };
+        let is_kept = reply.keeps_head_start != 0;
+        if to != from || len > send.buffer.len() || (is_kept && len != send.buffer.len()) {
+            return Err("it accepted other than what was offered");
         }
-        if let Stage::Offered { to, sequence } = send.stage {
-            self.runtime.events.emit(|| Event::Cleared { to, sequence, bytes: len });
-        }
+        self.runtime.events.emit(|| Event::Cleared { to, sequence, bytes: len });
+        self.links.to(to).head_starts.are_welcome = is_kept;
+        let sent = if is_kept { sent } else { 0 };
         if len == 0 {
             self.requests.complete(request, Status::default());
         } else {
-            send.stage = Stage::Streaming { to: from, receive: reply.receive, sent: 0, len };
+            send.stage = Stage::Streaming { to: from, receive: reply.receive, sent, len };
             self.links.with_work(from).streams.push_back(request);
         }
         Ok(())
@@ -89,7 +106,7 @@ impl Engine {
             else {
                 unreachable!("only streaming sends are listed");
             };
-            let stripe = bml.endpoint(to)?.next_stripe(*len - *sent);
+            let stripe = bml.endpoint(to)?.next_stripe(*sent..*len);
             let header = Data { receive: *receive, offset: *sent as u64 };
             let outcome = buffer.lend(*sent..*sent + stripe.len, |payload| {
                 bml.send_stripe(
@@ -132,8 +149,13 @@ impl Engine {
         if *from != sender || len == 0 || len > room.min(status.bytes_received - *received) {
             return Err("it sent data that was not asked for");
         }
-        if let Some(payload) = payload {
-            buffer.unpack(data.offset as usize, payload);
+        let is_flood = *received + self.bytes_awaited >= OUTGROWS_CACHES;
+        self.bytes_awaited -= len;
+        let offset = data.offset as usize;
+        match (payload, buffer.window(offset..offset + len)) {
+            (Some(payload), Some(place)) if is_flood => os::copy_for_peer(place, payload),
+            (Some(payload), _) => buffer.unpack(offset, payload),
+            (None, _) => {}
         }
         *received += len;
         if *received == status.bytes_received {

@@ -184,6 +184,18 @@ impl Progress {
         Ok(ready())
     }
 
+    /// Gives the core away once, and moves nothing. It refuses if that would keep other threads out.
+    #[doc(hidden)]
+    #[inline]
+    pub fn give_way(&self) -> bool {
+        let is_alone = self.lock.get().is_none();
+        if is_alone {
+            thread::yield_now();
+            self.patience.back_from_untimed_yield();
+        }
+        is_alone
+    }
+
     /// Waits for a peer's store to shared memory. That peer must follow it with [`Pml::wake`].
     #[inline]
     pub fn until_shared(&self, mut seen: impl FnMut() -> bool) -> impl Future<Output = ()> {

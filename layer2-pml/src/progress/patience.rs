@@ -34,6 +34,8 @@ const REAL_YIELD: Duration = Duration::from_micros(10);
 const SLOW_YIELD: Duration = Duration::from_millis(1);
 /// Reading the clock costs more than a look at a ring.
 const SPINS_PER_CLOCK_READING: u32 = 32;
+/// On a crowded host most waits end within so many yields, and read no clock.
+const UNTIMED_YIELDS: u32 = 2;
 
 /// What to do after a look that found nothing.
 pub(super) enum Idle {
@@ -49,6 +51,7 @@ pub(super) struct Patience {
     /// This rank's place among those of its host, and their number.
     seat: Option<(usize, usize)>,
     went_home: Cell<Instant>,
+    yields: Cell<u32>,
     no_yields_until: Cell<Instant>,
 }
 
@@ -56,8 +59,9 @@ impl Patience {
     pub fn new(runtime: &Runtime) -> Result<Patience> {
         let sharers = runtime.modex.local_size().filter(|&ranks| ranks > 1);
         Ok(Patience {
-            seat: sharers.map(|ranks| (runtime.modex.me().index() % ranks, ranks)),
+            seat: runtime.modex.local_rank().zip(sharers),
             went_home: Cell::new(Instant::now()),
+            yields: Cell::new(0),
             no_yields_until: Cell::new(Instant::now()),
             crowded: runtime.modex.is_crowded() || runtime.params.flag(&YIELD_WHEN_IDLE)?,
             sleep_after: Duration::from_micros(runtime.params.size(&SLEEP_AFTER)? as u64),
@@ -81,16 +85,25 @@ impl Patience {
     }
 
     #[inline]
+    pub fn back_from_untimed_yield(&self) {
+        self.yields.update(|yields| (yields + 1) % SPINS_PER_CLOCK_READING);
+        if self.yields.get() == 0 {
+            self.go_home(Instant::now());
+        }
+    }
+
+    #[inline]
     pub fn begin(&self) -> Idling<'_> {
-        let spins = if self.crowded { 0 } else { SPINS_PER_CLOCK_READING };
-        Idling { patience: self, spins, since: None, yielded_at: None, took_over: false }
+        let untimed = if self.crowded { UNTIMED_YIELDS } else { SPINS_PER_CLOCK_READING };
+        Idling { patience: self, untimed, since: None, yielded_at: None, took_over: false }
     }
 }
 
 /// One stretch of time in which nothing has moved.
 pub(super) struct Idling<'a> {
     patience: &'a Patience,
-    spins: u32,
+    /// Looks to go before the clock is read.
+    untimed: u32,
     since: Option<Instant>,
     yielded_at: Option<Instant>,
     took_over: bool,
@@ -104,9 +117,9 @@ impl Idling<'_> {
 
     #[inline]
     pub fn next(&mut self) -> Idle {
-        if self.spins > 0 {
-            self.spins -= 1;
-            return Idle::Spin;
+        if self.untimed > 0 {
+            self.untimed -= 1;
+            return if self.patience.crowded { Idle::Yield } else { Idle::Spin };
         }
         self.next_by_the_clock()
     }
@@ -130,7 +143,7 @@ impl Idling<'_> {
             self.yielded_at = Some(now);
             Idle::Yield
         } else {
-            self.spins = SPINS_PER_CLOCK_READING;
+            self.untimed = SPINS_PER_CLOCK_READING;
             Idle::Spin
         }
     }
@@ -140,7 +153,8 @@ impl Idling<'_> {
     /// host slow yields are normal: they go to the job's own ranks.
     #[inline(never)]
     pub fn back_from_yield(&self) {
-        let (patience, Some(then)) = (self.patience, self.yielded_at) else { return };
+        let patience = self.patience;
+        let Some(then) = self.yielded_at else { return patience.back_from_untimed_yield() };
         if patience.crowded {
             return patience.go_home(then);
         }

@@ -12,6 +12,7 @@ mod several;
 mod task;
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use glass_pml::{Pml, Progress};
@@ -138,10 +139,11 @@ impl Rank {
         owner: Rc<dyn ErrorOwner>,
         activity: Activity,
     ) -> Result<MPI_Request> {
-        self.requests.insert_with(|| Request {
-            activity: Some(activity),
-            persistent: None,
-            owner: Some(owner),
+        // It is under way, so it outlives even a full table. With no drop, it also stays in registers.
+        let started = ManuallyDrop::new((activity, owner));
+        self.requests.insert_with(|| {
+            let (activity, owner) = ManuallyDrop::into_inner(started);
+            Request { activity: Some(activity), persistent: None, owner: Some(owner) }
         })
     }
 

@@ -44,8 +44,8 @@ pub struct Update {
 impl<'a> Access<'a> {
     /// Does it, in the target's `memory`. The origin does this itself if it can reach that memory,
     /// and otherwise the target does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: apply
-    #[inline]
     pub(super) fn apply(self, memory: &Buffer) {
         match self {
             Access::Put { origin } => memory.copy_from(origin),
@@ -93,7 +93,7 @@ impl<'a> Access<'a> {
 
     /// How many bytes of the target it touches. As with a message, the end that receives may have
     /// room to spare.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn len(self, target_len: usize) -> Result<usize> {
         let len = self.operands()[0].map_or(target_len, Buffer::len);
         let room = self.result().map_or(target_len, |result| result.len().min(target_len));
@@ -159,8 +159,8 @@ pub(super) fn pieces(len: usize, most: usize) -> impl Iterator<Item = Range<usiz
 
 impl Window {
     /// Starts a put, a get or an accumulate.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: access
-    #[inline]
     pub fn access(&self, target: &Target, access: Access) -> Result {
         let Some(rank) = self.member("target_rank", target.rank)? else { return Ok(()) };
         self.require_epoch(rank)?;
@@ -217,7 +217,7 @@ impl Window {
         messages.origin.access(rank, place, len, access)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn announce(&self, rank: usize, bytes: usize, access: Access, how: &str) {
         self.comm.progress.runtime().events.emit(|| {
             let target = self.comm.group.peer(rank as u32).expect("the rank has been checked");

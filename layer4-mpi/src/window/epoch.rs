@@ -235,7 +235,7 @@ impl Window {
     }
 
     /// `MPI_Win_flush` and `MPI_Win_flush_local`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn flush(&self, rank: c_int, until: Until) -> Result {
         self.finish(self.locked(rank)?.into_iter(), until)?;
         if rank == self.comm.rank as c_int { self.serve_others() } else { self.keep_moving() }

@@ -119,7 +119,7 @@ impl Link {
         let data = load.as_ref().map(|(data, _)| data.clone()).unwrap_or_default();
         let start = header.offset as usize;
         let stripe = match *kind {
-            DATA if !data.is_empty() => Some(wires.endpoint(to)?.next_stripe(data.len() - start)),
+            DATA if !data.is_empty() => Some(wires.endpoint(to)?.next_stripe(start..data.len())),
             _ => None,
         };
         let end = stripe.map_or(data.len(), |stripe| start + stripe.len);

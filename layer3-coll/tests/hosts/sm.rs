@@ -27,18 +27,15 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
     for ranks in [2, 3, 4, 5, 8, 11] {
         let job = job(ranks, &[]);
         let served = if ranks == 2 { &SERVED[1..] } else { &SERVED };
-        let crowded = [SMALL_STAGES, ("coll_sm_crowded", "yes"), ("coll_sm_split_above", "0")];
-        let roomy = [SMALL_STAGES, ("coll_sm_crowded", "no"), ("coll_sm_split_above", "2k")];
+        let crowded = [SMALL_STAGES, ("coll_sm_crowded", "yes"), ("coll_sm_whole_max_bytes", "0")];
+        let roomy = [SMALL_STAGES, ("coll_sm_crowded", "no"), ("coll_sm_whole_max_bytes", "2k")];
         let streaming = [
             ("coll_sm_stage_size", "9k"),
             ("coll_sm_crowded", "no"),
-            ("coll_sm_split_above", "6k"),
+            ("coll_sm_whole_max_bytes", "6k"),
         ];
         for settings in [crowded, roomy, streaming] {
-            let world = Group::world(
-                &job,
-                &[&settings[..], &[AT_ONCE, ("coll_sm_pair_limit", "1m")]].concat(),
-            );
+            let world = Group::world(&job, &[&settings[..], &[AT_ONCE]].concat());
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
             let case = |_| random_case(served, ranks, &counts, &mut random);
@@ -88,13 +85,13 @@ fn a_communicators_first_calls_are_left_to_others() {
 }
 
 #[test]
-fn two_ranks_move_long_data_as_messages_but_reduce_it_on_the_board() {
+fn two_ranks_broadcast_by_message_and_do_the_rest_on_the_board() {
     let job = job(2, &[]);
     let world = Group::world(&job, &[AT_ONCE]);
-    let takers = [(Alltoall, 100), (Alltoall, 1000), (Bcast, 1), (Allreduce, 1000)];
+    let takers = [(Alltoall, 1000), (Allgather, 1000), (Bcast, 1), (Allreduce, 1000)];
     assert_eq!(
         takers.map(|(operation, count)| world.taker(operation, count)),
-        ["sm", "tuned", "tuned", "sm"]
+        ["sm", "sm", "tuned", "sm"]
     );
 }
 

@@ -9,10 +9,11 @@
 //! round in which a rank hears from all tells it enough. Only a round in which some hear less, as
 //! in a broadcast, has to end with [`Round::leave`].
 
+mod crowd;
+mod trays;
+
 use std::cell::{Cell, OnceCell};
-use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::time::{Duration, Instant};
 
 use glass_btl::os;
 use glass_pml::Buffer;
@@ -23,11 +24,7 @@ use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
 
 const CACHE_LINE: usize = 64;
-/// Two ranks have these beside the rotation, for [`Round::swapping`].
-const SWAP_STAGES: usize = 2;
 const LINGER_LOOKS: usize = 1000;
-/// Time for a few ranks to take their turns on another core.
-const LINGER_WHEN_CROWDED: Duration = Duration::from_micros(12);
 
 /// One rank's view of the board.
 pub struct Board {
@@ -42,6 +39,7 @@ pub struct Board {
     pub is_crowded: bool,
     copier: os::Copier,
     latest_round: Cell<u64>,
+    trays_are_swapped: Cell<bool>,
     /// As far as this rank knows, without looking.
     all_have_finished: Cell<u64>,
 }
@@ -90,29 +88,22 @@ impl Board {
             is_crowded,
             copier,
             latest_round,
+            trays_are_swapped: Cell::new(false),
             all_have_finished,
         }
     }
 
-    /// Copies `data` to the start of a `place` on the board. Unless the readers take turns on this
-    /// core, it may be quicker to stream it past the cache.
+    /// Copies `data` to the start of a `place` on the board.
     #[inline]
     pub fn put(&self, place: &Buffer, data: &Buffer) {
-        match self.is_crowded {
-            true => place.copy_from(data),
-            false => copy_with(|into, from| self.copier.copy(into, from), place, data),
-        }
+        copy_with(|into, from| self.copier.copy(into, from), place, data);
         written(place, data.len());
     }
 
     /// Fills `into` from the start of a `place` on the board.
     #[inline]
     pub fn take(&self, into: &Buffer, place: &Buffer) {
-        let data = &place.slice(0..into.len());
-        match self.is_crowded {
-            true => into.copy_from(data),
-            false => copy_with(os::copy_through_cache, into, data),
-        }
+        copy_with(os::copy_through_cache, into, &place.slice(0..into.len()));
     }
 
     /// Is there anywhere to post so many bytes, in one round or several?
@@ -126,12 +117,12 @@ impl Board {
     pub fn round<'a>(&'a self, team: &'a Team<'a>, label: Label, longest: usize) -> Round<'a> {
         let number = self.latest_round.get() + 1;
         self.latest_round.set(number);
-        Round { board: self, team, number, label, longest, swaps: false }
+        Round { board: self, team, number, label, longest, swapped: None }
     }
 
-    /// How many stages there are in all.
-    pub fn stage_count(&self, ranks: usize) -> usize {
-        self.rotation + if ranks == 2 { SWAP_STAGES } else { 0 }
+    /// How many stages there are in all: the last holds the [trays].
+    pub fn stage_count(&self) -> usize {
+        self.rotation + 1
     }
 }
 
@@ -143,14 +134,15 @@ pub struct Round<'a> {
     number: u64,
     label: Label,
     longest: usize,
-    swaps: bool,
+    /// In a round that uses the [trays], whether each pair has swapped them.
+    swapped: Option<bool>,
 }
 
 impl Round<'_> {
     /// Waits until this rank may write its note and its data.
     #[inline]
     pub fn room(&self) -> impl Future<Output = ()> {
-        let rotation = if self.is_on_stage() { self.stages().len() } else { NOTES };
+        let rotation = if self.is_on_stage() { self.board.rotation } else { NOTES };
         let last_use = self.number.saturating_sub(rotation as u64);
         let known = &self.board.all_have_finished;
         self.until(move || {
@@ -164,30 +156,32 @@ impl Round<'_> {
     /// Where `rank` puts its data.
     #[inline]
     pub fn data_of(&self, rank: usize) -> Buffer {
-        let lap = self.number as usize / SWAP_STAGES;
-        let (share, place) = (self.board.share, if self.swaps { (rank + lap) % 2 } else { rank });
-        match self.is_on_stage() {
-            true => self.stage().slice(place * share..(place + 1) * share),
-            false => self.note_of(rank).data(),
+        let share = self.board.share;
+        match self.swapped {
+            Some(_) => self.tray(rank, 1 - rank),
+            None if self.is_on_stage() => self.stage().slice(rank * share..(rank + 1) * share),
+            None => self.note_of(rank).data(),
         }
     }
 
-    /// The same round, if each rank reads all that the others post. Two ranks then take turns at the
-    /// same few places, so that each writes where it last read: in its own cache.
-    #[inline]
-    pub fn swapping(self) -> Self {
-        Round { swaps: self.team.size() == 2, ..self }
+    /// `len` bytes that begin at `rank`'s place. On a stage they may run on into the next ranks'.
+    pub fn data_from(&self, rank: usize, len: usize) -> Buffer {
+        let start = rank * self.board.share;
+        if self.is_on_stage() {
+            self.stage().slice(start..start + len)
+        } else {
+            self.note_data(rank, len)
+        }
     }
 
     /// Copies `data` to this rank's place.
     #[inline]
     pub fn put(&self, data: &Buffer) {
-        let place = &self.data_of(self.team.rank());
-        if !self.swaps {
-            return self.board.put(place, data);
+        let me = self.team.rank();
+        match self.swapped {
+            Some(_) => self.hand_to(1 - me, data),
+            None => self.board.put(&self.data_of(me), data),
         }
-        copy_with(os::copy_through_cache, place, data);
-        written(place, data.len());
     }
 
     /// The first `len` bytes of `rank`'s note.
@@ -215,7 +209,9 @@ impl Round<'_> {
     #[inline]
     pub fn meet(&self) -> impl Future<Output = bool> {
         self.post();
-        self.wake_others();
+        if !self.board.is_crowded || self.may_be_last() {
+            self.wake_others();
+        }
         self.claim_next();
         self.hear_from_all()
     }
@@ -226,48 +222,29 @@ impl Round<'_> {
     pub async fn hear_from_all(&self) -> bool {
         // A listener wants to know who was waited for, which lingering would hide.
         if self.team.communicator().progress.runtime().events.is_on() || !self.linger() {
+            // One that sleeps in a different call may be waiting for this rank alone.
+            self.wake_others();
             for rank in self.team.others() {
                 self.hear_from(rank).await;
             }
         }
         self.board.all_have_finished.set(self.number - 1);
         let mut strays = self.team.others().filter(|&rank| self.label_of(rank) != self.label);
-        strays.next().inspect(|&rank| self.disagree_with(rank)).is_none()
-    }
-
-    #[inline]
-    fn missing(&self) -> impl Iterator<Item = usize> {
-        self.team.others().filter(|&rank| !self.has_posted(rank))
+        let all_agree = strays.next().inspect(|&rank| self.disagree_with(rank)).is_none();
+        if let Some(swapped) = self.swapped.filter(|_| all_agree) {
+            self.board.trays_are_swapped.set(!swapped);
+        }
+        all_agree
     }
 
     /// Watches the notes and nothing else, for about as long as a post takes to cross. Have all come?
     #[inline]
     fn linger(&self) -> bool {
         if self.board.is_crowded {
-            return self.linger_unless_needed_elsewhere();
+            return self.linger_in_a_crowd();
         }
         let mut looks = 0..LINGER_LOOKS;
         self.team.others().all(|rank| looks.any(|_| self.has_posted(rank)))
-    }
-
-    /// Giving the core away helps only if a missing rank is waiting for it. If all that share it have
-    /// posted, a switch would only delay this rank's turn by a whole rotation.
-    #[inline(never)]
-    fn linger_unless_needed_elsewhere(&self) -> bool {
-        let (core, own) = (os::current_core(), &self.desk_of(self.team.rank()).core);
-        if own.load(Relaxed) != core {
-            own.store(core, Relaxed);
-        }
-        if self.missing().any(|rank| self.desk_of(rank).core.load(Relaxed) == core) {
-            return false;
-        }
-        let start = Instant::now();
-        while self.missing().next().is_some() {
-            if start.elapsed() > LINGER_WHEN_CROWDED {
-                return false;
-            }
-        }
-        true
     }
 
     /// Waits until `rank` has posted, and says what it is doing.
@@ -280,16 +257,16 @@ impl Round<'_> {
         self.label_of(rank)
     }
 
-    /// Says that this rank has taken its `turn`, of which a round has one for each rank.
-    pub fn end_turn(&self, turn: usize) {
+    /// Tells the `next` rank that this one has taken its `turn`. A round has at most one for each rank.
+    pub fn end_turn(&self, turn: usize, next: usize) {
         self.desk_of(self.team.rank()).turn.store(self.count_of(turn), Release);
-        self.wake(self.team.ahead(1));
+        self.wake(next);
     }
 
-    /// Waits until the rank behind this one has taken its `turn`. If it posts without, it is in
-    /// another call, which [`Round::meet`] will report.
-    pub fn after_turn(&self, turn: usize) -> impl Future<Output = ()> {
-        let (rank, count) = (self.team.behind(1), self.count_of(turn));
+    /// Waits until `rank` has taken its `turn`. If it posts without, it is in another call, which
+    /// [`Round::meet`] will report.
+    pub fn after_turn(&self, turn: usize, rank: usize) -> impl Future<Output = ()> {
+        let count = self.count_of(turn);
         self.until(move || self.desk_of(rank).turn.load(Acquire) >= count || self.has_posted(rank))
     }
 
@@ -335,6 +312,7 @@ impl Round<'_> {
         let (next, me) = (Round { number: self.number + 1, ..*self }, self.team.rank());
         os::prepare_to_write(next.note_of(me));
         if (CACHE_LINE / 2..os::STREAM_FROM).contains(&self.longest)
+            && self.swapped.is_none()
             && let Some(data) = next.data_of(me).contiguous()
         {
             for offset in (0..self.longest.min(self.board.share)).step_by(CACHE_LINE) {
@@ -389,19 +367,12 @@ impl Round<'_> {
         Label(self.note_of(rank).label.load(Relaxed))
     }
 
-    /// The stages that such rounds rotate through.
-    #[inline]
-    fn stages(&self) -> Range<usize> {
-        let rotation = self.board.rotation;
-        if self.swaps { rotation..rotation + SWAP_STAGES } else { 0..rotation }
-    }
-
     #[inline]
     fn stage(&self) -> Buffer {
         let stages = self.board.stages.get().and_then(Option::as_ref);
         let stages: &Mapping = stages.expect("a long call is taken only if there are stages");
-        let (len, used) = (self.board.share * self.team.size(), self.stages());
-        let stage = used.start + self.number as usize % used.len();
+        let (len, rotation) = (self.board.share * self.team.size(), self.board.rotation);
+        let stage = if self.swapped.is_some() { rotation } else { self.number as usize % rotation };
         stages.bytes(stage * len..(stage + 1) * len)
     }
 }

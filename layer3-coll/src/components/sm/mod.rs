@@ -20,7 +20,7 @@ use glass_btl::mca::{Param, Params};
 use self::board::{Board, Label};
 use self::memory::NOTE_CAPACITY;
 pub(super) use self::params::ALL as PARAMS;
-use self::params::{SPLIT_ABOVE, Settings};
+use self::params::{Settings, WHOLE_MAX_BYTES};
 use self::reduction::{IN_TURNS, SPLIT, WHOLE};
 use self::setup::Allowance;
 use crate::{Algorithm, Call, Choice, Communicator, Comparison, Component, Module, Offer};
@@ -112,27 +112,19 @@ impl SmModule {
         }
     }
 
-    /// The board lets many read what one wrote. A lone reader gets as much from the BTL's ring,
-    /// which keeps both ranks copying at once.
+    /// The board lets many read what one wrote. A lone reader gets as much from the BTL's ring. It
+    /// holds at any length, or ranks whose counts differ would part ways and hang.
     #[inline]
     fn is_better_as_messages(&self, call: &Call, ranks: usize) -> bool {
-        ranks == 2
-            && match call {
-                // At any length, or ranks whose counts differ would part ways and hang.
-                Call::Bcast { .. } => true,
-                Call::Allgather { .. } | Call::Alltoall { .. } => {
-                    call.bytes(ranks) > self.component.settings.pair_limit
-                }
-                _ => false,
-            }
+        ranks == 2 && matches!(call, Call::Bcast { .. })
     }
 
-    /// Would an allreduce be one round of `combine_whole`, with no stage and no packing?
+    /// Would a reduction be one round of `combine_whole`, with no stage and no packing?
     #[inline]
     fn fits_in_notes(&self, operands: &Operands, ranks: usize) -> bool {
         let len = operands.input().len();
         (1..=NOTE_CAPACITY).contains(&len)
-            && len * (ranks - 1) <= self.component.settings.split_above
+            && len * (ranks - 1) <= self.component.settings.whole_max_bytes
             && operands.input().contiguous().is_some()
             && operands.recv.contiguous().is_some()
     }
@@ -141,8 +133,8 @@ impl SmModule {
     fn choose_reduction(&self, board: &Board, call: &Call, ranks: usize) -> Option<Choice> {
         let operands = call.operands()?;
         let step = whole_elements(board.share, operands)?;
-        let (len, limit) = (operands.input().len(), self.component.settings.split_above);
-        let reading = Comparison { value: len * (ranks - 1), param: SPLIT_ABOVE.name, limit };
+        let (len, limit) = (operands.input().len(), self.component.settings.whole_max_bytes);
+        let reading = Comparison { value: len * (ranks - 1), param: WHOLE_MAX_BYTES.name, limit };
         let choice = if ranks == 2 {
             WHOLE.because("between two ranks, splitting would move just as many bytes")
         } else if reading.holds() && len <= step {
@@ -208,6 +200,7 @@ impl Module for SmModule {
             }
             // A round has to carry at least a byte of each block.
             Call::Alltoall { .. } if ranks > board.share => return None,
+            Call::Alltoall { .. } => board.tray_len(ranks),
             Call::Bcast { .. } if board.is_crowded => board.share * (ranks / 2),
             // Readers idle until the first piece is there.
             Call::Bcast { .. } => board.share / 4,
@@ -245,6 +238,15 @@ impl Module for SmModule {
             Call::Barrier => team.block_on(movement::barrier(team, board)),
             Call::Allreduce(operands) if self.fits_in_notes(operands, team.size()) => {
                 team.block_on(reduction::allreduce_in_notes(team, board, operands));
+            }
+            Call::Reduce { operands, root } if self.fits_in_notes(operands, team.size()) => {
+                team.block_on(reduction::reduce_whole(
+                    team,
+                    board,
+                    operands,
+                    root.rank(),
+                    NOTE_CAPACITY,
+                ));
             }
             _ => return false,
         }

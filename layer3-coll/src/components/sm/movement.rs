@@ -67,14 +67,22 @@ pub async fn allgather(
 ) {
     let len = recv.len() / team.size();
     let own = part(recv, team.rank(), len, &(0..len));
-    if let Some(send) = send {
+    // The others' data may be on its way while this rank copies its own, if that is all there is to do.
+    let later = send.filter(|send| send.len() == len);
+    if let Some(send) = send.filter(|_| later.is_none()) {
         team.copy(send, &own);
     }
     for piece in pieces(len, step) {
-        let round = board.round(team, Label::new(Operation::Allgather, len), piece.len());
+        let label = Label::new(Operation::Allgather, len);
+        let round = board.round(team, label, piece.len()).on_trays_if_paired();
+        let given = later.unwrap_or(&own).slice(piece.clone());
         round.room().await;
-        round.put(&own.slice(piece.clone()));
-        if !round.meet().await {
+        round.put(&given);
+        let meeting = round.meet();
+        if later.is_some() {
+            own.slice(piece.clone()).copy_from(&given);
+        }
+        if !meeting.await {
             return;
         }
         for rank in team.others() {
@@ -97,17 +105,13 @@ pub async fn alltoall(
     if sent > len {
         team.fail(Failure::Truncated { from: me, sent, room: len });
     }
-    for piece in pieces(len, (step / (team.size() - 1)).max(1)) {
+    for piece in pieces(len, step) {
         let (width, given) = (piece.len(), piece.start.min(sent)..piece.end.min(sent));
         let for_rank = |rank| part(send.unwrap_or(recv), rank, sent, &given);
         let label = Label::new(Operation::Alltoall, len);
-        let round = board.round(team, label, width * (team.size() - 1));
-        // What a rank has for the one that is `steps` ahead of it.
-        let place = |rank, steps: usize| part(&round.data_of(rank), steps - 1, width, &(0..width));
+        let round = board.round(team, label, width * (team.size() - 1)).on_trays();
         round.room().await;
-        for steps in 1..team.size() {
-            board.put(&place(me, steps), &for_rank(team.ahead(steps)));
-        }
+        team.others().for_each(|rank| round.hand_to(rank, &for_rank(rank)));
         let meeting = round.meet();
         if send.is_some() {
             part(recv, me, len, &piece).copy_from(&for_rank(me));
@@ -115,9 +119,8 @@ pub async fn alltoall(
         if !meeting.await {
             return;
         }
-        for steps in 1..team.size() {
-            let rank = team.behind(steps);
-            board.take(&part(recv, rank, len, &piece), &place(rank, steps));
+        for rank in team.others() {
+            board.take(&part(recv, rank, len, &piece), &round.tray(rank, me));
         }
     }
 }

@@ -31,14 +31,8 @@ const STAGE_SIZE: Param = tuning(
     1024,
     "Bytes that a rank posts at once. Longer data moves in pieces.",
 );
-const PAIR_LIMIT: Param = tuning(
-    "coll_sm_pair_limit",
-    "2k",
-    0,
-    "Between two ranks, an allgather or alltoall of longer blocks is left to other components.",
-);
-pub const SPLIT_ABOVE: Param = tuning(
-    "coll_sm_split_above",
+pub const WHOLE_MAX_BYTES: Param = tuning(
+    "coll_sm_whole_max_bytes",
     "16k",
     0,
     "A reduction's arithmetic is split between the ranks if one would read more bytes than this.",
@@ -52,16 +46,15 @@ const CROWDED: Param = Param {
     help: "Choose algorithms for ranks that take turns on a core. Auto: if ranks outnumber cores.",
 };
 
-pub const ALL: [Param; 7] =
-    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, PAIR_LIMIT, SPLIT_ABOVE, CROWDED];
+pub const ALL: [Param; 6] =
+    [PRIORITY, SETUP_AFTER, MAX_MEMORY, STAGE_SIZE, WHOLE_MAX_BYTES, CROWDED];
 
 pub struct Settings {
     pub priority: i64,
     pub setup_after: usize,
     pub max_memory: usize,
     pub stage_size: usize,
-    pub pair_limit: usize,
-    pub split_above: usize,
+    pub whole_max_bytes: usize,
     pub crowded: Option<bool>,
 }
 
@@ -72,8 +65,7 @@ impl Settings {
             setup_after: params.size(&SETUP_AFTER)?,
             max_memory: params.size(&MAX_MEMORY)?,
             stage_size: params.size(&STAGE_SIZE)?,
-            pair_limit: params.size(&PAIR_LIMIT)?,
-            split_above: params.size(&SPLIT_ABOVE)?,
+            whole_max_bytes: params.size(&WHOLE_MAX_BYTES)?,
             crowded: [Some(false), Some(true), None][params.size(&CROWDED)?],
         })
     }

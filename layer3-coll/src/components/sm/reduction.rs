@@ -38,7 +38,7 @@ pub fn start<'a>(
 async fn allreduce_whole(team: &Team<'_>, board: &Board, operands: &Operands, step: usize) {
     for piece in pieces(operands.input().len(), step) {
         let own = operands.input().slice(piece.clone());
-        let round = board.round(team, label(operands, None), own.len()).swapping();
+        let round = board.round(team, label(operands, None), own.len()).on_trays_if_paired();
         round.room().await;
         round.put(&own);
         if !round.meet().await {
@@ -67,7 +67,7 @@ pub async fn allreduce_in_notes(team: &Team<'_>, board: &Board, operands: &Opera
 }
 
 /// The others post their vectors and go on. The root combines them.
-async fn reduce_whole(
+pub async fn reduce_whole(
     team: &Team<'_>,
     board: &Board,
     operands: &Operands,
@@ -143,9 +143,10 @@ async fn split(
     }
 }
 
-/// Each slice of a piece stays in one place on the stage, and the ranks take turns to add theirs to
-/// it. Operands are never copied, so it is the least work; but there are `p` waits, and each slice
-/// starts at a different rank, so the operator must commute.
+/// Each half of the ranks builds one sum on the stage, and whoever wants the result adds the two.
+/// A sum is cut into slices, and the ranks of its half take turns at each. So operands are never
+/// copied, and a sum stays with neighbours, who share a core. But a rank waits before every turn,
+/// and each slice starts at a different rank, so the operator must commute.
 async fn in_turns(
     team: &Team<'_>,
     board: &Board,
@@ -153,29 +154,34 @@ async fn in_turns(
     root: Option<usize>,
     step: usize,
 ) {
-    for piece in pieces(operands.input().len(), step * team.size()) {
-        let slice_of = slices(piece.len(), team.size(), operands.op.element_size());
+    let (me, middle) = (team.rank(), team.size() / 2);
+    let half = if me < middle { 0..middle } else { middle..team.size() };
+    let behind = |steps: usize| (me - half.start + half.len() - steps) % half.len();
+    for piece in pieces(operands.input().len(), step * middle) {
+        let slice_of = slices(piece.len(), half.len(), operands.op.element_size());
         let round = board.round(team, label(operands, root), piece.len());
-        let sum_of = |rank| round.data_of(rank).slice(0..slice_of(rank).len());
+        let sum_from = |first| round.data_from(first, piece.len());
         round.room().await;
-        for turn in 0..team.size() {
-            let starter = team.behind(turn);
-            let own = operands.input().slice(piece.clone()).slice(slice_of(starter));
+        for turn in 0..half.len() {
+            let own = operands.input().slice(piece.clone()).slice(slice_of(behind(turn)));
+            let sum = sum_from(half.start).slice(slice_of(behind(turn)));
             if turn == 0 {
-                sum_of(starter).copy_from(&own);
+                board.put(&sum, &own);
             } else {
-                round.after_turn(turn - 1).await;
-                operands.op.apply(&own, &sum_of(starter));
+                round.after_turn(turn - 1, half.start + behind(1)).await;
+                operands.op.apply(&own, &sum);
+                written(&sum, own.len());
             }
-            written(&sum_of(starter), own.len());
-            round.end_turn(turn);
+            if turn + 1 < half.len() {
+                round.end_turn(turn, half.start + behind(half.len() - 1));
+            }
         }
         if !round.meet().await {
             return;
         }
-        if root.is_none_or(|root| root == team.rank()) {
-            let result = operands.recv.slice(piece);
-            (0..team.size()).for_each(|rank| result.slice(slice_of(rank)).copy_from(&sum_of(rank)));
+        if root.is_none_or(|root| root == me) {
+            let result = operands.recv.slice(piece.clone());
+            operands.op.combine(&sum_from(0), &sum_from(middle), &result);
         }
     }
 }

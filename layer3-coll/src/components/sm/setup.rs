@@ -144,12 +144,8 @@ pub async fn stages(
     label: Label,
     allowance: &Allowance,
 ) -> Option<Option<Reserved>> {
-    let mut attempt = Attempt {
-        team,
-        share: board.stage_count(team.size()) * board.share,
-        allowance,
-        reserved: None,
-    };
+    let mut attempt =
+        Attempt { team, share: board.stage_count() * board.share, allowance, reserved: None };
     let inviting = board.round(team, label, size_of::<Invitation>());
     inviting.room().await;
     if team.rank() == 0 {

@@ -154,6 +154,11 @@ impl Bml {
         Ok(matches!(positions[..], [only] if self.btls[only].get(from, address, into)))
     }
 
+    /// Does every BTL that serves the peer share memory with it?
+    pub fn shares_memory_with(&mut self, peer: Peer) -> bool {
+        self.endpoint(peer).is_ok_and(|endpoint| endpoint.btls().all(|btl| btl.shared_memory))
+    }
+
     /// [`Btl::wake`] on a BTL that serves the peer.
     #[inline]
     pub fn wake(&mut self, peer: Peer) -> Result<()> {
@@ -162,6 +167,7 @@ impl Bml {
     }
 
     /// How many fragments the BTLs have accepted.
+    #[doc(hidden)]
     pub fn fragments_sent(&self) -> u64 {
         self.fragments_sent
     }

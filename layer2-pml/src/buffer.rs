@@ -154,21 +154,8 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn unpack(&self, offset: usize, from: &[u8]) {
-        self.check_range(offset, from.len());
-        match self.contiguous() {
-            // SAFETY: a slice is readable for its length, and the range is within the buffer.
-            Some(start) if from.len() < os::STREAM_FROM => unsafe {
-                os::copy_bytes(from.as_ptr(), start.add(offset), from.len());
-            },
-            // Long runs come from a transport, so another core has just written them.
-            Some(start) => os::copy_through_cache(
-                // SAFETY: the range is within the buffer, and is behind no other reference.
-                unsafe { std::slice::from_raw_parts_mut(start.add(offset), from.len()) },
-                from,
-            ),
-            // SAFETY: a slice is readable for its length.
-            None => unsafe { self.write(offset, from.as_ptr(), from.len()) },
-        }
+        // SAFETY: a slice is readable for its length.
+        unsafe { self.write(offset, from.as_ptr(), from.len()) }
     }
 
     /// Copies all of `source` to the start of this buffer. Contiguous buffers may overlap.

@@ -5,7 +5,7 @@
 //! writes to memory instead and waits for nobody. `memcpy` in turn is tuned for bytes that are in
 //! cache, and reads from memory more slowly than a plain loop does.
 
-use std::ptr;
+use std::{ptr, slice};
 
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
@@ -27,7 +27,7 @@ pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
 
 /// Copies to or from shared memory with ordinary stores.
 #[inline]
-pub fn copy_through_cache(into: &mut [u8], from: &[u8]) {
+pub(super) fn copy_through_cache(into: &mut [u8], from: &[u8]) {
     copy::<{ CLAIM | FETCH }>(into, from);
 }
 
@@ -61,19 +61,21 @@ pub unsafe fn copy_bytes(from: *const u8, into: *mut u8, len: usize) {
     }
 }
 
-/// For some distances between the two addresses, `memmove` takes twice as long as our own loop.
+/// For some distances between the two addresses, `memmove` takes twice as long as our own loop. But
+/// it copes with overlap, and knows when a copy is too long for the caches.
 ///
 /// # Safety
 /// As for [`copy_bytes`].
 #[inline(never)]
 unsafe fn move_many(from: *const u8, into: *mut u8, len: usize) {
+    const LONGEST_CACHED: usize = 8 << 20;
     // SAFETY: both are valid for `len` bytes, and become slices only if they lie apart.
     unsafe {
-        match from.addr().abs_diff(into.addr()) < len || len >= 8 << 20 {
+        match from.addr().abs_diff(into.addr()) < len || len > LONGEST_CACHED {
             true => ptr::copy(from, into, len),
             false => copy_through_cache(
-                std::slice::from_raw_parts_mut(into, len),
-                std::slice::from_raw_parts(from, len),
+                slice::from_raw_parts_mut(into, len),
+                slice::from_raw_parts(from, len),
             ),
         }
     }
@@ -203,6 +205,22 @@ fn copy_lines<const MANNER: Manner>(into: &mut [u8], from: &[u8]) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn bytes_move_whole_even_onto_themselves() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let before = Vec::from_iter((0..10_000).map(|_| random.u8(..)));
+        for _ in 0..500 {
+            let (from, to) = (random.usize(..5000), random.usize(..5000));
+            let len = random.usize(..5000) >> random.choice([0, 0, 6, 9]).unwrap();
+            let (mut moved, mut expected) = (before.clone(), before.clone());
+            let start = moved.as_mut_ptr();
+            // SAFETY: both ranges lie within the vector.
+            unsafe { copy_bytes(start.add(from), start.add(to), len) };
+            expected.copy_within(from..from + len, to);
+            assert!(moved == expected, "{len} bytes from {from} to {to}");
+        }
+    }
 
     #[test]
     fn all_copies_are_exact_at_any_alignment() {

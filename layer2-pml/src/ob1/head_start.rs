@@ -32,9 +32,8 @@ impl Engine {
         else {
             return Ok(());
         };
-        let endpoint = bml.endpoint(*to)?;
-        let stripe = endpoint.next_stripe(0..buffer.len());
-        if stripe.len < buffer.len() && endpoint.btls().all(|btl| btl.shared_memory) {
+        let stripe = bml.endpoint(*to)?.next_stripe(0..buffer.len());
+        if stripe.len < buffer.len() && bml.shares_memory_with(*to) {
             let header = sequence.as_bytes();
             let outcome = buffer.lend(0..stripe.len, |payload| {
                 bml.send_stripe(*to, stripe, Fragment { tag: HEAD_START, header, payload })

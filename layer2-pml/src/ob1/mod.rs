@@ -233,8 +233,7 @@ impl Pml for Ob1 {
     }
 
     fn shares_memory_with(&self, peer: Peer) -> bool {
-        let mut bml = self.bml.borrow_mut();
-        bml.endpoint(peer).is_ok_and(|endpoint| endpoint.btls().all(|btl| btl.shared_memory))
+        self.bml.borrow_mut().shares_memory_with(peer)
     }
 
     fn wake(&self, peer: Peer) {

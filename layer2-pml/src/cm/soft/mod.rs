@@ -104,7 +104,7 @@ impl Mtl for SoftMtl {
     }
 
     fn shares_memory_with(&mut self, peer: Peer) -> bool {
-        self.wires.endpoint(peer).is_ok_and(|endpoint| endpoint.btls().all(|btl| btl.shared_memory))
+        self.wires.shares_memory_with(peer)
     }
 
     fn wake(&mut self, peer: Peer) -> Result<()> {

@@ -103,7 +103,7 @@ impl Board {
     /// Fills `into` from the start of a `place` on the board.
     #[inline]
     pub fn take(&self, into: &Buffer, place: &Buffer) {
-        copy_with(os::copy_through_cache, into, &place.slice(0..into.len()));
+        into.copy_from(&place.slice(0..into.len()));
     }
 
     /// Is there anywhere to post so many bytes, in one round or several?

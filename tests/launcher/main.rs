@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use nix::sys::signal::{self, Signal};
+use nix::sys::signal::{self, SigHandler, Signal};
 use nix::unistd::Pid;
 use support::{Outcome, Running};
 use tempfile::TempDir;
@@ -126,6 +126,10 @@ fn run(mut command: Command) -> Outcome {
     support::run(&mut command)
 }
 
+/// It can be interrupted even if a script runs these tests in the background, with SIGINT ignored.
+#[allow(unsafe_code)]
 fn start(mut command: Command) -> Running {
+    // SAFETY: no handler is installed.
+    unsafe { signal::signal(Signal::SIGINT, SigHandler::SigDfl) }.unwrap();
     Running::start(&mut command)
 }

@@ -1964,6 +1964,14 @@ int PMPI_File_toint(MPI_File file);
 MPI_File MPI_File_fromint(int file);
 MPI_File PMPI_File_fromint(int file);
 
+/* The handle as an int. */
+int MPI_Win_toint(MPI_Win win);
+int PMPI_Win_toint(MPI_Win win);
+
+/* The inverse of MPI_Win_toint. */
+MPI_Win MPI_Win_fromint(int win);
+MPI_Win PMPI_Win_fromint(int win);
+
 /* Makes an info object with no keys. */
 int MPI_Info_create(MPI_Info *info);
 int PMPI_Info_create(MPI_Info *info);
@@ -2746,70 +2754,6 @@ int PMPI_Win_flush_local_all(MPI_Win win);
 int MPI_Win_sync(MPI_Win win);
 int PMPI_Win_sync(MPI_Win win);
 
-/* The processes that share the window. */
-int MPI_Win_get_group(MPI_Win win, MPI_Group *group);
-int PMPI_Win_get_group(MPI_Win win, MPI_Group *group);
-
-/* Names a window on this process. */
-int MPI_Win_set_name(MPI_Win win, const char *win_name);
-int PMPI_Win_set_name(MPI_Win win, const char *win_name);
-
-/* Gives a window's name, which is empty if it has not been named. */
-int MPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
-int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
-
-/* Changes the window's hints. Those that info does not name stay as they are. */
-int MPI_Win_set_info(MPI_Win win, MPI_Info info);
-int PMPI_Win_set_info(MPI_Win win, MPI_Info info);
-
-/* The window's hints, as a new info object. */
-int MPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
-int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
-
-/* Makes an error handler for windows. */
-int MPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
-int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
-
-/* Says what happens when a call on the window fails. */
-int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
-int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
-
-/* The window's error handler. Free the handle with MPI_Errhandler_free. */
-int MPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
-int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
-
-/* Runs the window's error handler. */
-int MPI_Win_call_errhandler(MPI_Win win, int errorcode);
-int PMPI_Win_call_errhandler(MPI_Win win, int errorcode);
-
-/* The handle as an int. */
-int MPI_Win_toint(MPI_Win win);
-int PMPI_Win_toint(MPI_Win win);
-
-/* The inverse of MPI_Win_toint. */
-MPI_Win MPI_Win_fromint(int win);
-MPI_Win PMPI_Win_fromint(int win);
-
-/* Makes a key for attributes of windows. */
-int MPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
-int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
-
-/* Frees a key. The attributes that use it stay. */
-int MPI_Win_free_keyval(int *win_keyval);
-int PMPI_Win_free_keyval(int *win_keyval);
-
-/* Caches a value on a window. */
-int MPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
-int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
-
-/* Stores a window's attribute in the pointer that attribute_val points to. */
-int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
-int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
-
-/* Deletes a window's attribute. */
-int MPI_Win_delete_attr(MPI_Win win, int win_keyval);
-int PMPI_Win_delete_attr(MPI_Win win, int win_keyval);
-
 /* Makes a window over size bytes of each rank's memory. Every rank of comm calls it. */
 int MPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
 int PMPI_Win_create(void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win);
@@ -2849,6 +2793,62 @@ int PMPI_Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *dis
 /* Frees a window, once every rank of its group has called this. */
 int MPI_Win_free(MPI_Win *win);
 int PMPI_Win_free(MPI_Win *win);
+
+/* The processes that share the window. */
+int MPI_Win_get_group(MPI_Win win, MPI_Group *group);
+int PMPI_Win_get_group(MPI_Win win, MPI_Group *group);
+
+/* Names a window on this process. */
+int MPI_Win_set_name(MPI_Win win, const char *win_name);
+int PMPI_Win_set_name(MPI_Win win, const char *win_name);
+
+/* Gives a window's name, which is empty if it has not been named. */
+int MPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
+int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
+
+/* Changes the window's hints. Those that info does not name stay as they are. */
+int MPI_Win_set_info(MPI_Win win, MPI_Info info);
+int PMPI_Win_set_info(MPI_Win win, MPI_Info info);
+
+/* The window's hints, as a new info object. */
+int MPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
+int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
+
+/* Makes an error handler for windows. */
+int MPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
+int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler);
+
+/* Says what happens when a call on the window fails. */
+int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
+int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
+
+/* The window's error handler. Free the handle with MPI_Errhandler_free. */
+int MPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
+int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
+
+/* Runs the window's error handler. */
+int MPI_Win_call_errhandler(MPI_Win win, int errorcode);
+int PMPI_Win_call_errhandler(MPI_Win win, int errorcode);
+
+/* Makes a key for attributes of windows. */
+int MPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn, MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+
+/* Frees a key. The attributes that use it stay. */
+int MPI_Win_free_keyval(int *win_keyval);
+int PMPI_Win_free_keyval(int *win_keyval);
+
+/* Caches a value on a window. */
+int MPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+
+/* Stores a window's attribute in the pointer that attribute_val points to. */
+int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+
+/* Deletes a window's attribute. */
+int MPI_Win_delete_attr(MPI_Win win, int win_keyval);
+int PMPI_Win_delete_attr(MPI_Win win, int win_keyval);
 
 /* Fortran handles are not in the ABI, so these leave no trace in a binary. */
 typedef int MPI_Fint;

@@ -52,7 +52,7 @@ fn the_advice_for_pkg_config_works() {
 fn a_forbidden_system_call_is_a_note_with_its_cost() {
     for (call, note, cost) in [
         ("memfd_create", "note  Shared memory", "ranks will use TCP"),
-        ("process_vm_readv", "note  Single copy", "copied twice"),
+        ("process_vm_readv", "note  Single copy", "stalls while its sender computes"),
     ] {
         let forbid = "cc \"$TOP/tests/launcher/programs/forbid.c\" -o forbid; ./forbid";
         let outcome = doctor(&format!("{forbid} {call} \"$(command -v glassmpi)\" doctor"));

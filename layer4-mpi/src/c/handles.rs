@@ -5,11 +5,7 @@ use crate::process::{Process, Rank};
 use crate::table::{Table, to_int};
 
 /// While MPI is not running there are only predefined handles, and those equal their integers.
-pub(super) fn in_rank<H: Handle, T>(
-    process: &Process,
-    number: c_int,
-    table: fn(&Rank) -> &Table<H, T>,
-) -> H {
+fn in_rank<H: Handle, T>(process: &Process, number: c_int, table: fn(&Rank) -> &Table<H, T>) -> H {
     process
         .rank()
         .map_or(H::from_bits(number as usize), |rank| table(&rank).handle_from_int(number))
@@ -133,4 +129,16 @@ pub unsafe extern "C" fn MPI_File_toint(file: MPI_File) -> c_int {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_fromint(file: c_int) -> MPI_File {
     in_rank(enter_anytime("MPI_File_fromint").process(), file, |rank| &rank.files.open)
+}
+
+/// The handle as an `int`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_toint(win: MPI_Win) -> c_int {
+    to_int(win)
+}
+
+/// The inverse of `MPI_Win_toint`.
+#[mpi_call]
+pub unsafe extern "C" fn MPI_Win_fromint(win: c_int) -> MPI_Win {
+    in_rank(enter_anytime("MPI_Win_fromint").process(), win, |rank| &rank.windows)
 }

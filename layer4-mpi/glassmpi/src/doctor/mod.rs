@@ -157,8 +157,8 @@ fn check_jobs(report: &mut Report, folder: &Path) -> Result<()> {
                   /proc/PID/fd open to the others";
     report.optional("Shared memory", finding.context(advice))?;
     if let Some(is_readable) = is_readable {
-        let advice = "ranks may not read each other's memory, so long messages are copied twice.\n\
-                      For one copy: `sudo sysctl kernel.yama.ptrace_scope=0`, or in a container \
+        let advice = "ranks may not read each other's memory, so a long MPI_Isend stalls while its \
+                      sender computes.\nTo allow it: `sudo sysctl kernel.yama.ptrace_scope=0`, or in a container \
                       --cap-add=SYS_PTRACE";
         let finding = is_readable.then(|| "ranks may read each other's memory".into());
         report.optional("Single copy", finding.context(advice))?;

@@ -2,10 +2,8 @@
 
 use crate::c::attribute::{create_keyval, free_keyval, report};
 use crate::c::errors::{create_errhandler, get_errhandler};
-use crate::c::handles::in_rank;
 use crate::c::prelude::*;
 use crate::error::ErrorOwner;
-use crate::table::to_int;
 
 /// The processes that share the window.
 #[mpi_call]
@@ -101,18 +99,6 @@ pub unsafe extern "C" fn MPI_Win_call_errhandler(win: MPI_Win, errorcode: c_int)
     let call = enter("MPI_Win_call_errhandler")?;
     call.call_errhandler(&*call.window(win)?, errorcode);
     Ok(())
-}
-
-/// The handle as an `int`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_toint(win: MPI_Win) -> c_int {
-    to_int(win)
-}
-
-/// The inverse of `MPI_Win_toint`.
-#[mpi_call]
-pub unsafe extern "C" fn MPI_Win_fromint(win: c_int) -> MPI_Win {
-    in_rank(enter_anytime("MPI_Win_fromint").process(), win, |rank| &rank.windows)
 }
 
 /// Makes a key for attributes of windows.

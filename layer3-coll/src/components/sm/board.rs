@@ -209,8 +209,10 @@ impl Round<'_> {
     #[inline]
     pub fn meet(&self) -> impl Future<Output = bool> {
         self.post();
-        if !self.board.is_crowded || self.may_be_last() {
-            self.wake_others();
+        if self.board.is_crowded {
+            self.wake_dozers()
+        } else {
+            self.wake_others()
         }
         self.claim_next();
         self.hear_from_all()
@@ -224,13 +226,16 @@ impl Round<'_> {
         if self.team.communicator().progress.runtime().events.is_on() || !self.linger() {
             // One that sleeps in a different call may be waiting for this rank alone.
             self.wake_others();
+            self.doze(true);
             for rank in self.team.others() {
                 self.hear_from(rank).await;
             }
+            self.doze(false);
         }
         self.board.all_have_finished.set(self.number - 1);
-        let mut strays = self.team.others().filter(|&rank| self.label_of(rank) != self.label);
-        let all_agree = strays.next().inspect(|&rank| self.disagree_with(rank)).is_none();
+        let is_stray = |desk| self.note_on(desk).label.load(Relaxed) != self.label.0;
+        let stray = self.desks().find(|&(_, desk)| is_stray(desk));
+        let all_agree = stray.inspect(|&(rank, _)| self.disagree_with(rank)).is_none();
         if let Some(swapped) = self.swapped.filter(|_| all_agree) {
             self.board.trays_are_swapped.set(!swapped);
         }
@@ -257,10 +262,10 @@ impl Round<'_> {
         self.label_of(rank)
     }
 
-    /// Tells the `next` rank that this one has taken its `turn`. A round has at most one for each rank.
-    pub fn end_turn(&self, turn: usize, next: usize) {
+    /// Tells the `next` ranks that this one has taken its `turn`. A round has at most one for each rank.
+    pub fn end_turn(&self, turn: usize, next: impl IntoIterator<Item = usize>) {
         self.desk_of(self.team.rank()).turn.store(self.count_of(turn), Release);
-        self.wake(next);
+        next.into_iter().for_each(|rank| self.wake(rank));
     }
 
     /// Waits until `rank` has taken its `turn`. If it posts without, it is in another call, which
@@ -354,12 +359,22 @@ impl Round<'_> {
 
     #[inline]
     fn note_of(&self, rank: usize) -> &Note {
-        &self.desk_of(rank).notes[self.number as usize % NOTES]
+        self.note_on(self.desk_of(rank))
+    }
+
+    #[inline]
+    fn note_on<'desk>(&self, desk: &'desk Desk) -> &'desk Note {
+        &desk.notes[self.number as usize % NOTES]
     }
 
     #[inline]
     fn has_posted(&self, rank: usize) -> bool {
-        self.note_of(rank).round.load(Acquire) >= self.number
+        self.is_posted_on(self.desk_of(rank))
+    }
+
+    #[inline]
+    fn is_posted_on(&self, desk: &Desk) -> bool {
+        self.note_on(desk).round.load(Acquire) >= self.number
     }
 
     #[inline]

@@ -36,6 +36,8 @@ pub struct Desk {
     pub turn: AtomicU64,
     /// The core that it last waited on.
     pub core: AtomicU32,
+    /// Not zero while it may fall asleep in a meeting. It is kept up only in a crowd.
+    pub is_dozing: AtomicU32,
     pub notes: [Note; NOTES],
 }
 // ANCHOR_END: note

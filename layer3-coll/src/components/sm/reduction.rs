@@ -143,7 +143,7 @@ async fn split(
     }
 }
 
-/// Each half of the ranks builds one sum on the stage, and whoever wants the result adds the two.
+/// Each half of the ranks builds one sum on the stage, and then all share the adding of the two.
 /// A sum is cut into slices, and the ranks of its half take turns at each. So operands are never
 /// copied, and a sum stays with neighbours, who share a core. But a rank waits before every turn,
 /// and each slice starts at a different rank, so the operator must commute.
@@ -172,16 +172,24 @@ async fn in_turns(
                 operands.op.apply(&own, &sum);
                 written(&sum, own.len());
             }
-            if turn + 1 < half.len() {
-                round.end_turn(turn, half.start + behind(half.len() - 1));
+            match turn + 1 < half.len() {
+                true => round.end_turn(turn, [half.start + behind(half.len() - 1)]),
+                // The halves may differ in size, so their last turns go by one number.
+                false => round.end_turn(middle, team.others()),
             }
         }
+        for rank in team.others() {
+            round.after_turn(middle, rank).await;
+        }
+        let mine = slices(piece.len(), team.size(), operands.op.element_size())(me);
+        let total = sum_from(middle).slice(mine.clone());
+        operands.op.apply(&sum_from(0).slice(mine), &total);
+        written(&total, total.len());
         if !round.meet().await {
             return;
         }
         if root.is_none_or(|root| root == me) {
-            let result = operands.recv.slice(piece.clone());
-            operands.op.combine(&sum_from(0), &sum_from(middle), &result);
+            board.take(&operands.recv.slice(piece.clone()), &sum_from(middle));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Meeting when ranks outnumber cores.
 //!
 //! Each rank of a core has to run once in every round, so a round costs their switches, plus whatever
-//! each does in its turn. All but the last to come do nothing but post and give way.
+//! each does in its turn. So it does little but post and give way.
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use glass_btl::os;
 
+use super::super::memory::Desk;
 use super::Round;
 
 /// Time for a few ranks to take their turns on another core.
@@ -17,11 +18,21 @@ const LINGER: Duration = Duration::from_micros(12);
 const TURNS: usize = 3;
 
 impl Round<'_> {
-    /// Only the last to post need wake the sleepers. Thanks to the fence, that one finds nobody missing.
+    /// For a rank that has just posted. Only those that have given up lingering can be asleep.
+    /// Thanks to the two fences, either it sees their flags or they see its note.
     #[inline]
-    pub(super) fn may_be_last(&self) -> bool {
+    pub(super) fn wake_dozers(&self) {
         fence(SeqCst);
-        !self.is_keeping_another_waiting()
+        let dozers = self.desks().filter(|(_, desk)| desk.is_dozing.load(Relaxed) != 0);
+        dozers.for_each(|(rank, _)| self.wake(rank));
+    }
+
+    /// Says whether this rank waits in the usual way, which may end in sleep.
+    pub(super) fn doze(&self, is_dozing: bool) {
+        if self.board.is_crowded {
+            self.desk_of(self.team.rank()).is_dozing.store(is_dozing.into(), Relaxed);
+            fence(SeqCst);
+        }
     }
 
     /// Giving the core away helps only if a missing rank is waiting for it. If all that share it have
@@ -42,20 +53,24 @@ impl Round<'_> {
     /// It reads only the notes of this core's ranks, so as to take no cache line from another.
     #[inline]
     fn is_keeping_another_waiting(&self) -> bool {
-        let (core, me) = (os::current_core(), self.team.rank());
-        let own = &self.desk_of(me).core;
+        let (core, own) = (os::current_core(), &self.desk_of(self.team.rank()).core);
         if own.load(Relaxed) != core {
             own.store(core, Relaxed);
         }
-        let is_here = |rank| self.desk_of(rank).core.load(Relaxed) == core;
-        (0..self.team.size()).any(|rank| rank != me && is_here(rank) && !self.has_posted(rank))
+        self.desks().any(|(_, desk)| desk.core.load(Relaxed) == core && !self.is_posted_on(desk))
     }
 
     /// It does not stop at the first that is missing, so that all their lines cross side by side.
     #[inline]
     fn all_have_posted(&self) -> bool {
+        self.desks().fold(true, |all, (_, desk)| all & self.is_posted_on(desk))
+    }
+
+    /// The other ranks, with their desks.
+    #[inline]
+    pub(super) fn desks(&self) -> impl Iterator<Item = (usize, &Desk)> {
         let me = self.team.rank();
-        (0..self.team.size()).fold(true, |all, rank| all & (rank == me || self.has_posted(rank)))
+        self.board.desks.desks().iter().enumerate().filter(move |&(rank, _)| rank != me)
     }
 
     #[inline(never)]

@@ -34,8 +34,10 @@ impl Call {
         let activity = self.requests.with("request", handle, |request| request.activity.clone())?;
         activity.map_or(Ok(()), |activity| activity.cancel(self.progress.pml()))?;
         // A send is asked back from its receiver. If that is this rank, programs expect the answer
-        // at once, and the question and the answer take a few steps.
-        for _ in 0..8 {
+        // at once, and the question and the answer take a few steps. Other ranks' messages may be
+        // in between, a piece each step, so the limit is only against a flood.
+        const MOST_STEPS: usize = 4096;
+        for _ in 0..MOST_STEPS {
             if self.is_settled(handle) || !self.progress.step()? {
                 break;
             }

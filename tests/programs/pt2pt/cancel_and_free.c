@@ -31,6 +31,16 @@ int main(void) {
     fill(out, LARGE, rank + 1);
     for (int form = 0; form < 4; form++)
         cancel_to_self(form % 2 * LARGE, form / 2);
+
+    // Nor does it matter what else has come meanwhile.
+    MPI_Request others[ORPHANS];
+    for (int i = 0; i < ORPHANS; i++)
+        MPI_Isend(out, 1, MPI_INT, rank, 8, WORLD, &others[i]);
+    cancel_to_self(0, 0);
+    for (int i = 0; i < ORPHANS; i++)
+        MPI_Recv(in[0], 1, MPI_INT, rank, 8, WORLD, MPI_STATUS_IGNORE);
+    MPI_Waitall(ORPHANS, others, MPI_STATUSES_IGNORE);
+
     MPI_Request request;
     MPI_Irecv(in[0], LARGE, MPI_INT, left, 1, WORLD, &request);
     CHECK(cancel(&request));

@@ -1,4 +1,4 @@
-//! Which core this thread runs on.
+//! Which core this thread runs on, and giving it away.
 
 use std::mem;
 
@@ -30,4 +30,27 @@ pub fn move_to_core_of(rank: usize, ranks: usize) {
             libc::sched_setaffinity(0, size, &allowed);
         }
     }
+}
+
+/// Lets another process have this core: `sched_yield`.
+///
+/// A processor predicts each return from the calls that it has seen, and after a switch those are the
+/// kernel's. Chasing one costs a fifth as much as the switch. So the system call is followed by calls
+/// that never return, which leave wrong guesses too, but cheap ones.
+#[inline]
+pub fn yield_core() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the system call takes no argument, and what the calls push is dropped again. They are
+    // skipped if there is a shadow stack, which would keep it.
+    unsafe {
+        std::arch::asm!(
+            "syscall",
+            "xor ecx, ecx", "rdsspq rcx", "test rcx, rcx", "jnz 3f",
+            ".rept 12", "call 2f", "int3", "2:", ".endr", "add rsp, 12 * 8",
+            "3:",
+            inout("rax") libc::SYS_sched_yield => _, out("rcx") _, out("r11") _,
+        );
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    std::thread::yield_now();
 }

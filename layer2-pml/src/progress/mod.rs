@@ -11,10 +11,9 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
-use std::thread;
 use std::time::Instant;
 
-use glass_btl::{Error, Event, Result, Runtime, Sleep};
+use glass_btl::{Error, Event, Result, Runtime, Sleep, os};
 
 pub use self::lock::{RankGuard, RankLock};
 pub(crate) use self::patience::PARAMS;
@@ -121,7 +120,7 @@ impl Progress {
             match idle.next() {
                 Idle::Spin => self.unlocked(|| ()),
                 Idle::Yield => {
-                    self.unlocked(thread::yield_now);
+                    self.unlocked(os::yield_core);
                     idle.back_from_yield();
                 }
                 Idle::TakeOver => self.take_over(),
@@ -179,7 +178,7 @@ impl Progress {
             self.take_over();
         }
         if is_stalled || (idle_tests > 0 && self.patience.is_crowded()) {
-            self.unlocked(thread::yield_now);
+            self.unlocked(os::yield_core);
         }
         Ok(ready())
     }
@@ -190,7 +189,7 @@ impl Progress {
     pub fn give_way(&self) -> bool {
         let is_alone = self.lock.get().is_none();
         if is_alone {
-            thread::yield_now();
+            os::yield_core();
             self.patience.back_from_untimed_yield();
         }
         is_alone

@@ -23,11 +23,16 @@ struct Lane {
 
 impl Lane {
     /// In shared memory one side idles while the other copies the first piece, and the last, so a
-    /// message of modest length is cut finer. A network's pieces each cost a system call, and stay large.
+    /// message of modest length is cut finer, and evenly. A network's pieces each cost a system call.
     fn piece_of(&self, unsent: &Range<usize>) -> usize {
-        const FINE: usize = 16 << 10;
-        let is_fine = self.limits.shared_memory && unsent.end <= 8 * FINE;
-        unsent.len().min(self.limits.max_send_size).min(if is_fine { FINE } else { usize::MAX })
+        const FINE: usize = 24 << 10;
+        let most = match unsent.end {
+            len if self.limits.shared_memory && len <= 4 * FINE => {
+                len.div_ceil(len.div_ceil(FINE).max(1)).next_multiple_of(64)
+            }
+            _ => usize::MAX,
+        };
+        unsent.len().min(self.limits.max_send_size).min(most)
     }
 }
 
@@ -136,6 +141,25 @@ mod tests {
         let mut chosen = endpoint(&[(1, 5, 1, 900), (1, 50, 1, 10), (1, 5, 1, 700)]).unwrap();
         assert_eq!([(); 4].map(|()| chosen.next_eager()), [2, 0, 2, 0]);
         assert_eq!(chosen.eager_limit(), 700);
+    }
+
+    #[test]
+    fn in_shared_memory_a_modest_message_is_cut_evenly() {
+        let pieces = |shared_memory, kib: usize| {
+            let mut limits = InProcessBtl::LIMITS;
+            (limits.max_send_size, limits.shared_memory) = (32 << 10, shared_memory);
+            let (chosen, len) = (Endpoint::choose(vec![(0, limits)]).unwrap(), kib << 10);
+            let mut pieces = Vec::new();
+            while pieces.iter().sum::<usize>() < len {
+                pieces.push(chosen.next_stripe(pieces.iter().sum()..len).len);
+            }
+            Vec::from_iter(pieces.iter().map(|len| len >> 10))
+        };
+        assert_eq!(pieces(true, 24), [24]);
+        assert_eq!(pieces(true, 34), [17, 17]);
+        assert_eq!(pieces(true, 66), [22, 22, 22]);
+        assert_eq!(pieces(true, 100), [32, 32, 32, 4]);
+        assert_eq!(pieces(false, 34), [32, 2]);
     }
 
     #[test]

@@ -9,32 +9,19 @@ use std::{ptr, slice};
 
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
-
-/// How a long copy goes about it.
-type Manner = u8;
-/// Streaming stores.
-const STREAM: Manner = 1;
-/// It claims the destination's lines ahead. The processor would do so only a few at a time.
-const CLAIM: Manner = 2;
-/// It asks for the source's lines a page ahead. The processor would stop at each page's end.
-const FETCH: Manner = 4;
+/// So many bytes will have left the caches by the time that the last has been copied.
+pub const OUTGROWS_CACHES: usize = 8 << 20;
 
 /// Copies past the cache, into memory that this core will not read.
 #[inline]
 pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
-    copy::<{ STREAM | FETCH }>(into, from);
+    copy::<true>(into, from);
 }
 
 /// Copies to or from shared memory with ordinary stores.
 #[inline]
-pub(super) fn copy_through_cache(into: &mut [u8], from: &[u8]) {
-    copy::<{ CLAIM | FETCH }>(into, from);
-}
-
-/// Copies to a place that this core has just read. A short source is probably in its cache too.
-#[inline]
-pub fn copy_into_warm(into: &mut [u8], from: &[u8]) {
-    if from.len() > 16 << 10 { copy::<FETCH>(into, from) } else { copy::<0>(into, from) }
+pub fn copy_through_cache(into: &mut [u8], from: &[u8]) {
+    copy::<false>(into, from);
 }
 
 /// `memmove`, without the call for the few bytes of a struct field or a small message.
@@ -68,10 +55,9 @@ pub unsafe fn copy_bytes(from: *const u8, into: *mut u8, len: usize) {
 /// As for [`copy_bytes`].
 #[inline(never)]
 unsafe fn move_many(from: *const u8, into: *mut u8, len: usize) {
-    const LONGEST_CACHED: usize = 8 << 20;
     // SAFETY: both are valid for `len` bytes, and become slices only if they lie apart.
     unsafe {
-        match from.addr().abs_diff(into.addr()) < len || len > LONGEST_CACHED {
+        match from.addr().abs_diff(into.addr()) < len || len > OUTGROWS_CACHES {
             true => ptr::copy(from, into, len),
             false => copy_through_cache(
                 slice::from_raw_parts_mut(into, len),
@@ -135,68 +121,61 @@ pub(crate) fn prepare_to_read_much<T>(address: *const T) {
 }
 
 #[inline(never)]
-fn copy<const MANNER: Manner>(into: &mut [u8], from: &[u8]) {
+fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]
     if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
         // SAFETY: the processor has AVX.
-        return unsafe { copy_lines::<MANNER>(into, from) };
+        return unsafe { copy_lines::<STREAMS>(into, from) };
     }
     into.copy_from_slice(from);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-fn copy_lines<const MANNER: Manner>(into: &mut [u8], from: &[u8]) {
+fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::ops::Range;
 
-    const CLAIM_AHEAD: usize = 32;
-    const FETCH_AHEAD: usize = 64;
+    const PAGE: usize = 4096;
     #[repr(align(64))]
     struct Line([__m256i; 2]);
 
     assert_eq!(into.len(), from.len());
-    // SAFETY: any bytes make a valid `Line`.
-    let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
-    head.copy_from_slice(&from[..head.len()]);
-    let (source, first, count) =
-        (from[head.len()..].as_ptr().cast::<Line>(), lines.as_mut_ptr(), lines.len());
-    let copy_line = |line: usize| {
-        // SAFETY: `from` is as long as `into`, so both have this line's bytes; the stores are aligned.
-        unsafe {
-            let (from, into) = (source.add(line).cast::<__m256i>(), &mut (*first.add(line)).0);
-            for (half, into) in into.iter_mut().enumerate() {
-                let bytes = _mm256_loadu_si256(from.add(half));
+    let copy_ragged = |into: &mut [u8], from: *const u8| {
+        // SAFETY: `from` is where `into`, an end of the destination, lies in the source.
+        unsafe { copy_bytes(from, into.as_mut_ptr(), into.len()) }
+    };
+    let copy_line = |into: &mut Line, from: &mut *const u8| {
+        for half in &mut into.0 {
+            // SAFETY: the source is as long as the destination, and we go through them in step.
+            unsafe {
+                let bytes = _mm256_loadu_si256(from.cast());
                 // Volatile, or the compiler turns the loop back into `memcpy`.
-                if MANNER & STREAM == 0 {
-                    ptr::write_volatile(into, bytes)
+                if STREAMS {
+                    _mm256_stream_si256(half, bytes)
                 } else {
-                    _mm256_stream_si256(into, bytes)
+                    ptr::write_volatile(half, bytes)
                 }
+                *from = from.add(size_of::<__m256i>());
             }
         }
     };
-    let claim = |line: usize| {
-        if MANNER & CLAIM != 0 {
-            prepare_to_write(first.wrapping_add(line));
+    // SAFETY: any bytes make a valid `Line`.
+    let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
+    let (blocks, odd_lines) = lines.as_chunks_mut::<4>();
+    let Range { start: mut next, end } = from[head.len()..].as_ptr_range();
+    copy_ragged(head, from.as_ptr());
+    for block in blocks {
+        // The processor stops guessing at the end of a page, and a line in four starts it again.
+        // What lies beyond the source may be a peer's.
+        if next.wrapping_add(PAGE) < end {
+            prepare_to_read_much(next.wrapping_add(PAGE));
         }
-    };
-    // Looking ahead stops short of the end, since what lies beyond may be a peer's.
-    let [fetch_until, claim_until] = [FETCH_AHEAD, CLAIM_AHEAD].map(|it| count.saturating_sub(it));
-    (0..CLAIM_AHEAD.min(count)).for_each(claim);
-    for line in 0..fetch_until {
-        if MANNER & FETCH != 0 {
-            prepare_to_read_much(source.wrapping_add(line + FETCH_AHEAD));
-        }
-        claim(line + CLAIM_AHEAD);
-        copy_line(line);
+        block.iter_mut().for_each(|line| copy_line(line, &mut next));
     }
-    for line in fetch_until..claim_until {
-        claim(line + CLAIM_AHEAD);
-        copy_line(line);
-    }
-    (claim_until..count).for_each(copy_line);
-    tail.copy_from_slice(&from[from.len() - tail.len()..]);
-    if MANNER & STREAM != 0 {
+    odd_lines.iter_mut().for_each(|line| copy_line(line, &mut next));
+    copy_ragged(tail, next);
+    if STREAMS {
         // Streaming stores are not ordered with the store that publishes them, unless fenced.
         _mm_sfence();
     }
@@ -226,7 +205,7 @@ mod tests {
     fn all_copies_are_exact_at_any_alignment() {
         let mut random = fastrand::Rng::with_seed(1);
         let source = Vec::from_iter((0..20_000).map(|_| random.u8(1..)));
-        for copy in [copy_for_peer, copy_through_cache, copy_into_warm].repeat(100) {
+        for copy in [copy_for_peer, copy_through_cache].repeat(150) {
             let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..19_800));
             let (mut copied, mut expected) = (vec![0; 20_000], vec![0; 20_000]);
             copy(&mut copied[at..at + len], &source[from..from + len]);

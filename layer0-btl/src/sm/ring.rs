@@ -96,14 +96,17 @@ pub(super) struct Ring {
 }
 
 impl Ring {
+    /// How much of the region comes before the arena.
+    pub const SLOTS_LEN: usize = size_of::<Layout>();
+
     pub fn region_len(arena_len: usize) -> usize {
-        size_of::<Layout>() + arena_len + usize::from(shuttles::PER_RING) * shuttle_len(arena_len)
+        Ring::SLOTS_LEN + arena_len + usize::from(shuttles::PER_RING) * shuttle_len(arena_len)
     }
 
     /// The shuttles that lie behind the arena.
     pub fn berths(&self) -> Berths {
         let arena_len = self.arena_len as usize;
-        let start = self.region.as_ptr().wrapping_add(size_of::<Layout>() + arena_len);
+        let start = self.region.as_ptr().wrapping_add(Ring::SLOTS_LEN + arena_len);
         Berths { start, len_of_each: shuttle_len(arena_len) }
     }
 
@@ -155,7 +158,7 @@ impl Ring {
         // A payload never wraps: if the end of the arena is too short, it is skipped.
         let (offset, skipped) =
             if offset + len <= self.arena_len { (offset, 0) } else { (0, self.arena_len - offset) };
-        let start = self.region.as_ptr().wrapping_add(size_of::<Layout>() + offset as usize);
+        let start = self.region.as_ptr().wrapping_add(Ring::SLOTS_LEN + offset as usize);
         (start, Position { arena: at.arena + skipped + len, ..next })
     }
 }
@@ -254,7 +257,7 @@ impl Writer {
         // released it or handed it over, and will not look at it before the label changes.
         let destination = unsafe { slice::from_raw_parts_mut(destination, len) };
         match (shuttle, payload) {
-            (Some(_), Payload::Bytes(bytes)) => os::copy_into_warm(destination, bytes),
+            (Some(_), Payload::Bytes(bytes)) => os::copy_through_cache(destination, bytes),
             (Some(_), Payload::Scattered(_, pack)) => pack(destination),
             (None, _) => self.fill(destination, payload, staging),
         }

@@ -38,7 +38,8 @@ impl Inbox for Engine {
     }
 
     fn is_satisfied(&self) -> bool {
-        self.just_received && self.posted.is_empty()
+        (self.just_received && self.posted.is_empty())
+            || (self.bytes_awaited > 0 && self.links.any_busy())
     }
 }
 

@@ -14,9 +14,6 @@ use crate::{Buffer, Request, Status};
 
 /// After this many pieces to one peer, arrivals and other peers get a turn.
 const PIECES_PER_TURN: usize = 4;
-/// When the messages under way add up to this, most will have left the cache before the program
-/// looks. So they may as well never enter it.
-const OUTGROWS_CACHES: usize = 8 << 20;
 
 impl Engine {
     /// Step 1, at the sender: offer the message.
@@ -99,7 +96,9 @@ impl Engine {
     /// Step 4, at the sender: send pieces, each on the BTL that the BML picks. Did any go?
     // ANCHOR: stream
     pub(super) fn stream(&mut self, bml: &mut Bml, to: Peer) -> Result<bool> {
-        for pieces in 0..PIECES_PER_TURN {
+        // In an exchange, each piece leaves in the memory that one has just come in.
+        let most = if self.bytes_awaited > 0 { 1 } else { PIECES_PER_TURN };
+        for pieces in 0..most {
             let Some(&request) = self.links.to(to).streams.front() else { return Ok(pieces > 0) };
             let Some(Transfer { buffer, stage: Stage::Streaming { receive, sent, len, .. } }) =
                 self.requests.active(request)
@@ -149,7 +148,8 @@ impl Engine {
         if *from != sender || len == 0 || len > room.min(status.bytes_received - *received) {
             return Err("it sent data that was not asked for");
         }
-        let is_flood = *received + self.bytes_awaited >= OUTGROWS_CACHES;
+        // What will have left the cache before the program looks may as well never enter it.
+        let is_flood = *received + self.bytes_awaited >= os::OUTGROWS_CACHES;
         self.bytes_awaited -= len;
         let offset = data.offset as usize;
         match (payload, buffer.window(offset..offset + len)) {

@@ -48,7 +48,7 @@ impl Round<'_> {
     #[inline]
     pub fn hand_to(&self, to: usize, data: &Buffer) {
         let tray = &self.tray(self.team.rank(), to);
-        copy_with(os::copy_into_warm, tray, data);
+        copy_with(os::copy_through_cache, tray, data);
         written(tray, data.len());
     }
 }

@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 
@@ -26,6 +27,11 @@ pub struct RegionKey {
 impl RegionKey {
     pub(crate) fn pid(&self) -> u32 {
         self.pid
+    }
+
+    /// Reserves these bytes of the region, for a mapping that was [left partly unreserved](SharedRegion::attach_start).
+    pub(crate) fn reserve(&self, bytes: Range<u64>) -> io::Result<()> {
+        reserve(&self.open()?, bytes)
     }
 
     fn open(&self) -> io::Result<File> {
@@ -54,12 +60,23 @@ impl SharedRegion {
         };
         let (pid, descriptor) = (std::process::id(), file.as_raw_fd());
         let key = RegionKey { pid, descriptor, inode: file.metadata()?.ino() };
-        Ok((SharedRegion { mapping: map(&file, 0, len)?, file: Some(file) }, key))
+        Ok((SharedRegion { mapping: map(&file, 0, len, len)?, file: Some(file) }, key))
     }
 
     /// Maps `len` bytes of a region, from a page boundary. The region grows if they lie past its end.
     pub fn attach(key: &RegionKey, offset: u64, len: usize) -> io::Result<SharedRegion> {
-        Ok(SharedRegion { mapping: map(&key.open()?, offset, len)?, file: None })
+        SharedRegion::attach_start(key, offset, len, len)
+    }
+
+    /// [`SharedRegion::attach`], but only the first bytes are `reserved`. The rest take no memory, and
+    /// must not be touched before someone's [`RegionKey::reserve`].
+    pub(crate) fn attach_start(
+        key: &RegionKey,
+        offset: u64,
+        len: usize,
+        reserved: usize,
+    ) -> io::Result<SharedRegion> {
+        Ok(SharedRegion { mapping: map(&key.open()?, offset, len, reserved)?, file: None })
     }
 
     /// Gives the creator's descriptor back once every peer has attached. The key stops working.
@@ -79,21 +96,26 @@ impl SharedRegion {
     }
 }
 
-fn map(file: &File, offset: u64, len: usize) -> io::Result<MmapRaw> {
-    let len = len.max(1);
+fn map(file: &File, offset: u64, len: usize, reserved: usize) -> io::Result<MmapRaw> {
+    reserve(file, offset..offset.saturating_add(reserved.max(1) as u64))?;
+    MmapOptions::new().offset(offset).len(len.max(1)).map_raw(file)
+}
+
+fn reserve(file: &File, Range { start, end }: Range<u64>) -> io::Result<()> {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: the pointer is to a live `rlimit`.
     check(unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) })?;
     // Going past this limit is a signal, not an error.
-    if offset.saturating_add(len as u64) > limit.rlim_cur {
+    if end > limit.rlim_cur {
         return Err(io::Error::other("`ulimit -f` is too low"));
     }
     // SAFETY: the call takes no pointer.
-    let reserve = || unsafe { libc::fallocate(file.as_raw_fd(), 0, offset as _, len as _) };
-    while let Err(cause) = check(reserve()) {
+    let allocate =
+        || unsafe { libc::fallocate(file.as_raw_fd(), 0, start as _, (end - start) as _) };
+    while let Err(cause) = check(allocate()) {
         if cause.kind() != io::ErrorKind::Interrupted {
             return Err(cause);
         }
     }
-    MmapOptions::new().offset(offset).len(len).map_raw(file)
+    Ok(())
 }

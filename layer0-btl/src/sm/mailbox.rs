@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::io;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -33,7 +34,8 @@ fn header(region: &SharedRegion) -> &Header {
 
 fn map_ring(key: &RegionKey, announcement: u64) -> io::Result<Ring> {
     let (offset, arena_len) = (announcement & !(ALIGNMENT - 1), 1 << (announcement % 32));
-    let region = SharedRegion::attach(key, offset, Ring::region_len(arena_len))?;
+    let region =
+        SharedRegion::attach_start(key, offset, Ring::region_len(arena_len), Ring::SLOTS_LEN)?;
     // SAFETY: the length is right, and only the rank that took this stretch and its owner map it.
     Ok(unsafe { Ring::new(region, arena_len) })
 }
@@ -90,6 +92,8 @@ pub(super) struct Neighbour {
     address: Address,
     region: SharedRegion,
     fence: SplitFence,
+    /// Where our ring lies, while it has memory only for its slots.
+    unreserved: Option<Range<u64>>,
 }
 
 impl Neighbour {
@@ -97,12 +101,13 @@ impl Neighbour {
     pub fn attach(address: Address, ours: SplitFence) -> io::Result<Neighbour> {
         let region = SharedRegion::attach(&address.mailbox, 0, size_of::<Header>())?;
         let fence = SplitFence { is_split: ours.is_split && address.splits_fences != 0 };
-        Ok(Neighbour { address, region, fence })
+        Ok(Neighbour { address, region, fence, unreserved: None })
     }
 
-    /// Adds a ring to the peer's mailbox, for `writer` at `address` to fill.
+    /// Adds a ring to the peer's mailbox, for `writer` at `address` to fill. Until
+    /// [`Neighbour::reserve_arena`], it takes only fragments that fit in a slot.
     pub fn add_ring(
-        &self,
+        &mut self,
         writer: ProcessName,
         address: Address,
         arena_len: usize,
@@ -116,7 +121,18 @@ impl Neighbour {
             ring.introduce(Introduction { writer, address, previous });
             Some(announcement)
         });
+        self.unreserved = Some(offset..offset + Ring::region_len(arena_len) as u64);
         Ok(Writer::new(ring))
+    }
+
+    /// Many rings carry only short fragments, so the rest of one gets its memory when it is needed.
+    #[inline]
+    pub fn reserve_arena(&mut self) -> io::Result<()> {
+        if let Some(ring) = &self.unreserved {
+            self.address.mailbox.reserve(ring.clone())?;
+            self.unreserved = None;
+        }
+        Ok(())
     }
 
     /// Ask after a store that the peer may be waiting for. The fence here and the one in

@@ -22,7 +22,9 @@ use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
 use self::shuttles::Shuttles;
 use crate::os::{self, RegionKey, SplitFence};
-use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
+use crate::{
+    Btl, Error, Event, Fragment, Inbox, Limits, MAX_HEADER, Peer, Result, Runtime, Sent, Sleep,
+};
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -105,10 +107,13 @@ impl SmBtl {
     #[inline(never)]
     fn send_any(&mut self, to: Peer, fragment: &Fragment) -> Result<Sent> {
         let route = self.routes[to.index()].as_mut().expect("a peer is reached before it is used");
-        let (Some(ring), Some(neighbour)) = (&mut route.ring, &route.neighbour) else {
+        let (Some(ring), Some(neighbour)) = (&mut route.ring, &mut route.neighbour) else {
             self.connect(to)?;
             return self.send(to, *fragment);
         };
+        if fragment.header.len() + fragment.payload.len() > MAX_HEADER {
+            neighbour.reserve_arena().map_err(|cause| cannot_share(to, cause))?;
+        }
         route.was_full = !ring.write(fragment, &mut route.shuttles, &mut self.staging);
         match route.was_full {
             true => Ok(Sent::Full),
@@ -183,7 +188,7 @@ impl SmBtl {
 
 impl Route {
     #[inline]
-    fn neighbour(&mut self, fence: SplitFence) -> std::io::Result<&Neighbour> {
+    fn neighbour(&mut self, fence: SplitFence) -> std::io::Result<&mut Neighbour> {
         match &mut self.neighbour {
             Some(neighbour) => Ok(neighbour),
             unattached => Ok(unattached.insert(Neighbour::attach(self.address, fence)?)),

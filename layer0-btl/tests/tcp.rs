@@ -70,6 +70,22 @@ fn connections_accepted_on(port: u16) -> usize {
 }
 
 #[test]
+fn a_rank_that_has_spun_and_now_looks_seldom_soon_hears_a_first_caller() {
+    let mut pair = Pair::new();
+    for _ in 0..10_000 {
+        assert_eq!(pair.btls[1].progress(&mut pair.inboxes[1]), Ok(false));
+    }
+    pair.send(0, 1);
+    for _ in 0..30 {
+        std::thread::sleep(Duration::from_millis(11));
+        for (btl, inbox) in pair.btls.iter_mut().zip(&mut pair.inboxes) {
+            btl.progress(inbox).unwrap();
+        }
+    }
+    assert_eq!(pair.inboxes[1].len(), 1);
+}
+
+#[test]
 fn a_job_on_one_host_publishes_loopback_only() {
     let pair = Pair::new();
     assert_eq!(pair.description(0), format!("{},127.0.0.1", pair.port(0)));

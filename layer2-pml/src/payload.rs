@@ -13,14 +13,17 @@ impl Buffer {
     #[inline]
     pub(crate) fn lend<T>(&self, bytes: Range<usize>, send: impl FnOnce(Payload) -> T) -> T {
         assert!(bytes.end <= self.len());
-        let pack = |into: &mut [u8]| self.pack(bytes.start, into);
+        let pack;
         send(match self.contiguous() {
             _ if bytes.is_empty() => Payload::Bytes(&[]),
             // SAFETY: the range lies inside the buffer, which nobody writes while a send reads it.
             Some(start) => Payload::Bytes(unsafe {
                 slice::from_raw_parts(start.add(bytes.start), bytes.len())
             }),
-            None => Payload::Scattered(bytes.len(), &pack),
+            None => {
+                pack = move |into: &mut [u8]| self.pack(bytes.start, into);
+                Payload::Scattered(bytes.len(), &pack)
+            }
         })
     }
 

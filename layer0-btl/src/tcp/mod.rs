@@ -47,6 +47,9 @@ use self::writer::{Writer, is_passing};
 use crate::os::{self, Poller};
 use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
+/// After so many looks within one tick of the clock, the next will come soon too.
+const LOOKS_OF_A_SPIN: u32 = 64;
+
 /// What a peer published.
 struct Contact {
     secret: Secret,
@@ -98,6 +101,8 @@ pub struct TcpBtl {
     poller: Poller,
     /// The clock tick in which we last looked for callers.
     answered_at: Option<i64>,
+    /// Calls of `progress` since then.
+    looks: u32,
 }
 
 impl TcpBtl {
@@ -119,6 +124,7 @@ impl TcpBtl {
             strangers: VecDeque::new(),
             poller: Poller::new().map_err(Error::system("make an epoll set"))?,
             answered_at: None,
+            looks: 0,
         })
     }
 
@@ -243,12 +249,18 @@ impl Btl for TcpBtl {
     // ANCHOR_END: send
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
+        // A job that spins on `sm` need not even read the clock at every look.
+        self.looks = self.looks.wrapping_add(1);
+        let is_spinning = self.connections.is_empty() && self.looks > LOOKS_OF_A_SPIN;
+        if is_spinning && !self.looks.is_multiple_of(16) {
+            return Ok(false);
+        }
         self.settle_bursts();
         let mut moved = !self.unflushed.is_empty() && self.flush()?;
         // Callers are rare, and a job that runs on `sm` must not pay a system call for every look.
         let tick = Some(os::coarse_tick());
         if self.answered_at != tick {
-            self.answered_at = tick;
+            (self.answered_at, self.looks) = (tick, 0);
             moved |= self.answer_callers()?;
             self.check_for_silence()?;
         }
@@ -278,7 +290,7 @@ impl Btl for TcpBtl {
     }
 
     fn disarm(&mut self) {
-        self.answered_at = None;
+        (self.answered_at, self.looks) = (None, 0);
     }
 
     fn is_flushed(&self, peer: Peer) -> bool {

@@ -164,22 +164,24 @@ impl Progress {
         self.tasks.spawn(Box::pin(future));
     }
 
-    /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, and if need be takes one step and asks again.
+    /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, takes one step if need be, and asks again if it moved.
     /// Programs call these in loops, so it gives a crowded core away when nothing moves.
     #[inline]
     pub fn test<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
         if let Some(answer) = ready() {
             return Ok(Some(answer));
         }
-        let idle_tests = if self.step()? { 0 } else { self.idle_tests.get().wrapping_add(1) };
-        self.idle_tests.set(idle_tests);
-        let is_stalled = idle_tests % TESTS_BEFORE_TAKING_OVER == TESTS_BEFORE_TAKING_OVER - 1;
-        if is_stalled {
+        if self.step()? {
+            self.idle_tests.set(0);
+            return Ok(ready());
+        }
+        self.idle_tests.update(|tests| (tests + 1) % TESTS_BEFORE_TAKING_OVER);
+        if self.idle_tests.get() == 0 {
             self.take_over();
+        } else if !self.patience.is_crowded() {
+            return Ok(None);
         }
-        if is_stalled || (idle_tests > 0 && self.patience.is_crowded()) {
-            self.unlocked(os::yield_core);
-        }
+        self.unlocked(os::yield_core);
         Ok(ready())
     }
 

@@ -54,6 +54,24 @@ impl Rank {
         count: i64,
         datatype: MPI_Datatype,
     ) -> Result<Buffer> {
+        match self.datatypes.find(datatype, |datatype| datatype.plain_len(count)).flatten() {
+            // SAFETY: C promised that the three arguments name its own memory, and that it will
+            // leave that memory alone until the operation completes.
+            Some(len) if buf.raw().addr() >= FIRST_PAGE => unsafe {
+                Ok(Buffer::from_raw_bytes(buf.raw().cast(), len))
+            },
+            _ => self.any_buffer(names, buf, count, datatype),
+        }
+    }
+
+    #[inline(never)]
+    fn any_buffer(
+        &self,
+        names: &Names,
+        buf: In<c_void>,
+        count: i64,
+        datatype: MPI_Datatype,
+    ) -> Result<Buffer> {
         // Programs written for MPICH may give an empty message no datatype.
         if count == 0 && datatype == MPI_DATATYPE_NULL {
             return Ok(Buffer::empty());
@@ -65,8 +83,7 @@ impl Rank {
             if buf.raw().addr() < FIRST_PAGE && bytes > 0 {
                 check_absolute(names, buf, layout)?;
             }
-            // SAFETY: C promised that the three arguments name its own memory, and that it will
-            // leave that memory alone until the operation completes.
+            // SAFETY: as in `named_buffer`.
             Ok(unsafe { Buffer::from_raw(buf.raw().cast(), count, layout) })
         })?
     }

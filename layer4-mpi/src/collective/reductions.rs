@@ -95,14 +95,14 @@ impl Collective<'_> {
     }
 
     /// For a rank that gives `input` elements and gets `result` elements.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn operands(&self, given: Operands, input: i64, result: i64) -> Result<glass_coll::Operands> {
         let send = self.unless_in_place(given.send(input), 1)?;
         let recv = self.one(given.recv(if send.is_some() { result } else { input }))?;
         self.bind(given, send, recv)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn bind(
         &self,
         given: Operands,

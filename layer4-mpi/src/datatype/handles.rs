@@ -16,7 +16,16 @@ impl Datatype {
         is_committed: bool,
     ) -> Datatype {
         let (name, attributes) = Default::default();
-        Datatype { layout, name, is_committed: is_committed.into(), contents, attributes }
+        let is_plain = layout.contiguous_offset(2) == Some(0);
+        let plain_size = layout.size().try_into().ok().filter(|_| is_plain);
+        Datatype {
+            layout,
+            plain_size,
+            name,
+            is_committed: is_committed.into(),
+            contents,
+            attributes,
+        }
     }
 
     /// Whether the program may never free it. That includes the unnamed Fortran types.

@@ -18,6 +18,8 @@ use crate::name::Name;
 
 pub struct Datatype {
     pub layout: glass_pml::Datatype,
+    /// The size of an element, if any number of them are one run of bytes that starts at their address.
+    plain_size: Option<u32>,
     pub name: Name,
     pub is_committed: Cell<bool>,
     pub contents: Rc<Contents>,
@@ -29,6 +31,13 @@ impl Datatype {
     #[inline]
     pub fn committed(&self, argument: &str) -> Result<&glass_pml::Datatype> {
         if self.is_committed.get() { Ok(&self.layout) } else { Err(not_committed(argument)) }
+    }
+
+    /// How long `count` elements are, in the common case: committed, with no gaps, and not vast.
+    #[inline]
+    pub fn plain_len(&self, count: i64) -> Option<usize> {
+        let size = self.plain_size.filter(|_| self.is_committed.get())?;
+        (0..1 << 31).contains(&count).then(|| count as usize * size as usize)
     }
 }
 

@@ -32,14 +32,18 @@ impl Call {
     /// Would waiting for this request return at once?
     #[inline]
     pub fn is_settled(&self, request: MPI_Request) -> bool {
-        match self.activity(request) {
-            Ok(Some(activity)) => activity.is_complete(self.progress.pml()),
-            _ => true,
-        }
+        self.is_finished(request).unwrap_or(true)
+    }
+
+    /// Is its operation complete? A null or inactive request has none.
+    #[inline]
+    pub(super) fn is_finished(&self, request: MPI_Request) -> Option<bool> {
+        let activity = self.requests.find(request, |request| request.activity.clone())??;
+        Some(activity.is_complete(self.progress.pml()))
     }
 
     /// `MPI_Wait`: waits, fills in the status, and frees the request unless it is persistent.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn wait(&self, request: &Cell<MPI_Request>, status: Option<&Cell<MPI_Status>>) -> Result {
         match self.free_if_finished(request.get()) {
             Some(completion) => {
@@ -51,7 +55,7 @@ impl Call {
     }
 
     /// The common case: a plain send or receive that is complete already.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn free_if_finished(&self, handle: MPI_Request) -> Option<Completion> {
         let pml = self.progress.pml();
         self.requests.remove_if(handle, |request| {
@@ -110,19 +114,24 @@ impl Call {
     }
 
     /// Reports how a request ended. For [`Approach::Look`], it must be settled.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn complete(
         &self,
         request: &Cell<MPI_Request>,
         status: Option<&Cell<MPI_Status>>,
         approach: Approach,
     ) -> Result {
-        if approach != Approach::Look {
-            return self.wait(request, status);
+        match approach {
+            Approach::Wait | Approach::Test => self.wait(request, status),
+            Approach::Look => self.look_at(request.get(), status),
         }
-        let Some(activity) = self.activity(request.get())? else { return report_empty(status) };
+    }
+
+    #[inline(never)]
+    fn look_at(&self, request: MPI_Request, status: Option<&Cell<MPI_Status>>) -> Result {
+        let Some(activity) = self.activity(request)? else { return report_empty(status) };
         let completion = activity.completion(self.progress.pml());
-        completion.report(status).inspect_err(|_| self.blame_owner_of(request.get()))
+        completion.report(status).inspect_err(|_| self.blame_owner_of(request))
     }
 
     /// Sends this call's error to the handler of the object that a request was started on.

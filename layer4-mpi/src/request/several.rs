@@ -17,6 +17,7 @@ pub struct Several<'call> {
 
 impl Call {
     /// Checks every handle first, so that a bad one is reported before anything waits.
+    #[inline]
     pub fn several<'call>(
         &'call self,
         requests: &'call [Cell<MPI_Request>],
@@ -47,6 +48,7 @@ impl Several<'_> {
     }
 
     /// Completes one of them, and stores its place in `index`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn any(
         &self,
         index: &Cell<c_int>,
@@ -58,7 +60,10 @@ impl Several<'_> {
             flag.set(1);
             return report_empty(status);
         }
-        let found = self.until(|| self.finished().next())?;
+        let found = match self.approach {
+            Approach::Wait => Some(self.wait_for_one()?),
+            Approach::Test | Approach::Look => self.call.progress.test(|| self.first_finished())?,
+        };
         flag.set(found.is_some().into());
         let Some(place) = found else { return Ok(()) };
         index.set(place as c_int);
@@ -78,8 +83,9 @@ impl Several<'_> {
         }
         // Even if one has finished already: the others must not starve behind it.
         self.call.progress.step()?;
-        self.until(|| self.finished().next())?;
-        let places: Vec<_> = self.finished().collect();
+        self.until(|| self.first_finished())?;
+        let places =
+            Vec::from_iter((0..self.requests.len()).filter(|&place| self.has_finished(place)));
         count.set(places.len() as c_int);
         indices.iter().zip(&places).for_each(|(index, &place)| index.set(place as c_int));
         self.complete(places.into_iter(), statuses)
@@ -92,13 +98,20 @@ impl Several<'_> {
         })
     }
 
-    /// The places of the requests that are active and complete.
-    fn finished(&self) -> impl Iterator<Item = usize> {
-        let pml = self.call.progress.pml();
-        (0..self.requests.len()).filter(move |&place| {
-            let activity = self.call.activity(self.requests[place].get());
-            matches!(activity, Ok(Some(activity)) if activity.is_complete(pml))
-        })
+    #[inline(never)]
+    fn wait_for_one(&self) -> Result<usize> {
+        Ok(self.call.progress.wait_until(|| self.first_finished())?)
+    }
+
+    #[inline]
+    fn first_finished(&self) -> Option<usize> {
+        (0..self.requests.len()).position(|place| self.has_finished(place))
+    }
+
+    /// Is this request active and complete?
+    #[inline]
+    fn has_finished(&self, place: usize) -> bool {
+        self.call.is_finished(self.requests[place].get()) == Some(true)
     }
 
     /// `MPI_ERROR` is written only if one of them fails, and then in every status.

@@ -24,7 +24,7 @@ pub use self::issue::is_predefined;
 use self::refusal::bad_handle;
 pub use self::survey::to_int;
 use crate::abi::Handle;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const SLOT_BITS: usize = 24;
 const KIND_SHIFT: usize = 26;
@@ -50,17 +50,26 @@ struct Slot<T> {
 
 impl<H: Handle, T> Table<H, T> {
     /// Looks at or changes an object in place. `visit` must not wait or call the user's code.
-    // ANCHOR: lookup
     #[inline]
     pub fn with<R>(&self, argument: &str, handle: H, visit: impl FnOnce(&mut T) -> R) -> Result<R> {
-        match self.slots.borrow_mut().all.get_mut(Self::index(handle)) {
-            Some(Slot { handle: issued, object: Some(object), .. }) if *issued == handle.bits() => {
-                Ok(visit(object))
-            }
-            slot => Err(bad_handle(H::KIND, argument, handle.bits(), slot.map(|slot| slot.handle))),
-        }
+        self.find(handle, visit).ok_or_else(|| self.refusal(argument, handle))
+    }
+
+    /// [`Table::with`], for a caller that has no use for the error.
+    // ANCHOR: lookup
+    #[inline]
+    pub fn find<R>(&self, handle: H, visit: impl FnOnce(&mut T) -> R) -> Option<R> {
+        let mut slots = self.slots.borrow_mut();
+        let slot = slots.all.get_mut(Self::index(handle))?;
+        if slot.handle == handle.bits() { slot.object.as_mut().map(visit) } else { None }
     }
     // ANCHOR_END: lookup
+
+    #[cold]
+    fn refusal(&self, argument: &str, handle: H) -> Error {
+        let latest = self.slots.borrow().all.get(Self::index(handle)).map(|slot| slot.handle);
+        bad_handle(H::KIND, argument, handle.bits(), latest)
+    }
 
     /// The object behind the handle that the program passed as `argument`.
     #[inline]

@@ -3,9 +3,9 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::{hint, slice, thread};
+use std::{hint, slice};
 
-use glass_btl::os::SharedRegion;
+use glass_btl::os::{self, SharedRegion};
 
 use crate::communicator::Communicator;
 use crate::error::Result;
@@ -67,7 +67,7 @@ impl Locks {
     fn wait_for_accumulate(&self) {
         let mut spins = 0..SPINS_BEFORE_YIELDING;
         while self.is_accumulating.load(Relaxed) {
-            spins.next().map_or_else(thread::yield_now, |_| hint::spin_loop());
+            spins.next().map_or_else(os::yield_core, |_| hint::spin_loop());
         }
     }
 

@@ -22,7 +22,7 @@ const TERMS: [(&str, &str, &str); 27] = [
     ("unexpected queue", "messages that wait for their receives", "pml/matching"),
     ("eager", "the data leaves at once, whether or not it is awaited", "pml/protocols"),
     ("eager limit", "the size of the largest eager message", "pml/protocols"),
-    ("rendezvous", "the data leaves only when a receive has matched it", "pml/protocols"),
+    ("rendezvous", "the data is taken only when a receive has matched it", "pml/protocols"),
     ("clear to send", "the receiver's answer in a rendezvous", "pml/protocols"),
     ("credit", "how much more a sender may send eagerly", "pml/flow-control"),
     ("exclusivity", "of the BTLs that reach a peer, the highest serves", "bml/choosing"),

@@ -88,11 +88,14 @@ fn a_communicators_first_calls_are_left_to_others() {
 fn two_ranks_broadcast_by_message_and_do_the_rest_on_the_board() {
     let job = job(2, &[]);
     let world = Group::world(&job, &[AT_ONCE]);
-    let takers = [(Alltoall, 1000), (Allgather, 1000), (Bcast, 1), (Allreduce, 1000)];
-    assert_eq!(
-        takers.map(|(operation, count)| world.taker(operation, count)),
-        ["sm", "sm", "tuned", "sm"]
-    );
+    world.taker(Barrier, 0);
+    for (operation, count) in
+        [(Alltoall, 1000), (Allgather, 1000), (Allreduce, 1000), (Bcast, 0), (Bcast, 1000)]
+    {
+        let before = fragments_sent(&job);
+        assert_eq!(world.taker(operation, count), "sm");
+        assert_eq!(fragments_sent(&job) - before, u64::from(operation == Bcast), "{operation:?}");
+    }
 }
 
 #[test]

@@ -76,15 +76,21 @@ pub fn written(place: &Buffer, len: usize) {
 pub struct Mapping {
     region: SharedRegion,
     len: usize,
+    /// How many desks fit. It is asked for in every look at a note.
+    desks: usize,
 }
 
 impl Mapping {
     pub fn create(len: usize) -> io::Result<(Mapping, RegionKey)> {
-        SharedRegion::create(len).map(|(region, key)| (Mapping { region, len }, key))
+        SharedRegion::create(len).map(|(region, key)| (Mapping::new(region, len), key))
     }
 
     pub fn attach(key: &RegionKey, len: usize) -> io::Result<Mapping> {
-        Ok(Mapping { region: SharedRegion::attach(key, 0, len)?, len })
+        Ok(Mapping::new(SharedRegion::attach(key, 0, len)?, len))
+    }
+
+    fn new(region: SharedRegion, len: usize) -> Mapping {
+        Mapping { region, len, desks: len / size_of::<Desk>() }
     }
 
     /// From here on the mapping costs no file descriptor.
@@ -94,10 +100,9 @@ impl Mapping {
 
     #[inline]
     pub fn desks(&self) -> &[Desk] {
-        let (first, count) = (self.region.as_ptr().cast(), self.len / size_of::<Desk>());
         // SAFETY: the region is page-aligned and holds that many desks. A desk is only atomics and
         // cells, so any bytes are a valid one and other processes may write to it.
-        unsafe { from_raw_parts(first, count) }
+        unsafe { from_raw_parts(self.region.as_ptr().cast(), self.desks) }
     }
 
     /// Do not keep it beyond the round.

@@ -28,6 +28,7 @@ use crate::{Operands, Operation, Style, Team, Work};
 
 const FLAGS: Algorithm = Algorithm::Own("flags");
 const COPY: Algorithm = Algorithm::Own("copy_in_copy_out");
+const MESSAGE: Algorithm = Algorithm::Own("message");
 
 const NOT_SHARED: &str = "not every rank is reached through shared memory";
 
@@ -112,13 +113,6 @@ impl SmModule {
         }
     }
 
-    /// The board lets many read what one wrote. A lone reader gets as much from the BTL's ring. It
-    /// holds at any length, or ranks whose counts differ would part ways and hang.
-    #[inline]
-    fn is_better_as_messages(&self, call: &Call, ranks: usize) -> bool {
-        ranks == 2 && matches!(call, Call::Bcast { .. })
-    }
-
     /// Would a reduction be one round of `combine_whole`, with no stage and no packing?
     #[inline]
     fn fits_in_notes(&self, operands: &Operands, ranks: usize) -> bool {
@@ -158,8 +152,11 @@ fn whole_elements(step: usize, operands: &Operands) -> Option<usize> {
 /// The most that a rank would post, if the call were one round.
 #[inline]
 fn longest(call: &Call, ranks: usize) -> usize {
-    let blocks = if matches!(call, Call::Alltoall { .. }) { ranks - 1 } else { 1 };
-    call.bytes(ranks) * blocks
+    match call {
+        Call::Bcast { .. } if ranks == 2 => 0,
+        Call::Alltoall { .. } => call.bytes(ranks) * (ranks - 1),
+        _ => call.bytes(ranks),
+    }
 }
 
 #[inline]
@@ -174,9 +171,6 @@ impl Module for SmModule {
     }
 
     fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
-        if self.is_better_as_messages(call, team.size()) {
-            return None;
-        }
         let is_due = match self.board.get() {
             Some(board) => board.as_ref().is_some_and(|board| wants_stages(board, call, team)),
             None => self.calls_to_skip.replace(self.calls_to_skip.get().saturating_sub(1)) == 0,
@@ -187,10 +181,7 @@ impl Module for SmModule {
     /// Rounds come one after another, so calls that may overlap are left to `libnbc`.
     fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         let (board, ranks) = (self.board()?, communicator.size());
-        if style != Style::Blocking
-            || !board.can_hold(longest(call, ranks))
-            || self.is_better_as_messages(call, ranks)
-        {
+        if style != Style::Blocking || !board.can_hold(longest(call, ranks)) {
             return None;
         }
         let segment = match call {
@@ -201,6 +192,10 @@ impl Module for SmModule {
             // A round has to carry at least a byte of each block.
             Call::Alltoall { .. } if ranks > board.share => return None,
             Call::Alltoall { .. } => board.tray_len(ranks),
+            // At any length, or ranks whose counts differ would part ways and hang.
+            Call::Bcast { .. } if ranks == 2 => {
+                return Some(MESSAGE.because("a lone reader gets as much from the BTL's ring"));
+            }
             Call::Bcast { .. } if board.is_crowded => board.share * (ranks / 2),
             // Readers idle until the first piece is there.
             Call::Bcast { .. } => board.share / 4,
@@ -214,6 +209,9 @@ impl Module for SmModule {
         let reduce = |operands, root| reduction::start(team, board, operands, root, choice);
         match call {
             Call::Barrier => Box::pin(movement::barrier(team, board)),
+            Call::Bcast { data, root } if choice.algorithm == MESSAGE => {
+                Box::pin(movement::bcast_to_the_other(team, data, root.rank()))
+            }
             Call::Bcast { data, root } if root.rank() == team.rank() => {
                 Box::pin(movement::bcast_from_here(team, board, data, step))
             }
@@ -236,6 +234,9 @@ impl Module for SmModule {
         let Some(board) = self.board() else { return false };
         match call {
             Call::Barrier => team.block_on(movement::barrier(team, board)),
+            Call::Bcast { data, root } if team.size() == 2 => {
+                team.block_on(movement::bcast_to_the_other(team, data, root.rank()));
+            }
             Call::Allreduce(operands) if self.fits_in_notes(operands, team.size()) => {
                 team.block_on(reduction::allreduce_in_notes(team, board, operands));
             }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glass_pml::Buffer;
 
 use super::board::{Board, Label};
-use crate::{Failure, Operation, Team};
+use crate::{Failure, Operation, Team, Transfer};
 
 /// `0..len` in pieces of at most `step`. There is always one, so even an empty call is a round.
 #[inline]
@@ -21,6 +21,12 @@ pub async fn barrier(team: &Team<'_>, board: &Board) {
     let round = board.round(team, Label::new(Operation::Barrier, 0), 0);
     round.room().await;
     round.meet().await;
+}
+
+/// A broadcast between two ranks, which needs no board.
+#[inline]
+pub fn bcast_to_the_other<'a>(team: &'a Team, data: &Buffer, root: usize) -> Transfer<'a> {
+    if team.rank() == root { team.isend(1 - root, data) } else { team.irecv(root, data) }
 }
 
 /// The root's side of a broadcast. It waits for nobody unless it gets a whole rotation ahead.
@@ -111,7 +117,9 @@ pub async fn alltoall(
         let label = Label::new(Operation::Alltoall, len);
         let round = board.round(team, label, width * (team.size() - 1)).on_trays();
         round.room().await;
-        team.others().for_each(|rank| round.hand_to(rank, &for_rank(rank)));
+        // Backwards, since the trays that were read last are the nearest in the cache.
+        let others = (1..team.size()).map(|steps| team.behind(steps));
+        others.for_each(|rank| round.hand_to(rank, &for_rank(rank)));
         let meeting = round.meet();
         if send.is_some() {
             part(recv, me, len, &piece).copy_from(&for_rank(me));

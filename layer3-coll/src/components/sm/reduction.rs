@@ -62,7 +62,13 @@ pub async fn allreduce_in_notes(team: &Team<'_>, board: &Board, operands: &Opera
     round.room().await;
     round.note_data(team.rank(), len).copy_from(operands.input());
     if round.meet().await {
-        fold(team, &operands.op, |rank| round.note_data(rank, len), &operands.recv);
+        // This rank's own note has gone to the cores that read it.
+        let is_at_hand = |rank| rank == team.rank() && outlives_fold(team, operands);
+        let vector = |rank| match is_at_hand(rank) {
+            true => operands.input().clone(),
+            false => round.note_data(rank, len),
+        };
+        fold(team, &operands.op, vector, &operands.recv);
     }
 }
 

@@ -92,7 +92,7 @@ fn no_cutoff_is_hidden_behind_another() {
     let names = components().into_iter().flat_map(|it| it.params).map(|param| param.name);
     let is_cutoff = |name: &&str| name.starts_with("coll_tuned_") && !name.contains("_algorithm");
     let cutoffs = Vec::from_iter(names.filter(is_cutoff).filter(|name| name.contains("_max_")));
-    assert_eq!(cutoffs.len(), 20);
+    assert_eq!(cutoffs.len(), 22);
     let by_default = algorithms_under(&[]);
     for name in cutoffs {
         assert!(algorithms_under(&[(name, "0")]) != by_default, "{name} decides nothing");

@@ -50,7 +50,7 @@ pub(super) fn decide(cutoffs: &Cutoffs, call: &Call, ranks: usize) -> Option<Cho
     Some(match call {
         Call::Barrier => barrier_intra_dec_fixed(barrier, ranks),
         Call::Bcast { .. } => bcast_intra_dec_fixed(bcast, ranks, bytes()),
-        Call::Reduce { .. } => reduce_intra_dec_fixed(reduce, bytes()),
+        Call::Reduce { .. } => reduce_intra_dec_fixed(reduce, ranks, bytes()),
         Call::Allreduce(_) => allreduce_intra_dec_fixed(reduce, ranks, bytes(), commutes()),
         Call::ReduceScatter { .. } | Call::ReduceScatterBlock(_) => {
             reduce_scatter_intra_dec_fixed(reduce, bytes(), commutes())

@@ -6,8 +6,11 @@ use crate::Algorithm::*;
 use crate::Choice;
 use crate::components::tuned::cutoff::{Cutoff, Declare};
 
-pub(super) fn reduce_intra_dec_fixed(cutoffs: &Cutoffs, bytes: usize) -> Choice {
-    let short = cutoffs.reduce_short_max_bytes.compare(bytes);
+pub(super) fn reduce_intra_dec_fixed(cutoffs: &Cutoffs, ranks: usize, bytes: usize) -> Choice {
+    let short = match ranks {
+        2 => cutoffs.reduce_pair_max_bytes.compare(bytes),
+        _ => cutoffs.reduce_short_max_bytes.compare(bytes),
+    };
     if short.holds() {
         Binomial.because("a short vector wants the fewest rounds").given(short)
     } else {
@@ -22,7 +25,10 @@ pub(super) fn allreduce_intra_dec_fixed(
     bytes: usize,
     commutes: bool,
 ) -> Choice {
-    let short = cutoffs.allreduce_short_max_bytes.compare(bytes);
+    let short = match ranks {
+        2 => cutoffs.allreduce_pair_max_bytes.compare(bytes),
+        _ => cutoffs.allreduce_short_max_bytes.compare(bytes),
+    };
     if short.holds() {
         return RecursiveDoubling.because("a short vector wants the fewest rounds").given(short);
     }
@@ -71,7 +77,9 @@ pub(super) fn scan_intra_dec_fixed(cutoffs: &Cutoffs, ranks: usize) -> Choice {
 
 pub(super) struct Cutoffs {
     reduce_short_max_bytes: Cutoff,
+    reduce_pair_max_bytes: Cutoff,
     allreduce_short_max_bytes: Cutoff,
+    allreduce_pair_max_bytes: Cutoff,
     allreduce_halving_max_piece: Cutoff,
     allreduce_ring_max_piece: Cutoff,
     reduce_scatter_short_max_bytes: Cutoff,
@@ -86,10 +94,20 @@ impl Cutoffs {
                 "96k", // Model
                 "Up to this size, a reduce uses a binomial tree; above, Rabenseifner's algorithm.",
             )?,
+            reduce_pair_max_bytes: cutoff(
+                "coll_tuned_reduce_pair_max_bytes",
+                "1m", // Measured
+                "What takes the place of coll_tuned_reduce_short_max_bytes between two ranks.",
+            )?,
             allreduce_short_max_bytes: cutoff(
                 "coll_tuned_allreduce_short_max_bytes",
                 "24k", // Model
                 "Up to this size, an allreduce uses recursive doubling.",
+            )?,
+            allreduce_pair_max_bytes: cutoff(
+                "coll_tuned_allreduce_pair_max_bytes",
+                "512k", // Measured
+                "What takes the place of coll_tuned_allreduce_short_max_bytes between two ranks.",
             )?,
             allreduce_halving_max_piece: cutoff(
                 "coll_tuned_allreduce_halving_max_piece",

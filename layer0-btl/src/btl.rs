@@ -148,8 +148,8 @@ pub trait Inbox {
     /// The whole [`Inbox::destination`] has been filled.
     fn deliver_in_place(&mut self, _from: Peer, _tag: u8, _header: &[u8], _len: usize) {}
 
-    /// A hint that further fragments would only be copied into a queue, so they may as well wait
-    /// for the next call. Ask only after a delivery.
+    /// A hint that further fragments may as well wait for the next call: they would only be copied
+    /// into a queue, or the layer above has something to send first. Ask only after a delivery.
     fn is_satisfied(&self) -> bool {
         false
     }

@@ -35,7 +35,7 @@ pub fn move_to_core_of(rank: usize, ranks: usize) {
 /// Lets another process have this core: `sched_yield`.
 ///
 /// A processor predicts each return from the calls that it has seen, and after a switch those are the
-/// kernel's. Chasing one costs a fifth as much as the switch. So the system call is followed by calls
+/// kernel's. Chasing one can add a fifth to the switch. So the system call is followed by calls
 /// that never return, which leave wrong guesses too, but cheap ones.
 #[inline]
 pub fn yield_core() {

@@ -99,7 +99,7 @@ impl Endpoint {
         let done_at = |lane: &Lane| {
             (lane.bytes_carried + piece(lane) as u64) / u64::from(lane.limits.bandwidth.max(1))
         };
-        let lane = self.bulk.iter().min_by_key(|lane| done_at(lane));
+        let lane = self.bulk.iter().min_by(|one, other| done_at(one).cmp(&done_at(other)));
         let lane = lane.expect("an endpoint has at least one BTL");
         Stripe { btl: lane.btl, len: piece(lane) }
     }

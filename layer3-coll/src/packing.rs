@@ -15,11 +15,7 @@ fn has_gaps(buffer: &Buffer) -> bool {
 }
 
 pub(crate) async fn around(module: &dyn Module, team: &Team<'_>, call: &Call, choice: &Choice) {
-    let pack = |buffer: &Buffer| {
-        let packed = team.scratch(buffer.len());
-        packed.copy_from(buffer);
-        packed
-    };
+    let pack = |buffer| team.copy_of(buffer);
     let Operands { send, recv, op } = call.operands().expect("only reductions are packed");
     // `recv` is copied too, because some calls leave all or part of it as it was.
     let result = pack(recv);

@@ -11,6 +11,13 @@ impl Team<'_> {
         self.pml.scratch(len)
     }
 
+    /// Scratch memory that holds the bytes of `data`.
+    pub(crate) fn copy_of(&self, data: &Buffer) -> Buffer {
+        let copy = self.scratch(data.len());
+        copy.copy_from(data);
+        copy
+    }
+
     /// Moves data within this rank. Like a message, it may turn out too long for `into`.
     #[inline]
     pub fn copy(&self, data: &Buffer, into: &Buffer) {

@@ -11,7 +11,17 @@ use pretty_assertions::assert_eq;
 use crate::reference::Case;
 use crate::{Group, framework, job, plain_case, random_case, support};
 
-const SERVED: [Operation; 6] = [Bcast, Barrier, Reduce, Allreduce, Allgather, Alltoall];
+const SERVED: [Operation; 9] = [
+    Bcast,
+    Barrier,
+    Reduce,
+    Allreduce,
+    Allgather,
+    Allgatherv,
+    Alltoall,
+    ReduceScatter,
+    ReduceScatterBlock,
+];
 const AT_ONCE: (&str, &str) = ("coll_sm_setup_after", "0");
 const SMALL_STAGES: (&str, &str) = ("coll_sm_stage_size", "1k");
 
@@ -39,14 +49,14 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
             let case = |_| random_case(served, ranks, &counts, &mut random);
-            for (component, algorithm) in world.check(&Vec::from_iter((0..240 / ranks).map(case))) {
+            for (component, algorithm) in world.check(&Vec::from_iter((0..360 / ranks).map(case))) {
                 assert_eq!(component, "sm");
                 algorithms.insert(algorithm);
             }
             assert_eq!(fragments_sent(&job), before);
         }
     }
-    assert_eq!(algorithms.len(), 5, "{algorithms:?}");
+    assert_eq!(algorithms.len(), 6, "{algorithms:?}");
 }
 
 #[test]

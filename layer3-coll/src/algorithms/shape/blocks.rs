@@ -77,6 +77,18 @@ impl<'a> Blocks<'a> {
         }
     }
 
+    /// The bytes in the longest.
+    #[inline]
+    pub fn longest(&self) -> usize {
+        match self {
+            Blocks::Cut(_, cuts @ Cuts::Even { .. }) => cuts.bytes(0..1).len(),
+            Blocks::Cut(_, Cuts::At(starts)) => {
+                starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0)
+            }
+            Blocks::Listed(blocks) => blocks.iter().map(Buffer::len).max().unwrap_or(0),
+        }
+    }
+
     /// Room for these blocks in which several can travel as one message: their own, if possible.
     pub fn end_to_end(&self, team: &Team) -> EndToEnd<'a> {
         match *self {

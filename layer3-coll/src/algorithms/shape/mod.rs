@@ -21,6 +21,7 @@ pub(crate) fn powers_of_two(limit: usize) -> impl DoubleEndedIterator<Item = usi
 
 /// Cuts `len` bytes into pieces of about `segment` bytes, each a whole number of `unit`s. There is
 /// always at least one piece, and only one if `segment` is 0.
+#[inline]
 pub(crate) fn segments(
     len: usize,
     segment: usize,

@@ -16,13 +16,15 @@ use std::rc::Rc;
 
 use glass_btl::Result;
 use glass_btl::mca::{Param, Params};
+use glass_pml::Buffer;
 
 use self::board::{Board, Label};
 use self::memory::NOTE_CAPACITY;
 pub(super) use self::params::ALL as PARAMS;
 use self::params::{Settings, WHOLE_MAX_BYTES};
-use self::reduction::{IN_TURNS, SPLIT, WHOLE};
+use self::reduction::{IN_TURNS, SHARES, SPLIT, WHOLE};
 use self::setup::Allowance;
+use crate::algorithms::shape::Blocks;
 use crate::{Algorithm, Call, Choice, Communicator, Comparison, Component, Module, Offer};
 use crate::{Operands, Operation, Style, Team, Work};
 
@@ -154,7 +156,10 @@ fn whole_elements(step: usize, operands: &Operands) -> Option<usize> {
 fn longest(call: &Call, ranks: usize) -> usize {
     match call {
         Call::Bcast { .. } if ranks == 2 => 0,
+        Call::Allgatherv { recv, .. } => Blocks::from(recv).longest(),
         Call::Alltoall { .. } => call.bytes(ranks) * (ranks - 1),
+        Call::ReduceScatter { lengths, .. } => lengths.iter().max().unwrap_or(&0) * (ranks - 1),
+        Call::ReduceScatterBlock(_) => call.bytes(ranks) / ranks * (ranks - 1),
         _ => call.bytes(ranks),
     }
 }
@@ -167,7 +172,8 @@ fn wants_stages(board: &Board, call: &Call, team: &Team<'_>) -> bool {
 impl Module for SmModule {
     fn serves(&self, operation: Operation) -> bool {
         use Operation::*;
-        matches!(operation, Barrier | Bcast | Reduce | Allreduce | Allgather | Alltoall)
+        matches!(operation, Barrier | Bcast | Allgather | Allgatherv | Alltoall)
+            || matches!(operation, Reduce | Allreduce | ReduceScatter | ReduceScatterBlock)
     }
 
     fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
@@ -189,6 +195,10 @@ impl Module for SmModule {
             Call::Reduce { .. } | Call::Allreduce(_) => {
                 return self.choose_reduction(board, call, ranks);
             }
+            Call::ReduceScatter { operands, .. } | Call::ReduceScatterBlock(operands) => {
+                let segment = whole_elements(board.tray_len(ranks), operands)?;
+                return Some(Choice { segment, ..SHARES.because("all ranks share memory") });
+            }
             // A round has to carry at least a byte of each block.
             Call::Alltoall { .. } if ranks > board.share => return None,
             Call::Alltoall { .. } => board.tray_len(ranks),
@@ -207,6 +217,14 @@ impl Module for SmModule {
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {
         let (board, step) = (self.board().expect("it chose, so it has a board"), choice.segment);
         let reduce = |operands, root| reduction::start(team, board, operands, root, choice);
+        let label = |len| Label::new(call.operation(), len);
+        let allgather = |len, send: &'a Option<_>, recv| {
+            Box::pin(movement::allgather(team, board, label(len), send.as_ref(), recv, step))
+        };
+        let reduce_scatter = |operands: &'a Operands, shares| {
+            let label = label(operands.input().len());
+            Box::pin(reduction::scatter(team, board, label, operands, shares, step))
+        };
         match call {
             Call::Barrier => Box::pin(movement::barrier(team, board)),
             Call::Bcast { data, root } if choice.algorithm == MESSAGE => {
@@ -219,13 +237,22 @@ impl Module for SmModule {
                 Box::pin(movement::bcast_from(team, board, data, root.rank(), step))
             }
             Call::Allgather { send, recv } => {
-                Box::pin(movement::allgather(team, board, send.as_ref(), recv, step))
+                allgather(recv.len() / team.size(), send, Blocks::even(recv, team.size()))
+            }
+            Call::Allgatherv { send, recv } => {
+                allgather(recv.iter().map(Buffer::len).sum(), send, recv.into())
             }
             Call::Alltoall { send, recv } => {
                 Box::pin(movement::alltoall(team, board, send.as_ref(), recv, step))
             }
             Call::Reduce { operands, root } => reduce(operands, Some(root.rank())),
             Call::Allreduce(operands) => reduce(operands, None),
+            Call::ReduceScatter { operands, lengths } => {
+                reduce_scatter(operands, Blocks::of_lengths(operands.input(), lengths))
+            }
+            Call::ReduceScatterBlock(operands) => {
+                reduce_scatter(operands, Blocks::even(operands.input(), team.size()))
+            }
             _ => unreachable!("sm serves no other operation"),
         }
     }

@@ -7,13 +7,13 @@ use std::ops::Range;
 use glass_pml::Buffer;
 
 use super::board::{Board, Label};
+use crate::algorithms::shape::{Blocks, segments};
 use crate::{Failure, Operation, Team, Transfer};
 
 /// `0..len` in pieces of at most `step`. There is always one, so even an empty call is a round.
 #[inline]
 pub fn pieces(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
-    let piece = move |start: usize| start..len.min(start + step);
-    std::iter::successors(Some(piece(0)), move |last| (last.end < len).then(|| piece(last.end)))
+    segments(len, step, 1)
 }
 
 #[inline]
@@ -53,7 +53,7 @@ pub async fn bcast_from(team: &Team<'_>, board: &Board, data: &Buffer, root: usi
             round.disagree_with(root);
         }
         if is_there {
-            let room = data.slice(start.min(data.len())..end.min(data.len()));
+            let room = clipped(data, &(start..end));
             board.take(&room, &round.with_longest(end - start).data_of_only(root));
         }
         round.leave();
@@ -64,35 +64,35 @@ pub async fn bcast_from(team: &Team<'_>, board: &Board, data: &Buffer, root: usi
     }
 }
 
+/// Each round moves the same piece of every block that is so long.
 pub async fn allgather(
     team: &Team<'_>,
     board: &Board,
+    label: Label,
     send: Option<&Buffer>,
-    recv: &Buffer,
+    recv: Blocks<'_>,
     step: usize,
 ) {
-    let len = recv.len() / team.size();
-    let own = part(recv, team.rank(), len, &(0..len));
+    let own = recv.block(team.rank());
     // The others' data may be on its way while this rank copies its own, if that is all there is to do.
-    let later = send.filter(|send| send.len() == len);
+    let later = send.filter(|send| send.len() == own.len());
     if let Some(send) = send.filter(|_| later.is_none()) {
         team.copy(send, &own);
     }
-    for piece in pieces(len, step) {
-        let label = Label::new(Operation::Allgather, len);
+    for piece in pieces(recv.longest(), step) {
         let round = board.round(team, label, piece.len()).on_trays_if_paired();
-        let given = later.unwrap_or(&own).slice(piece.clone());
+        let given = clipped(later.unwrap_or(&own), &piece);
         round.room().await;
         round.put(&given);
         let meeting = round.meet();
         if later.is_some() {
-            own.slice(piece.clone()).copy_from(&given);
+            clipped(&own, &piece).copy_from(&given);
         }
         if !meeting.await {
             return;
         }
         for rank in team.others() {
-            board.take(&part(recv, rank, len, &piece), &round.data_of(rank));
+            board.take(&clipped(&recv.block(rank), &piece), &round.data_of(rank));
         }
     }
 }
@@ -137,4 +137,10 @@ pub async fn alltoall(
 #[inline]
 fn part(all: &Buffer, block: usize, len: usize, piece: &Range<usize>) -> Buffer {
     all.slice(block * len + piece.start..block * len + piece.end)
+}
+
+/// As much of a piece as `block` has, which may be nothing.
+#[inline]
+pub fn clipped(block: &Buffer, piece: &Range<usize>) -> Buffer {
+    block.slice(piece.start.min(block.len())..piece.end.min(block.len()))
 }

@@ -9,12 +9,14 @@ use glass_pml::Buffer;
 
 use super::board::{Board, Label, Round};
 use super::memory::written;
-use super::movement::pieces;
+use super::movement::{clipped, pieces};
+use crate::algorithms::shape::Blocks;
 use crate::{Algorithm, Choice, Operands, Operation, Reduction, Team, Work};
 
 pub const WHOLE: Algorithm = Algorithm::Own("combine_whole");
 pub const SPLIT: Algorithm = Algorithm::Own("combine_split");
 pub const IN_TURNS: Algorithm = Algorithm::Own("combine_in_turns");
+pub const SHARES: Algorithm = Algorithm::Own("combine_shares");
 
 /// With no `root`, every rank gets the result.
 #[inline]
@@ -196,6 +198,39 @@ async fn in_turns(
         }
         if root.is_none_or(|root| root == me) {
             board.take(&operands.recv.slice(piece.clone()), &sum_from(middle));
+        }
+    }
+}
+
+/// A reduce-scatter is an all-to-all of the `shares` of the input, in which a rank combines what it
+/// is handed instead of copying it.
+pub async fn scatter(
+    team: &Team<'_>,
+    board: &Board,
+    label: Label,
+    operands: &Operands,
+    shares: Blocks<'_>,
+    step: usize,
+) {
+    let me = team.rank();
+    for piece in pieces(shares.longest(), step) {
+        let for_rank = |rank| clipped(&shares.block(rank), &piece);
+        let round = board.round(team, label, piece.len() * (team.size() - 1)).on_trays();
+        round.room().await;
+        team.others().for_each(|rank| round.hand_to(rank, &for_rank(rank)));
+        let meeting = round.meet();
+        // In place, the result overwrites input that has been handed out, or this piece of ours.
+        let own = if operands.send.is_some() { for_rank(me) } else { team.copy_of(&for_rank(me)) };
+        if !meeting.await {
+            return;
+        }
+        let operand = |rank| match rank == me {
+            true => own.clone(),
+            false => round.tray(rank, me).slice(0..own.len()),
+        };
+        if !own.is_empty() {
+            let result = operands.recv.slice(piece.start..piece.start + own.len());
+            fold(team, &operands.op, operand, &result);
         }
     }
 }

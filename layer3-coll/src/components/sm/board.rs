@@ -262,10 +262,12 @@ impl Round<'_> {
         self.label_of(rank)
     }
 
-    /// Tells the `next` ranks that this one has taken its `turn`. A round has at most one for each rank.
-    pub fn end_turn(&self, turn: usize, next: impl IntoIterator<Item = usize>) {
+    /// Tells the `next` rank that this one has taken its `turn`. A round has at most one for each rank.
+    pub fn end_turn(&self, turn: usize, next: usize) {
         self.desk_of(self.team.rank()).turn.store(self.count_of(turn), Release);
-        next.into_iter().for_each(|rank| self.wake(rank));
+        if next != self.team.rank() {
+            self.wake(next);
+        }
     }
 
     /// Waits until `rank` has taken its `turn`. If it posts without, it is in another call, which
@@ -277,6 +279,12 @@ impl Round<'_> {
 
     fn count_of(&self, turn: usize) -> u64 {
         self.number * self.team.size() as u64 + turn as u64
+    }
+
+    /// The round after this, if it is like this. It has not begun.
+    #[inline]
+    pub fn next(&self) -> Self {
+        Round { number: self.number + 1, ..*self }
     }
 
     /// The same round, for a rank that has learnt the data's length from the writer's label.
@@ -314,7 +322,7 @@ impl Round<'_> {
     /// anyway, on the guess that the next round is like this one.
     #[inline]
     fn claim_next(&self) {
-        let (next, me) = (Round { number: self.number + 1, ..*self }, self.team.rank());
+        let (next, me) = (self.next(), self.team.rank());
         os::prepare_to_write(next.note_of(me));
         if (CACHE_LINE / 2..os::STREAM_FROM).contains(&self.longest)
             && self.swapped.is_none()

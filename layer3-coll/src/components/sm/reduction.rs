@@ -162,40 +162,37 @@ async fn in_turns(
     root: Option<usize>,
     step: usize,
 ) {
-    let (me, middle) = (team.rank(), team.size() / 2);
+    let (me, middle, label) = (team.rank(), team.size() / 2, label(operands, root));
     let half = if me < middle { 0..middle } else { middle..team.size() };
     let behind = |steps: usize| (me - half.start + half.len() - steps) % half.len();
     for piece in pieces(operands.input().len(), step * middle) {
         let slice_of = slices(piece.len(), half.len(), operands.op.element_size());
-        let round = board.round(team, label(operands, root), piece.len());
-        let sum_from = |first| round.data_from(first, piece.len());
-        round.room().await;
+        let summing = board.round(team, label, piece.len());
+        // The sums are read until the end of the second round, so they lie on its stage.
+        let sum_from = |first| summing.next().data_from(first, piece.len());
+        summing.next().room().await;
         for turn in 0..half.len() {
             let own = operands.input().slice(piece.clone()).slice(slice_of(behind(turn)));
             let sum = sum_from(half.start).slice(slice_of(behind(turn)));
             if turn == 0 {
                 board.put(&sum, &own);
             } else {
-                round.after_turn(turn - 1, half.start + behind(1)).await;
+                summing.after_turn(turn - 1, half.start + behind(1)).await;
                 operands.op.apply(&own, &sum);
                 written(&sum, own.len());
             }
-            match turn + 1 < half.len() {
-                true => round.end_turn(turn, [half.start + behind(half.len() - 1)]),
-                // The halves may differ in size, so their last turns go by one number.
-                false => round.end_turn(middle, team.others()),
-            }
+            summing.end_turn(turn, half.start + behind(half.len() - 1));
         }
-        for rank in team.others() {
-            round.after_turn(middle, rank).await;
+        if !summing.meet().await {
+            return;
         }
+
+        let adding = board.round(team, label, piece.len());
         let mine = slices(piece.len(), team.size(), operands.op.element_size())(me);
         let total = sum_from(middle).slice(mine.clone());
         operands.op.apply(&sum_from(0).slice(mine), &total);
         written(&total, total.len());
-        if !round.meet().await {
-            return;
-        }
+        adding.meet().await;
         if root.is_none_or(|root| root == me) {
             board.take(&operands.recv.slice(piece.clone()), &sum_from(middle));
         }

@@ -164,16 +164,6 @@ impl Round<'_> {
         }
     }
 
-    /// `len` bytes that begin at `rank`'s place. On a stage they may run on into the next ranks'.
-    pub fn data_from(&self, rank: usize, len: usize) -> Buffer {
-        let start = rank * self.board.share;
-        if self.is_on_stage() {
-            self.stage().slice(start..start + len)
-        } else {
-            self.note_data(rank, len)
-        }
-    }
-
     /// Copies `data` to this rank's place.
     #[inline]
     pub fn put(&self, data: &Buffer) {

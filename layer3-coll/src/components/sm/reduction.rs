@@ -151,10 +151,10 @@ async fn split(
     }
 }
 
-/// Each half of the ranks builds one sum on the stage, and then all share the adding of the two.
-/// A sum is cut into slices, and the ranks of its half take turns at each. So operands are never
-/// copied, and a sum stays with neighbours, who share a core. But a rank waits before every turn,
-/// and each slice starts at a different rank, so the operator must commute.
+/// Two rounds for each piece: each half of the ranks builds a sum on a stage, and then all share the
+/// adding of the two. A sum is cut into slices, and the ranks of its half take turns at each. So
+/// operands are never copied, and a sum stays with neighbours, who share a core. But a rank waits
+/// before every turn, and each slice starts at a different rank, so the operator must commute.
 async fn in_turns(
     team: &Team<'_>,
     board: &Board,
@@ -165,15 +165,16 @@ async fn in_turns(
     let (me, middle, label) = (team.rank(), team.size() / 2, label(operands, root));
     let half = if me < middle { 0..middle } else { middle..team.size() };
     let behind = |steps: usize| (me - half.start + half.len() - steps) % half.len();
-    for piece in pieces(operands.input().len(), step * middle) {
+    for piece in pieces(operands.input().len(), step * team.size()) {
         let slice_of = slices(piece.len(), half.len(), operands.op.element_size());
         let summing = board.round(team, label, piece.len());
-        // The sums are read until the end of the second round, so they lie on its stage.
-        let sum_from = |first| summing.next().data_from(first, piece.len());
+        // The second sum becomes the total, which is read to the end of the second round.
+        let lower = summing.data_of_only(0).slice(0..piece.len());
+        let upper = summing.next().data_of_only(middle).slice(0..piece.len());
         summing.next().room().await;
         for turn in 0..half.len() {
             let own = operands.input().slice(piece.clone()).slice(slice_of(behind(turn)));
-            let sum = sum_from(half.start).slice(slice_of(behind(turn)));
+            let sum = if me < middle { &lower } else { &upper }.slice(slice_of(behind(turn)));
             if turn == 0 {
                 board.put(&sum, &own);
             } else {
@@ -189,12 +190,12 @@ async fn in_turns(
 
         let adding = board.round(team, label, piece.len());
         let mine = slices(piece.len(), team.size(), operands.op.element_size())(me);
-        let total = sum_from(middle).slice(mine.clone());
-        operands.op.apply(&sum_from(0).slice(mine), &total);
+        let total = upper.slice(mine.clone());
+        operands.op.apply(&lower.slice(mine), &total);
         written(&total, total.len());
         adding.meet().await;
         if root.is_none_or(|root| root == me) {
-            board.take(&operands.recv.slice(piece.clone()), &sum_from(middle));
+            board.take(&operands.recv.slice(piece.clone()), &upper);
         }
     }
 }

@@ -14,6 +14,8 @@ use super::Round;
 
 /// Time for a few ranks to take their turns on another core.
 const LINGER: Duration = Duration::from_micros(12);
+/// Their turns are longer if they have data to copy.
+const BYTES_PER_NANOSECOND: u64 = 8;
 /// After so many yields a rank waits in the usual way, which keeps its messages moving.
 const TURNS: usize = 3;
 
@@ -75,9 +77,10 @@ impl Round<'_> {
 
     #[inline(never)]
     fn watch_other_cores(&self) -> bool {
-        let start = Instant::now();
+        let copying = Duration::from_nanos(self.longest as u64 / BYTES_PER_NANOSECOND);
+        let deadline = Instant::now() + LINGER + copying;
         while !(0..32).any(|_| self.all_have_posted()) {
-            if start.elapsed() > LINGER {
+            if Instant::now() > deadline {
                 return false;
             }
         }

@@ -135,7 +135,7 @@ impl SmModule {
             WHOLE.because("between two ranks, splitting would move just as many bytes")
         } else if reading.holds() && len <= step {
             WHOLE.because("a second wait would cost more than the arithmetic").given(reading)
-        } else if board.is_crowded && len > step && operands.op.is_commutative() {
+        } else if board.is_crowded && len > step / 4 && operands.op.is_commutative() {
             IN_TURNS.because("ranks outnumber cores, so the least work is the least time")
         } else {
             SPLIT.because("the arithmetic is worth sharing out").given(reading)

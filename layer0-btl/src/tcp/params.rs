@@ -11,7 +11,7 @@ use crate::{Btl, Limits, Result, Runtime};
 const EAGER_LIMIT: Param = eager_limit_param("btl_tcp_eager_limit", "128k");
 const MAX_SEND_SIZE: Param = Param {
     name: "btl_tcp_max_send_size",
-    default: "512k",
+    default: "1m",
     kind: Kind::Int(64, MAX_PAYLOAD as i64),
     level: 4,
     help: "The size of the pieces in which a large message is written.",

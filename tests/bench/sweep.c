@@ -9,6 +9,7 @@ enum { ARENA = 64 * MIB + 64 };
 
 static int rank, size;
 static char *out, *in;
+static int *counts, *places;
 static MPI_Win window;
 
 static void trip(char *from, char *into, int bytes, int writes) {
@@ -37,6 +38,30 @@ static void reduce(int bytes) { MPI_Reduce(out, in, bytes / 8, MPI_DOUBLE, MPI_S
 static void allreduce(int bytes) { MPI_Allreduce(out, in, bytes / 8, MPI_DOUBLE, MPI_SUM, WORLD); }
 static void allgather(int bytes) { MPI_Allgather(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, WORLD); }
 static void alltoall(int bytes) { MPI_Alltoall(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, WORLD); }
+static void gather(int bytes) { MPI_Gather(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, 0, WORLD); }
+static void scatter(int bytes) { MPI_Scatter(out, bytes, MPI_BYTE, in, bytes, MPI_BYTE, 0, WORLD); }
+static void scan(int bytes) { MPI_Scan(out, in, bytes / 8, MPI_DOUBLE, MPI_SUM, WORLD); }
+static void reduce_scatter(int bytes) { MPI_Reduce_scatter_block(out, in, bytes / 8, MPI_DOUBLE, MPI_SUM, WORLD); }
+
+static void list_blocks(int bytes) {
+    for (int i = 0; i < size; i++) counts[i] = bytes, places[i] = i * bytes;
+}
+
+static void allgatherv(int bytes) {
+    list_blocks(bytes);
+    MPI_Allgatherv(out, bytes, MPI_BYTE, in, counts, places, MPI_BYTE, WORLD);
+}
+
+static void alltoallv(int bytes) {
+    list_blocks(bytes);
+    MPI_Alltoallv(out, counts, places, MPI_BYTE, in, counts, places, MPI_BYTE, WORLD);
+}
+
+static void iallreduce(int bytes) {
+    MPI_Request request;
+    MPI_Iallreduce(out, in, bytes / 8, MPI_DOUBLE, MPI_SUM, WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
 
 static void put(int bytes) {
     if (rank == 0) MPI_Put(out, bytes, MPI_BYTE, 1, 0, bytes, MPI_BYTE, window);
@@ -74,6 +99,7 @@ int main(int argc, char **argv) {
     MPI_Comm_size(WORLD, &size);
     if (size < 2) MPI_Abort(WORLD, 2);
     out = malloc(ARENA), in = malloc(ARENA);
+    counts = malloc(size * sizeof(int)), places = malloc(size * sizeof(int));
     for (size_t i = 0; i < ARENA / sizeof(double); i++) ((double *)out)[i] = ((double *)in)[i] = i + rank;
 
     // Protocols change at powers of two, so a size just past one shows the step.
@@ -88,6 +114,13 @@ int main(int argc, char **argv) {
     report_three_sizes("allreduce", allreduce, 1);
     report_three_sizes("allgather", allgather, 1);
     report_three_sizes("alltoall", alltoall, 1);
+    report_three_sizes("gather", gather, 1);
+    report_three_sizes("scatter", scatter, 1);
+    report_three_sizes("scan", scan, 1);
+    report_three_sizes("reduce_scatter", reduce_scatter, 1);
+    report_three_sizes("allgatherv", allgatherv, 1);
+    report_three_sizes("alltoallv", alltoallv, 1);
+    report_three_sizes("iallreduce", iallreduce, 1);
 
     char *memory;
     MPI_Win_allocate(MIB, 1, MPI_INFO_NULL, WORLD, &memory, &window);
@@ -101,6 +134,12 @@ int main(int argc, char **argv) {
     MPI_Barrier(WORLD);
     MPI_Win_fence(0, window);
     report_three_sizes("fence", fence, 1);
+    MPI_Win_free(&window);
+
+    // The program's own memory cannot be shared, so this window takes messages.
+    MPI_Win_create(in, MIB, 1, MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_fence(0, window);
+    report_three_sizes("private_fence", fence, 1);
     MPI_Win_free(&window);
     MPI_Finalize();
 }

@@ -12,6 +12,8 @@ struct Record<T> {
     status: Status,
     waker: Option<Waker>,
     detached: bool,
+    /// While the slot is vacant, the one that fell vacant before it.
+    next_vacant: Option<u32>,
 }
 
 /// Requests by number, each with the PML's own state `T`. Records are reused in place.
@@ -20,20 +22,22 @@ struct Record<T> {
 /// may come back late or damaged; the serial keeps them from reaching the slot's next tenant.
 pub(crate) struct Requests<T> {
     records: Vec<Record<T>>,
-    vacant: Vec<u32>,
+    /// The slot that fell vacant last.
+    vacant: Option<u32>,
     serial: u32,
 }
 
 impl<T> Requests<T> {
     pub fn new() -> Requests<T> {
-        Requests { records: Vec::new(), vacant: Vec::new(), serial: 0 }
+        Requests { records: Vec::new(), vacant: None, serial: 0 }
     }
 
     #[inline]
     pub fn start(&mut self, transfer: T) -> Request {
-        let slot = self.vacant.pop().unwrap_or_else(|| self.grow());
+        let slot = self.vacant.unwrap_or_else(|| self.grow());
         self.serial = self.serial.wrapping_add(1);
         let record = &mut self.records[slot as usize];
+        self.vacant = record.next_vacant;
         record.request = Request(u64::from(self.serial) << 32 | u64::from(slot));
         // A vacant record has nothing to drop.
         std::mem::forget(record.transfer.replace(transfer));
@@ -43,8 +47,15 @@ impl<T> Requests<T> {
 
     #[cold]
     fn grow(&mut self) -> u32 {
-        let (transfer, status, waker, detached) = Default::default();
-        self.records.push(Record { request: Request::DONE, transfer, status, waker, detached });
+        let (transfer, status, waker, detached, next_vacant) = Default::default();
+        self.records.push(Record {
+            request: Request::DONE,
+            transfer,
+            status,
+            waker,
+            detached,
+            next_vacant,
+        });
         self.records.len() as u32 - 1
     }
 
@@ -79,8 +90,8 @@ impl<T> Requests<T> {
 
     #[inline]
     fn free(&mut self, request: Request) -> Status {
-        self.vacant.push(slot(request) as u32);
         let record = &mut self.records[slot(request)];
+        record.next_vacant = self.vacant.replace(slot(request) as u32);
         record.request = Request::DONE;
         record.status
     }

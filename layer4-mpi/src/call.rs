@@ -102,6 +102,13 @@ impl<State> Call<State> {
         _ = self.owner.set(owner);
     }
 
+    /// Out of line, like the end of a [`Turn`], so that the end of a call is small enough to inline.
+    #[cold]
+    #[inline(never)]
+    fn raise(&mut self) {
+        error::raise(&PROCESS.0, self.name, self.owner.take());
+    }
+
     /// `MPI_Comm_call_errhandler` and its like, which succeed if the handler returns.
     pub fn call_errhandler(&self, owner: &dyn ErrorOwner, code: c_int) {
         Error::from_code(code).handle(self.process(), self.name, Some(owner), code);
@@ -121,27 +128,29 @@ impl<State> Drop for Call<State> {
     #[inline]
     fn drop(&mut self) {
         if error::any_is_being_returned() {
-            error::raise(&PROCESS.0, self.name, self.owner.take());
+            self.raise();
         }
     }
 }
 
 struct Turn {
-    _guard: RankGuard<'static>,
+    guard: Option<RankGuard<'static>>,
 }
 
 impl Turn {
     fn take() -> Turn {
         let guard = LOCK.enter();
         HOLDS_LOCK.set(true);
-        Turn { _guard: guard }
+        Turn { guard: Some(guard) }
     }
 }
 
 impl Drop for Turn {
     #[cold]
+    #[inline(never)]
     fn drop(&mut self) {
         HOLDS_LOCK.set(false);
+        self.guard = None;
     }
 }
 

@@ -96,21 +96,10 @@ pub fn prepare_to_write<T>(address: *const T) {
     let _ = address;
 }
 
-/// Starts fetching the cache line at `address`, ahead of a load from it.
+/// Starts fetching the cache line at `address` into the second-level cache, which can await more lines
+/// at once than the first.
 #[inline]
 pub(crate) fn prepare_to_read<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch changes nothing that a program can see.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
-/// [`prepare_to_read`] into the second-level cache, which can await more lines at once than the first.
-#[inline]
-pub(crate) fn prepare_to_read_much<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch changes nothing that a program can see.
     unsafe {
@@ -169,7 +158,7 @@ fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
         // The processor stops guessing at the end of a page, and a line in four starts it again.
         // What lies beyond the source may be a peer's.
         if next.wrapping_add(PAGE) < end {
-            prepare_to_read_much(next.wrapping_add(PAGE));
+            prepare_to_read(next.wrapping_add(PAGE));
         }
         block.iter_mut().for_each(|line| copy_line(line, &mut next));
     }

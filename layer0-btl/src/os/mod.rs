@@ -17,10 +17,10 @@ mod valgrind;
 use std::io;
 
 pub use copier::Copier;
+pub(crate) use copy::prepare_to_read;
 pub use copy::{
     OUTGROWS_CACHES, STREAM_FROM, copy_bytes, copy_for_peer, copy_through_cache, prepare_to_write,
 };
-pub(crate) use copy::{prepare_to_read, prepare_to_read_much};
 pub(crate) use cores::cores;
 pub use cores::{current_core, move_to_core_of, yield_core};
 pub use doorbell::Doorbell;

@@ -143,7 +143,7 @@ impl SmBtl {
             }
             let route = self.routes[peer.index()].as_mut().expect("a ring brings its route");
             // A turn ends at a release, so one busy sender cannot keep us from the others.
-            for streak in 1.. {
+            loop {
                 let deliver =
                     |tag, header: &_, payload: &_| inbox.deliver(peer, tag, header, payload);
                 match ring.read(&mut route.shuttles, deliver) {
@@ -156,7 +156,6 @@ impl SmBtl {
                 if ring.has_much_to_release() || inbox.is_satisfied() {
                     break;
                 }
-                ring.read_ahead(streak);
             }
             if ring.has_much_to_release() {
                 ring.release();

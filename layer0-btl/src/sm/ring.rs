@@ -180,11 +180,9 @@ pub(super) struct Writer {
     copier: Copier,
 }
 
-/// Slots this far ahead are claimed early. The reader is not watching them yet.
-const CLAIM_AHEAD: u64 = 4;
-/// How many slots a reader fetches side by side.
-const READ_AHEAD: u64 = 6;
-/// How much of a payload it asks for at first sight.
+/// How many slots a writer claims at a time. Any further ahead, the reader's processor takes them back.
+const CLAIMED_TOGETHER: u64 = 8;
+/// How much of a payload a reader asks for at first sight.
 const FETCH_EARLY: usize = 4096;
 
 impl Writer {
@@ -231,9 +229,23 @@ impl Writer {
         let label = Label { stamp: stamp(self.next), tag, header_len, shuttle, payload_len };
         self.ring.slot(self.next).label.store(zerocopy::transmute!(label), Release);
         self.next = after;
-        os::prepare_to_write(self.ring.slot(after.later(CLAIM_AHEAD)));
+        if after.slots.is_multiple_of(CLAIMED_TOGETHER) {
+            self.claim_slots();
+        }
     }
     // ANCHOR_END: write
+
+    /// Takes the next slots' lines back from the reader side by side, or each send would wait for its
+    /// own. It takes a real store: a prefetch does nothing for a line that this core still shares.
+    #[inline]
+    fn claim_slots(&self) {
+        if self.has_room(self.next.later(CLAIMED_TOGETHER)) {
+            for slot in (0..CLAIMED_TOGETHER).map(|ahead| self.ring.slot(self.next.later(ahead))) {
+                // SAFETY: the reader has released it, and will not look inside before the label changes.
+                unsafe { slot.bytes.get().cast::<u8>().write_volatile(0) };
+            }
+        }
+    }
 
     /// Publishes any fragment, unless the ring is full.
     pub fn write(
@@ -387,21 +399,9 @@ impl Reader {
         };
         // Its first lines cross while the layer above works out where they go.
         for offset in (0..len.min(FETCH_EARLY)).step_by(CACHE_LINE as usize) {
-            os::prepare_to_read_much(payload.wrapping_add(offset));
+            os::prepare_to_read(payload.wrapping_add(offset));
         }
         Some((payload, after))
-    }
-
-    /// Fetches slots side by side, rather than waiting for each in turn. It is worth taking them
-    /// from the writer only when that is ahead of us: when `streak` fragments were there in a row.
-    #[inline]
-    pub fn read_ahead(&self, streak: usize) {
-        let fetch = |slots| os::prepare_to_read(self.ring.slot(self.next.later(slots)));
-        match streak {
-            ..2 => {}
-            2 => (1..READ_AHEAD + 1).for_each(fetch),
-            3.. => fetch(READ_AHEAD),
-        }
     }
 
     /// Space goes back an eighth of the ring at a time, which keeps that store off the path of a

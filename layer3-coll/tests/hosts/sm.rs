@@ -173,3 +173,18 @@ fn ranks_in_different_calls_are_told_so() {
     );
     assert!(outcomes[1][0].is_err());
 }
+
+#[test]
+fn ranks_that_list_different_blocks_are_told_so() {
+    let job = job(2, &[]);
+    let world = Group::world(&job, &[AT_ONCE]);
+    world.taker(Barrier, 0);
+    let allgatherv = |lens: [usize; 2]| Call::Allgatherv {
+        send: None,
+        recv: lens.map(|len| Buffer::from_bytes(&vec![0; len])).into(),
+    };
+    let outcomes = world.run(&[[[8, 4], [8, 5]].map(allgatherv).into()]);
+    assert!(matches!(outcomes[0][0], Err(Failure::Truncated { from: 1, .. })));
+    assert!(outcomes[1][0].is_err());
+    assert_eq!(world.taker(Allgatherv, 5), "sm");
+}

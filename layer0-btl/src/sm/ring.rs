@@ -180,7 +180,7 @@ pub(super) struct Writer {
     copier: Copier,
 }
 
-/// How many slots a writer claims at a time. Any further ahead, the reader's processor takes them back.
+/// How many slots a writer claims at a time. Claiming more, or further ahead, gains less.
 const CLAIMED_TOGETHER: u64 = 8;
 /// How much of a payload a reader asks for at first sight.
 const FETCH_EARLY: usize = 4096;
@@ -236,7 +236,7 @@ impl Writer {
     // ANCHOR_END: write
 
     /// Takes the next slots' lines back from the reader side by side, or each send would wait for its
-    /// own. It takes a real store: a prefetch does nothing for a line that this core still shares.
+    /// own. It takes a real store: on Zen 4, a prefetch of these lines gains nothing.
     #[inline]
     fn claim_slots(&self) {
         if self.has_room(self.next.later(CLAIMED_TOGETHER)) {

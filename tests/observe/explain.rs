@@ -8,7 +8,7 @@ use crate::{Stage, assert_has_in_order, place_of};
 #[test]
 fn a_send_is_told_from_its_source_line_to_its_system_call() {
     for flags in [&[][..], &["-O2", "-no-pie"]] {
-        let line = "mpiexec -n 2 --mca btl tcp,self --explain ./scenes loop 2";
+        let line = "mpiexec -n 2 --mca btl tcp,self --mca btl_tcp_max_send_size 512k --explain ./scenes loop 2";
         let told = Stage::compiled_with(flags).run(line).succeeded().stderr;
         let header = format!("[0] {}: if (rank == 0) MPI_Send(large, bytes", place_of("MPI_Send("));
         assert_has_in_order(

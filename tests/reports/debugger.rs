@@ -45,6 +45,18 @@ fn the_commands_show_the_queues_and_the_handles() {
 
 #[test]
 #[ignore = "needs gdb"]
+fn a_command_leaves_every_register_as_it_was() {
+    let show = "echo <registers>\ninfo all-registers\necho </registers>";
+    let typed = ["break look_here\ncontinue", show, "mpi comm", show, "continue"];
+    let outcome = debug(&Program::new("debugged", &[]), "queues", &typed).succeeded();
+    let shown = outcome.stdout.split("<registers>").filter_map(|it| it.split_once("</registers>"));
+    let [(before, answer), (after, _)] = Vec::from_iter(shown)[..] else { panic!("{outcome}") };
+    assert!(before.contains("look_here") && answer.contains("rank 0 of 2"), "{outcome}");
+    assert_eq!(before, after);
+}
+
+#[test]
+#[ignore = "needs gdb"]
 fn quitting_ends_the_job() {
     let outcome = debug(&Program::new("debugged", &[]), "queues", &["quit"]);
     assert_report(&outcome, &["the debugger has quit"]);

@@ -42,6 +42,35 @@ pub unsafe extern "C" fn glass_describe(subject: u8, handle: usize) -> *const c_
     ANSWER.with_borrow(|answer| CStr::as_ptr(answer))
 }
 
+/// `glass_describe`, which leaves the floating-point and vector registers as they were. gdb would
+/// put them back itself, but before version 14 it cannot write them on a processor that has AMX.
+///
+/// # Safety
+/// As for `glass_describe`, and the processor has XSAVE.
+#[cfg(target_arch = "x86_64")]
+#[unsafe(no_mangle)]
+// SAFETY: the body follows the C convention: it keeps rbp, aligns the stack, and passes the
+// arguments and the result through. XSAVE's area is 64-aligned, and its header starts as zeros.
+#[unsafe(naked)]
+pub unsafe extern "C" fn glass_describe_keeping_vectors(
+    subject: u8,
+    handle: usize,
+) -> *const c_char {
+    std::arch::naked_asm!(
+        "push rbp; mov rbp, rsp; sub rsp, {area}; and rsp, -64",
+        ".irp word, 0, 1, 2, 3, 4, 5, 6, 7; mov qword ptr [rsp + {header} + 8 * \\word], 0; .endr",
+        "mov eax, {parts}; xor edx, edx; xsave64 [rsp]",
+        "call {describe}; mov rcx, rax",
+        "mov eax, {parts}; xor edx, edx; xrstor64 [rsp]",
+        "mov rax, rcx; leave; ret",
+        // x87, SSE, AVX and the three parts of AVX-512, the last of which ends at byte 2,688.
+        parts = const 0b1110_0111,
+        area = const 2688,
+        header = const 512,
+        describe = sym glass_describe,
+    )
+}
+
 type Answer = Result<Vec<String>, &'static str>;
 
 fn describe(rank: &Rank, subject: u8, handle: usize) -> Answer {

@@ -96,6 +96,17 @@ def printer(value: gdb.Value) -> Any:
     return Text(named.get(bits_of(value), f"{kind} {bits_of(value):#x}")) if named else None
 
 
+def has_avx() -> bool:
+    registers = gdb.newest_frame().architecture().registers()
+    return any(register.name in ("ymm0", "zmm0") for register in registers)
+
+
+def read_the_vectors(event: gdb.Event) -> None:
+    """After a call, gdb writes back every register that it has not seen to be unchanged."""
+    if isinstance(event, gdb.InferiorCallPostEvent) and has_avx():
+        gdb.newest_frame().read_register("xmm0").fetch_lazy()
+
+
 def ask_the_rank(subject: str, expression: str) -> None:
     if not gdb.selected_inferior().pid:
         raise gdb.GdbError("The rank is not running, and only a live one can answer.")
@@ -105,16 +116,19 @@ def ask_the_rank(subject: str, expression: str) -> None:
         known = constants().get(expression)
         handle = known[1] if known else bits_of(gdb.parse_and_eval(expression))
         letter = ord(subject[0])
+        function = "glass_describe_keeping_vectors" if has_avx() else "glass_describe"
         # In a Rust frame, gdb may take plain `char` for Rust's, which has four bytes.
-        call = f"((unsigned char *(*)(unsigned char, unsigned long)) glass_describe)({letter}, {handle}ul)"
+        call = f"((unsigned char *(*)(unsigned char, unsigned long)) {function})({letter}, {handle}ul)"
         # The other threads stay stopped, and the user's breakpoints are not for this call.
         armed = [point for point in gdb.breakpoints() if point.enabled]
         with gdb.with_parameter("language", "c"), gdb.with_parameter("scheduler-locking", "on"):
+            gdb.events.inferior_call.connect(read_the_vectors)
             try:
                 for point in armed:
                     point.enabled = False
                 print(gdb.parse_and_eval(call).string("utf-8", "replace"))
             finally:
+                gdb.events.inferior_call.disconnect(read_the_vectors)
                 for point in armed:
                     point.enabled = True
     except gdb.error as failure:

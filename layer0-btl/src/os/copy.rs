@@ -113,19 +113,27 @@ pub(crate) fn prepare_to_read<T>(address: *const T) {
 fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]
     if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
+        // Claiming lines is known to pay only on Intel's processors, and SSE4a marks AMD's.
         // SAFETY: the processor has AVX.
-        return unsafe { copy_lines::<STREAMS>(into, from) };
+        return unsafe {
+            match STREAMS || is_x86_feature_detected!("sse4a") {
+                true => copy_lines::<STREAMS, false>(into, from),
+                false => copy_lines::<false, true>(into, from),
+            }
+        };
     }
     into.copy_from_slice(from);
 }
 
+/// With `CLAIMS`, the destination's lines are asked for ahead, so the stores do not wait for each in turn.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
-fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
+fn copy_lines<const STREAMS: bool, const CLAIMS: bool>(into: &mut [u8], from: &[u8]) {
     use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
     use std::ops::Range;
 
     const PAGE: usize = 4096;
+    const CLAIM_AHEAD: usize = 1024;
     #[repr(align(64))]
     struct Line([__m256i; 2]);
 
@@ -159,6 +167,11 @@ fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
         // What lies beyond the source may be a peer's.
         if next.wrapping_add(PAGE) < end {
             prepare_to_read(next.wrapping_add(PAGE));
+        }
+        if CLAIMS && next.wrapping_add(CLAIM_AHEAD + size_of_val(block)) <= end {
+            for line in block.iter() {
+                prepare_to_write(ptr::from_ref(line).wrapping_byte_add(CLAIM_AHEAD));
+            }
         }
         block.iter_mut().for_each(|line| copy_line(line, &mut next));
     }

@@ -45,13 +45,18 @@ fn the_commands_show_the_queues_and_the_handles() {
 
 #[test]
 #[ignore = "needs gdb"]
-fn a_command_leaves_every_register_as_it_was() {
+fn a_command_leaves_the_registers_as_they_were() {
     let show = "echo <registers>\ninfo all-registers\necho </registers>";
     let typed = ["break look_here\ncontinue", show, "mpi comm", show, "continue"];
     let outcome = debug(&Program::new("debugged", &[]), "queues", &typed).succeeded();
     let shown = outcome.stdout.split("<registers>").filter_map(|it| it.split_once("</registers>"));
     let [(before, answer), (after, _)] = Vec::from_iter(shown)[..] else { panic!("{outcome}") };
     assert!(before.contains("look_here") && answer.contains("rank 0 of 2"), "{outcome}");
+    // On AMD's processors, a gdb before version 14 shows these from beyond what the kernel gave it.
+    let is_real = |line: &&str| {
+        !["zmm28", "zmm29", "zmm30", "zmm31", "pkru"].iter().any(|name| line.starts_with(name))
+    };
+    let [before, after] = [before, after].map(|all| Vec::from_iter(all.lines().filter(is_real)));
     assert_eq!(before, after);
 }
 

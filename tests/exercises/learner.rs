@@ -63,8 +63,10 @@ fn mistakes_in_rust_are_explained() {
     let panic = check("println!(\"mine\"); vec![len; rails.len()][9..].to_vec()");
     assert_says(&panic, 1, &["mine\n", "a panic at striping.rs:2, during `split`", "rust-gdb"]);
     assert_says(&check("split(len, rails)"), 1, &["calls itself without end"]);
-    let flood = check("loop { println!(\"{len} {rails:?}\") }");
-    assert_says(&flood, 1, &["earlier lines are left out", "`split` has not returned"]);
+    for print in ["println", "eprintln"] {
+        let flood = check(&format!("loop {{ {print}!(\"{{len}} {{rails:?}}\") }}"));
+        assert_says(&flood, 1, &["earlier lines are left out", "`split` has not returned"]);
+    }
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The program that runs one stage, and turns every way of failing into a message.
 
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::{AsFd, AsRawFd};
 use std::panic::{self, PanicHookInfo};
 use std::path::Path;
 use std::process::{self, ExitCode};
@@ -41,12 +44,23 @@ pub fn main(attempts: &[Attempt]) -> ExitCode {
 
 fn fail(why: &str) -> ! {
     let story = story();
-    if !story.steps.is_empty() {
-        eprintln!("The last steps:");
-        story.steps.iter().for_each(|step| eprintln!("  {step}"));
-    }
-    eprintln!("What went wrong: {why}");
+    let heading = if story.steps.is_empty() { "" } else { "The last steps:\n" };
+    let steps = String::from_iter(story.steps.iter().map(|step| format!("  {step}\n")));
+    // If that fails, there is nowhere left to say so.
+    let _ = have_the_last_word(&format!("{heading}{steps}What went wrong: {why}\n"));
     process::exit(1)
+}
+
+/// A learner's loop may still be printing on another thread, and would push the verdict out of sight.
+#[allow(unsafe_code)]
+fn have_the_last_word(verdict: &str) -> io::Result<()> {
+    let mut ours = File::from(io::stderr().as_fd().try_clone_to_owned()?);
+    let nowhere = File::create("/dev/null")?;
+    for output in [libc::STDOUT_FILENO, libc::STDERR_FILENO] {
+        // SAFETY: both descriptors are open, and stay so.
+        unsafe { libc::dup2(nowhere.as_raw_fd(), output) };
+    }
+    ours.write_all(verdict.as_bytes())
 }
 
 fn describe(panic: &PanicHookInfo) -> String {

@@ -21,6 +21,9 @@ jobs:
       # Privileged, because the tests make network namespaces and mount file systems.
       - name: Run every check
         run: docker run --rm --init --privileged -v "$PWD:/glassmpi" -w /glassmpi glassmpi .ci/run
+      # Those that .ci/run tested hold an unoptimised command.
+      - name: Build the packages
+        run: docker run --rm -v "$PWD:/glassmpi" -w /glassmpi glassmpi layer4-mpi/glassmpi/packaging/build
       - name: Build the book
         run: docker run --rm -v "$PWD:/glassmpi" -w /glassmpi glassmpi mdbook build book
       - uses: actions/upload-pages-artifact@v3

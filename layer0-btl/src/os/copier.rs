@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use super::copy::{STREAM_FROM, copy_for_peer, copy_through_cache};
+use super::copy::{STREAM_FROM, copy_for_peer, copy_to_afar};
 
 /// Of so many long copies, two are timed.
 const TRIAL_EVERY: u32 = 128;
@@ -41,18 +41,21 @@ impl Copier {
         let ((trial_into, into), (trial_from, from)) =
             (into.split_at_mut(tried), from.split_at(tried));
         match turn {
-            0 => self.ordinary_cost.set(cost(copy_through_cache, trial_into, trial_from)),
+            0 => self.ordinary_cost.set(cost(copy_to_afar, trial_into, trial_from)),
             1 => self.streams.set(
                 cost(copy_for_peer, trial_into, trial_from) + READERS_LOSS
                     < self.ordinary_cost.get(),
             ),
             _ => {}
         }
-        if self.streams.get() { copy_for_peer(into, from) } else { copy_through_cache(into, from) }
+        if self.streams.get() { copy_for_peer(into, from) } else { copy_to_afar(into, from) }
     }
 }
 
 fn cost(copy: fn(&mut [u8], &[u8]), into: &mut [u8], from: &[u8]) -> Duration {
+    // A page fault would swamp the trial, and new memory has one in every page.
+    into.iter_mut().step_by(4096).for_each(|byte| *byte = 0);
+    into.last_mut().into_iter().for_each(|byte| *byte = 0);
     let start = Instant::now();
     copy(into, from);
     // Stores that are still queued have not been paid for.

@@ -5,7 +5,13 @@
 //! writes to memory instead and waits for nobody. `memcpy` in turn is tuned for bytes that are in
 //! cache, and reads from memory more slowly than a plain loop does.
 
+#[cfg(target_arch = "x86_64")]
+mod avx;
+
 use std::{ptr, slice};
+
+#[cfg(target_arch = "x86_64")]
+use super::is_intel;
 
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
@@ -18,10 +24,52 @@ pub fn copy_for_peer(into: &mut [u8], from: &[u8]) {
     copy::<true>(into, from);
 }
 
-/// Copies to or from shared memory with ordinary stores.
+/// Copies with ordinary stores.
 #[inline]
 pub fn copy_through_cache(into: &mut [u8], from: &[u8]) {
     copy::<false>(into, from);
+}
+
+/// Copies bytes that are probably not in this core's cache.
+#[inline(never)]
+pub fn copy_from_afar(into: &mut [u8], from: &[u8]) {
+    // So few pages gain nothing from going abreast, and their destination is probably at hand.
+    #[cfg(target_arch = "x86_64")]
+    if goes_abreast() && from.len() <= 4 * avx::PAGE {
+        // SAFETY: the processor has AVX.
+        return unsafe { avx::copy_lines::<false>(into, from) };
+    }
+    copy_to_afar(into, from);
+}
+
+/// Copies, with ordinary stores, to lines that are probably not in this core's cache. A processor guesses
+/// ahead in each page that is in use, so four parts abreast keep more lines on their way.
+#[inline(never)]
+pub(super) fn copy_to_afar(into: &mut [u8], from: &[u8]) {
+    assert_eq!(into.len(), from.len());
+    #[cfg(target_arch = "x86_64")]
+    if goes_abreast() {
+        let part = from.len().div_ceil(4).max(1).next_multiple_of(avx::PAGE);
+        return copy_abreast(into.chunks_mut(part).zip(from.chunks(part)));
+    }
+    copy_through_cache(into, from);
+}
+
+/// Makes several copies from afar. Where it pays they go side by side, so that one moves while another
+/// waits for a line.
+#[inline]
+pub fn copy_abreast<'a>(copies: impl Iterator<Item = (&'a mut [u8], &'a [u8])>) {
+    #[cfg(target_arch = "x86_64")]
+    if goes_abreast() {
+        // SAFETY: the processor has AVX.
+        return unsafe { avx::copy_abreast(copies) };
+    }
+    copies.for_each(|(into, from)| copy_through_cache(into, from));
+}
+
+#[cfg(target_arch = "x86_64")]
+fn goes_abreast() -> bool {
+    is_intel() && is_x86_feature_detected!("avx")
 }
 
 /// `memmove`, without the call for the few bytes of a struct field or a small message.
@@ -83,104 +131,15 @@ unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
     }
 }
 
-/// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
-#[inline]
-#[allow(clippy::not_unsafe_ptr_arg_deref, reason = "a prefetch takes any address")]
-pub fn prepare_to_write<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch changes nothing that a program can see.
-    unsafe {
-        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
-/// Starts fetching the cache line at `address` into the second-level cache, which can await more lines
-/// at once than the first.
-#[inline]
-pub(crate) fn prepare_to_read<T>(address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch changes nothing that a program can see.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}
-
 #[inline(never)]
 fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
+    // Intel's `memcpy` overwrites whole lines without fetching them, which no loop of ours can.
     #[cfg(target_arch = "x86_64")]
-    if from.len() >= STREAM_FROM && is_x86_feature_detected!("avx") {
-        // Claiming lines is known to pay only on Intel's processors, and SSE4a marks AMD's.
+    if from.len() >= STREAM_FROM && (STREAMS || !is_intel()) && is_x86_feature_detected!("avx") {
         // SAFETY: the processor has AVX.
-        return unsafe {
-            match STREAMS || is_x86_feature_detected!("sse4a") {
-                true => copy_lines::<STREAMS, false>(into, from),
-                false => copy_lines::<false, true>(into, from),
-            }
-        };
+        return unsafe { avx::copy_lines::<STREAMS>(into, from) };
     }
     into.copy_from_slice(from);
-}
-
-/// With `CLAIMS`, the destination's lines are asked for ahead, so the stores do not wait for each in turn.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx")]
-fn copy_lines<const STREAMS: bool, const CLAIMS: bool>(into: &mut [u8], from: &[u8]) {
-    use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
-    use std::ops::Range;
-
-    const PAGE: usize = 4096;
-    const CLAIM_AHEAD: usize = 1024;
-    #[repr(align(64))]
-    struct Line([__m256i; 2]);
-
-    assert_eq!(into.len(), from.len());
-    let copy_ragged = |into: &mut [u8], from: *const u8| {
-        // SAFETY: `from` is where `into`, an end of the destination, lies in the source.
-        unsafe { copy_bytes(from, into.as_mut_ptr(), into.len()) }
-    };
-    let copy_line = |into: &mut Line, from: &mut *const u8| {
-        for half in &mut into.0 {
-            // SAFETY: the source is as long as the destination, and we go through them in step.
-            unsafe {
-                let bytes = _mm256_loadu_si256(from.cast());
-                // Volatile, or the compiler turns the loop back into `memcpy`.
-                if STREAMS {
-                    _mm256_stream_si256(half, bytes)
-                } else {
-                    ptr::write_volatile(half, bytes)
-                }
-                *from = from.add(size_of::<__m256i>());
-            }
-        }
-    };
-    // SAFETY: any bytes make a valid `Line`.
-    let (head, lines, tail) = unsafe { into.align_to_mut::<Line>() };
-    let (blocks, odd_lines) = lines.as_chunks_mut::<4>();
-    let Range { start: mut next, end } = from[head.len()..].as_ptr_range();
-    copy_ragged(head, from.as_ptr());
-    for block in blocks {
-        // The processor stops guessing at the end of a page, and a line in four starts it again.
-        // What lies beyond the source may be a peer's.
-        if next.wrapping_add(PAGE) < end {
-            prepare_to_read(next.wrapping_add(PAGE));
-        }
-        if CLAIMS && next.wrapping_add(CLAIM_AHEAD + size_of_val(block)) <= end {
-            for line in block.iter() {
-                prepare_to_write(ptr::from_ref(line).wrapping_byte_add(CLAIM_AHEAD));
-            }
-        }
-        block.iter_mut().for_each(|line| copy_line(line, &mut next));
-    }
-    odd_lines.iter_mut().for_each(|line| copy_line(line, &mut next));
-    copy_ragged(tail, next);
-    if STREAMS {
-        // Streaming stores are not ordered with the store that publishes them, unless fenced.
-        _mm_sfence();
-    }
 }
 
 #[cfg(test)]
@@ -204,12 +163,26 @@ mod tests {
     }
 
     #[test]
+    fn any_number_of_copies_of_any_lengths_go_abreast() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for count in 0..20 {
+            let bytes = |_| vec![random.u8(1..); random.usize(..10_000) >> random.u32(..8)];
+            let sources = Vec::from_iter((0..count).map(bytes));
+            let mut copied = Vec::from_iter(sources.iter().map(|source| vec![0; source.len()]));
+            copy_abreast(
+                copied.iter_mut().zip(&sources).map(|(into, from)| (&mut **into, &**from)),
+            );
+            assert!(copied == sources, "{count} copies");
+        }
+    }
+
+    #[test]
     fn all_copies_are_exact_at_any_alignment() {
         let mut random = fastrand::Rng::with_seed(1);
-        let source = Vec::from_iter((0..20_000).map(|_| random.u8(1..)));
-        for copy in [copy_for_peer, copy_through_cache].repeat(150) {
-            let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..19_800));
-            let (mut copied, mut expected) = (vec![0; 20_000], vec![0; 20_000]);
+        let source = Vec::from_iter((0..50_000).map(|_| random.u8(1..)));
+        for copy in [copy_for_peer, copy_through_cache, copy_from_afar, copy_to_afar].repeat(100) {
+            let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..49_800));
+            let (mut copied, mut expected) = (vec![0; 50_000], vec![0; 50_000]);
             copy(&mut copied[at..at + len], &source[from..from + len]);
             expected[at..at + len].copy_from_slice(&source[from..from + len]);
             assert!(copied == expected, "{len} bytes from {from} to {at}");

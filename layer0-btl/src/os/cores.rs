@@ -35,8 +35,8 @@ pub fn move_to_core_of(rank: usize, ranks: usize) {
 /// Lets another process have this core: `sched_yield`.
 ///
 /// A processor predicts each return from the calls that it has seen, and after a switch those are the
-/// kernel's. Chasing one can add a fifth to the switch. So the system call is followed by calls
-/// that never return, which leave wrong guesses too, but cheap ones.
+/// kernel's. On AMD's, chasing one can add a fifth to the switch. So there the system call is followed
+/// by calls that never return, which leave wrong guesses too, but cheap ones.
 #[inline]
 pub fn yield_core() {
     #[cfg(target_arch = "x86_64")]
@@ -45,10 +45,11 @@ pub fn yield_core() {
     unsafe {
         std::arch::asm!(
             "syscall",
-            "xor ecx, ecx", "rdsspq rcx", "test rcx, rcx", "jnz 3f",
+            "rdsspq rdx", "test rdx, rdx", "jnz 3f",
             ".rept 12", "call 2f", "int3", "2:", ".endr", "add rsp, 12 * 8",
             "3:",
             inout("rax") libc::SYS_sched_yield => _, out("rcx") _, out("r11") _,
+            inout("rdx") usize::from(super::is_intel()) => _,
         );
     }
     #[cfg(not(target_arch = "x86_64"))]

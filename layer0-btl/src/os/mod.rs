@@ -2,6 +2,7 @@
 //! one kind of processor has.
 #![allow(unsafe_code)]
 
+mod cache;
 mod copier;
 mod copy;
 mod cores;
@@ -16,10 +17,12 @@ mod valgrind;
 
 use std::io;
 
+pub(crate) use cache::is_intel;
+pub use cache::{can_demote, demote, prepare_to_read, prepare_to_write};
 pub use copier::Copier;
-pub(crate) use copy::prepare_to_read;
 pub use copy::{
-    OUTGROWS_CACHES, STREAM_FROM, copy_bytes, copy_for_peer, copy_through_cache, prepare_to_write,
+    OUTGROWS_CACHES, STREAM_FROM, copy_abreast, copy_bytes, copy_for_peer, copy_from_afar,
+    copy_through_cache,
 };
 pub(crate) use cores::cores;
 pub use cores::{current_core, move_to_core_of, yield_core};

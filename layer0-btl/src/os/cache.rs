@@ -1,0 +1,68 @@
+//! Hints to the processor's caches. They take any address, and change nothing but how long things take.
+#![allow(clippy::not_unsafe_ptr_arg_deref, reason = "a hint takes any address")]
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::{asm, x86_64};
+
+/// Some tricks were measured to pay on Intel's processors only. SSE4a marks AMD's.
+#[inline]
+pub(crate) fn is_intel() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return !is_x86_feature_detected!("sse4a");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
+#[inline]
+pub fn prepare_to_write<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that a program can see.
+    unsafe {
+        asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Starts fetching the cache line at `address` into the second-level cache.
+#[inline]
+pub fn prepare_to_read<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch changes nothing that a program can see.
+    unsafe {
+        x86_64::_mm_prefetch(address.cast(), x86_64::_MM_HINT_T1);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Does [`demote`] do anything? In a virtual machine the question is slow, so the answer is kept.
+pub fn can_demote() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        static ANSWER: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+            x86_64::__get_cpuid_max(0).0 >= 7 && x86_64::__cpuid_count(7, 0).ecx & (1 << 25) != 0
+        });
+        *ANSWER
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Moves the last KiB of `len` bytes from this core's own cache to the one that all cores share, and
+/// says how many bytes come before it. A KiB moves in the time that a reader takes to hear of it.
+#[inline]
+pub fn demote(start: *const u8, len: usize) -> usize {
+    let rest = len.saturating_sub(1024);
+    for line in (rest / 64..len.div_ceil(64)).rev().map(|line| start.wrapping_add(64 * line)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: it changes nothing that a program can see, and older processors take it for a `nop`.
+        unsafe {
+            asm!("cldemote [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = line;
+    }
+    rest
+}

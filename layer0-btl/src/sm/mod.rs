@@ -3,12 +3,13 @@
 //! Each sender has its own ring (`ring.rs`) in each receiver's mailbox (`mailbox.rs`), made when it
 //! first sends. A send is a copy into the ring and a receive is a copy out, with no system call
 //! unless the receiver has to be woken. Where traffic flows both ways, longer payloads ride in
-//! `shuttles.rs` instead.
+//! `shuttles.rs` instead. `unread.rs` is what a sender does for them while it waits.
 
 mod mailbox;
 mod params;
 mod ring;
 mod shuttles;
+mod unread;
 
 use std::os::fd::AsRawFd;
 use std::rc::Rc;
@@ -21,6 +22,7 @@ pub(crate) use self::params::COMPONENT;
 use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
 use self::shuttles::Shuttles;
+use self::unread::Unread;
 use crate::os::{self, RegionKey, SplitFence};
 use crate::{
     Btl, Error, Event, Fragment, Inbox, Limits, MAX_HEADER, Peer, Result, Runtime, Sent, Sleep,
@@ -55,6 +57,7 @@ pub struct SmBtl {
     /// Which of them was read last.
     turn: usize,
     staging: Vec<u8>,
+    unread: Unread,
 }
 
 impl SmBtl {
@@ -74,6 +77,7 @@ impl SmBtl {
             incoming: Vec::new(),
             turn: 0,
             staging: Vec::new(),
+            unread: Unread::new(runtime.modex.is_crowded()),
         })
     }
 
@@ -94,11 +98,12 @@ impl SmBtl {
         let me = self.runtime.modex.name_of(self.runtime.modex.me());
         let (address, arena_len) = (self.address, self.settings.arena_len);
         let (fence, uses_shuttles) = (self.mailbox.fence, self.settings.shuttles);
+        let rotates = os::is_intel() && !self.runtime.modex.is_crowded();
         let route = self.route(to);
         let ring = route.neighbour(fence).and_then(|peer| peer.add_ring(me, address, arena_len));
         let ring = route.ring.insert(ring.map_err(|cause| cannot_share(to, cause))?);
         if uses_shuttles {
-            route.shuttles.add_ours(ring.berths());
+            route.shuttles.add_ours(ring.berths(), rotates);
         }
         Ok(())
     }
@@ -114,12 +119,11 @@ impl SmBtl {
         if fragment.header.len() + fragment.payload.len() > MAX_HEADER {
             neighbour.reserve_arena().map_err(|cause| cannot_share(to, cause))?;
         }
-        route.was_full = !ring.write(fragment, &mut route.shuttles, &mut self.staging);
-        match route.was_full {
-            true => Ok(Sent::Full),
-            false if neighbour.is_asleep() => self.wake_reader(to),
-            false => Ok(Sent::Done),
-        }
+        let written = ring.write(fragment, &mut route.shuttles, &mut self.staging);
+        route.was_full = written.is_none();
+        let Some(written) = written else { return Ok(Sent::Full) };
+        self.unread.add(written);
+        if neighbour.is_asleep() { self.wake_reader(to) } else { Ok(Sent::Done) }
     }
 
     #[cold]
@@ -144,8 +148,10 @@ impl SmBtl {
             let route = self.routes[peer.index()].as_mut().expect("a ring brings its route");
             // A turn ends at a release, so one busy sender cannot keep us from the others.
             loop {
-                let deliver =
-                    |tag, header: &_, payload: &_| inbox.deliver(peer, tag, header, payload);
+                let deliver = |tag, header: &_, payload: &[u8]| {
+                    self.unread.forget_if_answered(payload.len());
+                    inbox.deliver(peer, tag, header, payload)
+                };
                 match ring.read(&mut route.shuttles, deliver) {
                     Ok(true) => moved = true,
                     Ok(false) => break,
@@ -157,6 +163,8 @@ impl SmBtl {
                     break;
                 }
             }
+            // A reply is likely, and its slot can cross while the layers above make it.
+            route.ring.as_ref().inspect(|reply| reply.claim_next_slot());
             if ring.has_much_to_release() {
                 ring.release();
                 // It may be asleep, waiting for room. If it has finished, so much the better.
@@ -240,7 +248,11 @@ impl Btl for SmBtl {
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
         let is_idle = self.incoming.iter().all(|(_, ring)| ring.is_empty());
-        if is_idle && !self.mailbox.has_new_rings() { Ok(false) } else { self.read_rings(inbox) }
+        if is_idle && !self.mailbox.has_new_rings() {
+            self.unread.help_the_reader();
+            return Ok(false);
+        }
+        self.read_rings(inbox)
     }
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {

@@ -28,7 +28,7 @@ const SINGLE_COPY: Param = Param {
     default: "true",
     kind: Kind::Bool,
     level: 5,
-    help: "Let a receiver read a large message from a busy sender's memory, where the kernel allows it.",
+    help: "Let a receiver read a large message from its sender's memory, where the kernel allows it.",
 };
 const SHUTTLES: Param = Param {
     name: "btl_sm_shuttles",

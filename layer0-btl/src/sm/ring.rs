@@ -178,17 +178,23 @@ pub(super) struct Writer {
     /// What the reader had released when we last looked. We look only when the ring seems full.
     released: Position,
     copier: Copier,
+    claims_early: bool,
+}
+
+/// Where a payload has gone.
+pub(super) struct Written {
+    pub start: *const u8,
+    pub len: usize,
+    pub is_in_shuttle: bool,
 }
 
 /// How many slots a writer claims at a time. Claiming more, or further ahead, gains less.
 const CLAIMED_TOGETHER: u64 = 8;
-/// How much of a payload a reader asks for at first sight.
-const FETCH_EARLY: usize = 4096;
 
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
         let (next, released, copier) = Default::default();
-        Writer { ring, next, released, copier }
+        Writer { ring, next, released, copier, claims_early: os::is_intel() }
     }
 
     pub fn berths(&self) -> Berths {
@@ -247,13 +253,21 @@ impl Writer {
         }
     }
 
+    /// Starts taking the next slot from the reader, who is watching it, just ahead of a send.
+    #[inline]
+    pub fn claim_next_slot(&self) {
+        if self.claims_early {
+            os::prepare_to_write(self.ring.slot(self.next));
+        }
+    }
+
     /// Publishes any fragment, unless the ring is full.
     pub fn write(
         &mut self,
         &Fragment { tag, header, payload }: &Fragment,
         shuttles: &mut Shuttles,
         staging: &mut Vec<u8>,
-    ) -> bool {
+    ) -> Option<Written> {
         let len = payload.len();
         assert!(
             header.len() <= MAX_HEADER && len <= Ring::max_payload(self.ring.arena_len as usize)
@@ -261,8 +275,9 @@ impl Writer {
         let (destination, after) = self.ring.place(self.next, header.len(), len);
         let fits = self.has_room(after) || (self.look_for_room() && self.has_room(after));
         if !fits {
-            return false;
+            return None;
         }
+        self.claim_next_slot();
         let shuttle = (header.len() + len > MAX_HEADER).then(|| shuttles.take(len)).flatten();
         let destination = shuttle.map_or(destination, |(_, start)| start);
         // SAFETY: a place or a shuttle lies inside a mapped region for this length. The reader has
@@ -286,7 +301,7 @@ impl Writer {
                 self.claim_ahead(len);
             }
         }
-        true
+        Some(Written { start: destination.as_ptr(), len, is_in_shuttle: shuttle.is_some() })
     }
 
     /// Many scattered bytes are gathered in this core's cache first, so that they too can be streamed.
@@ -398,7 +413,8 @@ impl Reader {
             number => (shuttles.receive(number, len)?, self.next.later(1)),
         };
         // Its first lines cross while the layer above works out where they go.
-        for offset in (0..len.min(FETCH_EARLY)).step_by(CACHE_LINE as usize) {
+        let early = if os::is_intel() { 1024 } else { 4096 };
+        for offset in (0..len.min(early)).step_by(CACHE_LINE as usize) {
             os::prepare_to_read(payload.wrapping_add(offset));
         }
         Some((payload, after))

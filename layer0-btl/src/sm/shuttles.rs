@@ -8,6 +8,9 @@
 /// How many each ring brings. Its writer starts with them.
 pub(super) const PER_RING: u8 = 8;
 
+/// Shorter payloads are read no quicker from a shuttle that has rested.
+const ROTATE_FROM: usize = 16 << 10;
+
 /// A shuttle's number. Each rank counts its own ring's from 1, and the peer's after those.
 pub(super) type Number = u8;
 
@@ -25,11 +28,14 @@ pub(super) struct Shuttles {
     theirs: Option<Berths>,
     /// Each with the length that it came with, which is how much of it is in this core's cache.
     held: Vec<(Number, usize)>,
+    /// Do long payloads take the oldest, not the latest? Intel's processors read up to twice as slowly
+    /// from pages that they have only just been through.
+    rotates: bool,
 }
 
 impl Shuttles {
-    pub fn add_ours(&mut self, berths: Berths) {
-        self.ours = Some(berths);
+    pub fn add_ours(&mut self, berths: Berths, rotates: bool) {
+        (self.ours, self.rotates) = (Some(berths), rotates);
         self.held.splice(..0, (1..=PER_RING).map(|number| (number, 0)));
     }
 
@@ -37,13 +43,15 @@ impl Shuttles {
         self.theirs = Some(berths);
     }
 
-    /// Gives up a shuttle with room for `len` bytes: the latest that came just as full, or else the
-    /// nearest to that.
+    /// Gives up a shuttle with room for `len` bytes: one that came just as full, or else the nearest to that.
     #[inline]
     pub fn take(&mut self, len: usize) -> Option<(Number, *mut u8)> {
         let held = || self.held.iter().map(|&(_, warm)| warm).enumerate().rev();
         let misfit = |&(_, warm): &(usize, usize)| (len.saturating_sub(warm), warm);
-        let (place, _) = held().find(|it| it.1 == len).or_else(|| held().min_by_key(misfit))?;
+        let mut alike = held().filter(|it| it.1 == len);
+        let alike =
+            if len >= ROTATE_FROM && self.rotates { alike.next_back() } else { alike.next() };
+        let (place, _) = alike.or_else(|| held().min_by_key(misfit))?;
         let start = self.locate(self.held[place].0, len)?;
         Some((self.held.remove(place).0, start))
     }
@@ -77,4 +85,15 @@ fn a_payload_takes_the_shuttle_that_came_most_like_it() {
     }
     let taken = [100, 250, 900, 1001].map(|len| shuttles.take(len).map(|it| it.0 - PER_RING));
     assert_eq!(taken, [Some(4), Some(1), Some(3), None]);
+}
+
+#[test]
+fn in_rotation_a_long_payload_takes_the_oldest_that_is_like_it() {
+    let mut shuttles = Shuttles { rotates: true, ..Shuttles::default() };
+    shuttles.add_theirs(Berths { start: std::ptr::null_mut(), len_of_each: ROTATE_FROM });
+    for (number, len) in (1..).zip([100, ROTATE_FROM, 100, ROTATE_FROM]) {
+        shuttles.receive(number, len).unwrap();
+    }
+    let taken = [ROTATE_FROM, 100].map(|len| shuttles.take(len).map(|it| it.0 - PER_RING));
+    assert_eq!(taken, [Some(2), Some(3)]);
 }

@@ -80,7 +80,7 @@ fn write(writer: &mut Writer, shuttles: &mut Shuttles, rings: &[Blocks], tag: u8
         into.fill(tag);
     };
     let fragment = Fragment { tag, header: &[], payload: Payload::Scattered(len, &pack) };
-    while !writer.write(&fragment, shuttles, &mut Vec::new()) {
+    while writer.write(&fragment, shuttles, &mut Vec::new()).is_none() {
         thread::yield_now();
     }
 }
@@ -148,9 +148,9 @@ fn a_shuttle_has_one_user_at_a_time() {
         let ((mut to_b, mut from_a, there), (mut to_a, mut from_b, back)) =
             (new_ring(), new_ring());
         let (mut at_a, mut at_b) = (Shuttles::default(), Shuttles::default());
-        at_a.add_ours(to_b.berths());
+        at_a.add_ours(to_b.berths(), false);
         at_a.add_theirs(from_b.berths());
-        at_b.add_ours(to_a.berths());
+        at_b.add_ours(to_a.berths(), false);
         at_b.add_theirs(from_a.berths());
         let rings = Rc::new([there, back]);
         let shared = rings.clone();

@@ -5,8 +5,8 @@
 mod hollow;
 
 use std::ops::Range;
-use std::ptr;
 use std::rc::Rc;
+use std::{ptr, slice};
 
 use glass_btl::os;
 
@@ -154,6 +154,13 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn unpack(&self, offset: usize, from: &[u8]) {
+        // So many bytes have most likely come from a transport.
+        if let Some(start) = self.contiguous().filter(|_| from.len() >= os::STREAM_FROM) {
+            self.check_range(offset, from.len());
+            // SAFETY: the range is within the buffer, whose memory is behind no other reference.
+            let place = unsafe { slice::from_raw_parts_mut(start.add(offset), from.len()) };
+            return os::copy_from_afar(place, from);
+        }
         // SAFETY: a slice is readable for its length.
         unsafe { self.write(offset, from.as_ptr(), from.len()) }
     }

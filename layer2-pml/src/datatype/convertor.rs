@@ -4,6 +4,8 @@
 
 use std::ptr;
 
+use glass_btl::os;
+
 use super::Datatype;
 use super::layout::Visitor;
 use crate::Buffer;
@@ -85,6 +87,30 @@ impl<const PACK: bool> Copier<PACK> {
         self.packed = packed.cast();
     }
     // ANCHOR_END: fixed
+
+    /// Unpacking close-set blocks, a store would wait for each line in turn. So for every line of the
+    /// stream, those that will soon be needed on both sides are asked for.
+    #[inline]
+    fn strided_ahead<const LEN: usize>(
+        &mut self,
+        mut offset: isize,
+        mut count: usize,
+        stride: isize,
+    ) {
+        const READ_AHEAD: usize = 2048;
+        const CLAIM_AHEAD: isize = 512;
+        let group = 64 / LEN;
+        while !PACK && (1..=64).contains(&stride) && count * LEN > READ_AHEAD {
+            let next = offset.wrapping_add(group as isize * stride);
+            os::prepare_to_read(self.packed.wrapping_add(READ_AHEAD));
+            for line in (offset..next).step_by(64) {
+                os::prepare_to_write(address(self.base, line.wrapping_add(CLAIM_AHEAD)));
+            }
+            self.strided_fixed::<LEN>(offset, group, stride);
+            (offset, count) = (next, count - group);
+        }
+        self.strided_fixed::<LEN>(offset, count, stride);
+    }
 }
 
 impl<const PACK: bool> Visitor for Copier<PACK> {
@@ -93,20 +119,20 @@ impl<const PACK: bool> Visitor for Copier<PACK> {
         let scattered = address(self.base, offset);
         let (from, into) = if PACK { (scattered, self.packed) } else { (self.packed, scattered) };
         // SAFETY: see the type's comment.
-        unsafe { glass_btl::os::copy_bytes(from, into, len) };
+        unsafe { os::copy_bytes(from, into, len) };
         self.packed = self.packed.wrapping_add(len);
     }
 
     fn strided(&mut self, offset: isize, len: usize, count: usize, stride: isize) {
         match len {
-            1 => self.strided_fixed::<1>(offset, count, stride),
-            2 => self.strided_fixed::<2>(offset, count, stride),
-            4 => self.strided_fixed::<4>(offset, count, stride),
-            8 => self.strided_fixed::<8>(offset, count, stride),
-            16 => self.strided_fixed::<16>(offset, count, stride),
-            24 => self.strided_fixed::<24>(offset, count, stride),
-            32 => self.strided_fixed::<32>(offset, count, stride),
-            64 => self.strided_fixed::<64>(offset, count, stride),
+            1 => self.strided_ahead::<1>(offset, count, stride),
+            2 => self.strided_ahead::<2>(offset, count, stride),
+            4 => self.strided_ahead::<4>(offset, count, stride),
+            8 => self.strided_ahead::<8>(offset, count, stride),
+            16 => self.strided_ahead::<16>(offset, count, stride),
+            24 => self.strided_ahead::<24>(offset, count, stride),
+            32 => self.strided_ahead::<32>(offset, count, stride),
+            64 => self.strided_ahead::<64>(offset, count, stride),
             _ => {
                 let mut offset = offset;
                 for _ in 0..count {

@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use glass_btl::os;
 use glass_pml::Buffer;
 
-use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with, written};
+use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with, take_abreast, written};
 use super::params::Settings;
 use super::setup::Reserved;
 use crate::{Failure, Operation, Team};
@@ -103,7 +103,17 @@ impl Board {
     /// Fills `into` from the start of a `place` on the board.
     #[inline]
     pub fn take(&self, into: &Buffer, place: &Buffer) {
-        into.copy_from(&place.slice(0..into.len()));
+        copy_with(os::copy_from_afar, into, &place.slice(0..into.len()));
+    }
+
+    /// [`Board::take`] for several buffers of up to `longest` bytes, each with its place.
+    #[inline]
+    pub fn take_all(&self, longest: usize, pairs: impl Iterator<Item = (Buffer, Buffer)>) {
+        if longest >= os::STREAM_FROM && self.desks.desks().len() > 2 {
+            take_abreast(pairs)
+        } else {
+            pairs.for_each(|(into, place)| self.take(&into, &place))
+        }
     }
 
     /// Is there anywhere to post so many bytes, in one round or several?
@@ -202,6 +212,7 @@ impl Round<'_> {
         if self.board.is_crowded {
             self.wake_dozers()
         } else {
+            self.offer_tray();
             self.wake_others()
         }
         self.claim_next();

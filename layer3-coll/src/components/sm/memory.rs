@@ -66,6 +66,22 @@ pub fn copy_with(long_copy: impl FnOnce(&mut [u8], &[u8]), into: &Buffer, from: 
     }
 }
 
+/// Fills each private buffer from the start of its source, all side by side. No two may overlap.
+pub fn take_abreast(pairs: impl Iterator<Item = (Buffer, Buffer)>) {
+    let runs = pairs.filter_map(|(into, from)| {
+        let from = from.slice(0..into.len());
+        let (Some(to), Some(source), 1..) = (into.contiguous(), from.contiguous(), into.len())
+        else {
+            into.copy_from(&from);
+            return None;
+        };
+        // SAFETY: both are contiguous and that long, and outlive the call, as the board and the
+        // program's buffers do. MPI forbids a place to be written twice, or to be a source too.
+        Some(unsafe { (from_raw_parts_mut(to, into.len()), from_raw_parts(source, into.len())) })
+    });
+    os::copy_abreast(runs);
+}
+
 /// This rank has written the first `len` bytes of a `place` that another may write next.
 #[inline]
 pub fn written(place: &Buffer, len: usize) {

@@ -91,9 +91,8 @@ pub async fn allgather(
         if !meeting.await {
             return;
         }
-        for rank in team.others() {
-            board.take(&clipped(&recv.block(rank), &piece), &round.data_of(rank));
-        }
+        let places = |rank| (clipped(&recv.block(rank), &piece), round.data_of(rank));
+        board.take_all(piece.len(), team.others().map(places));
     }
 }
 
@@ -127,9 +126,8 @@ pub async fn alltoall(
         if !meeting.await {
             return;
         }
-        for rank in team.others() {
-            board.take(&part(recv, rank, len, &piece), &round.tray(rank, me));
-        }
+        let places = |rank| (part(recv, rank, len, &piece), round.tray(rank, me));
+        board.take_all(width, team.others().map(places));
     }
 }
 

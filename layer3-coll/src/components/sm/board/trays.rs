@@ -44,6 +44,15 @@ impl Round<'_> {
         all.slice(start + place * len..start + (place + 1) * len)
     }
 
+    /// With one reader, moves the end of its tray to the shared cache while it hears of the post.
+    #[inline]
+    pub(super) fn offer_tray(&self) {
+        if self.swapped.is_some() && self.team.size() == 2 && os::can_demote() {
+            let tray = self.data_of(self.team.rank());
+            tray.contiguous().inspect(|start| _ = os::demote(*start, self.longest.min(tray.len())));
+        }
+    }
+
     /// Copies `data` to this rank's tray for `to`.
     #[inline]
     pub fn hand_to(&self, to: usize, data: &Buffer) {

@@ -11,8 +11,10 @@ use glass_btl::mca::{Kind, Param};
 use glass_btl::{Peer, Result, Runtime};
 
 use super::head_start::HeadStarts;
+use super::header::Offer;
 use super::outbox::Outgoing;
 use super::receive::Arrival;
+use super::repeats::Repeats;
 use crate::{Envelope, Request};
 
 const UNEXPECTED_LIMIT: Param = Param {
@@ -43,6 +45,9 @@ pub(super) struct Link {
     /// Credit that we have yet to give back.
     pub owed: usize,
     pub head_starts: HeadStarts,
+    pub repeats: Repeats,
+    /// Receives that will fetch the peer's offers instead of answering them.
+    pub to_fetch: Vec<(Request, Offer)>,
     /// Fragments that no BTL has taken yet.
     pub outbox: VecDeque<Outgoing>,
     /// Sends that are cleared to stream their data.
@@ -54,7 +59,10 @@ pub(super) struct Link {
 
 impl Link {
     fn has_work(&self) -> bool {
-        !(self.outbox.is_empty() && self.streams.is_empty() && self.unflushed.is_empty())
+        !(self.outbox.is_empty()
+            && self.streams.is_empty()
+            && self.unflushed.is_empty()
+            && self.to_fetch.is_empty())
     }
 }
 

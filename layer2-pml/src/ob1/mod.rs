@@ -11,9 +11,10 @@
 //! | `link.rs` | What do we remember about a peer, and how much may it send? |
 //! | `backlog.rs` | What does a debugger or a deadlock report see? |
 //! | `fetch.rs`, `cancel.rs` | What if the sender is computing, or changes its mind? |
+//! | `repeats.rs` | What if it sends one buffer again and again? |
 //!
-//! The [`Engine`] touches no socket and no clock. While a BTL delivers to it, that BTL cannot also
-//! be sent on, so replies wait in the outbox until the delivery is over.
+//! The [`Engine`] touches no socket. While a BTL delivers to it, that BTL cannot also be sent
+//! on, so replies wait in the outbox until the delivery is over.
 
 mod backlog;
 mod cancel;
@@ -25,6 +26,7 @@ mod link;
 mod outbox;
 mod receive;
 mod rendezvous;
+mod repeats;
 mod send;
 
 use std::cell::RefCell;

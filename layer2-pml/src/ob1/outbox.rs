@@ -45,6 +45,10 @@ impl Engine {
                 }
                 moved = true;
             }
+            if !self.links.to(peer).to_fetch.is_empty() {
+                self.fetch_repeats(bml, peer)?;
+                moved = true;
+            }
             // Envelopes and replies go first, so that they never wait behind bulk data.
             while self.send_from_outbox(bml, peer)? {
                 moved = true;

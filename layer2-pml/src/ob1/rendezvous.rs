@@ -2,6 +2,8 @@
 //!
 //! The pieces make a pipeline. While the receiver copies one out, the sender copies the next in.
 
+use std::time::Instant;
+
 use glass_bml::Bml;
 use glass_btl::{Event, Fragment, Peer, Result, Sent, os};
 use zerocopy::IntoBytes;
@@ -48,7 +50,12 @@ impl Engine {
         status: Status,
         just_came: Option<u32>,
     ) {
-        let len = status.bytes_received as u64;
+        let (len, is_alone) = (status.bytes_received as u64, self.bytes_awaited == 0);
+        self.set_stage(request, Stage::Receiving { from, status, received: 0 });
+        self.bytes_awaited += status.bytes_received;
+        if len == offer.len && self.links.to(from).repeats.offered(offer, is_alone, Instant::now) {
+            return self.links.with_work(from).to_fetch.push((request, offer));
+        }
         let keeps_head_start = just_came
             .is_some_and(|sequence| {
                 len == offer.len && self.promise_head_start(from, sequence, request)
@@ -59,8 +66,6 @@ impl Engine {
         if len == 0 {
             return self.finish_with(request, status, from, reply);
         }
-        self.set_stage(request, Stage::Receiving { from, status, received: 0 });
-        self.bytes_awaited += status.bytes_received;
         self.remember_fetchable(request, offer);
         self.queue(from, reply);
     }
@@ -163,6 +168,7 @@ impl Engine {
             self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: false });
             self.requests.complete(request, status);
             self.just_received = true;
+            self.links.to(from).repeats.streamed(Instant::now);
         }
         Ok(())
     }

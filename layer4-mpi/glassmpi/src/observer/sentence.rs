@@ -128,8 +128,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
             format!("hears that {to} has matched the message, and wants {}", ExactBytes(bytes))
         }
         Event::Arrived { from, bytes, fetched } => {
-            let how =
-                if fetched { ": it was busy, so we fetched them from its memory" } else { "" };
+            let how = if fetched { ": we fetched them from its memory" } else { "" };
             format!("now has all {} from {from}{how}", ExactBytes(bytes))
         }
         Event::FragmentSent { btl, to, tag, bytes } => {

@@ -31,7 +31,7 @@ impl Operands {
 }
 
 impl Collective<'_> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reduce(&self, given: Operands, count: impl Integer, root: c_int) -> Result<Checked> {
         let (count, root) = (count.wide(), self.root(root)?);
         let send = self.own_block(given.send(count), root)?;
@@ -71,6 +71,7 @@ impl Collective<'_> {
         Ok(Checked::ReduceScatter { operands, lengths })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scan(&self, given: Operands, count: impl Integer) -> Result<Checked> {
         self.require_one_group()?;
         Ok(Checked::Scan(self.operands(given, count.wide(), count.wide())?))

@@ -23,11 +23,13 @@ impl Collective<'_> {
         Ok(Checked::Bcast { data, root })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather(&self, send: Block, recv: Block, root: c_int) -> Result<Checked> {
         let (send, recv, root) = self.own_and_all(send, recv, root)?;
         Ok(Checked::Gather { send, recv, root })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scatter(&self, send: Block, recv: Block, root: c_int) -> Result<Checked> {
         let (recv, send, root) = self.own_and_all(recv, send, root)?;
         Ok(Checked::Scatter { send, recv, root })
@@ -54,6 +56,7 @@ impl Collective<'_> {
     }
 
     /// A scatter is a gather backwards: each rank has its `own` block, and the root has `all`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn own_and_all(
         &self,
         own: Block,
@@ -88,7 +91,7 @@ impl Collective<'_> {
 
     /// Only the root may have its block in place. Nobody in the root's group of an
     /// intercommunicator has one.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn own_block(&self, block: Block, root: Root) -> Result<Option<Buffer>> {
         match root {
             Root::Me | Root::ProcNull => Ok(Some(Buffer::empty())),

@@ -91,8 +91,9 @@ pub async fn allgather(
         if !meeting.await {
             return;
         }
-        let places = |rank| (clipped(&recv.block(rank), &piece), round.data_of(rank));
-        board.take_all(piece.len(), team.others().map(places));
+        for rank in team.others() {
+            board.take(&clipped(&recv.block(rank), &piece), &round.data_of(rank));
+        }
     }
 }
 

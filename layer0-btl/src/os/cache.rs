@@ -4,15 +4,6 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::{asm, x86_64};
 
-/// Some tricks were measured to pay on Intel's processors only. SSE4a marks AMD's.
-#[inline]
-pub(crate) fn is_intel() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return !is_x86_feature_detected!("sse4a");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
 /// Starts taking the cache line at `address` from its last reader, ahead of a store to it.
 #[inline]
 pub fn prepare_to_write<T>(address: *const T) {
@@ -35,19 +26,6 @@ pub fn prepare_to_read<T>(address: *const T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
-}
-
-/// Does [`demote`] do anything? In a virtual machine the question is slow, so the answer is kept.
-pub fn can_demote() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        static ANSWER: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
-            x86_64::__get_cpuid_max(0).0 >= 7 && x86_64::__cpuid_count(7, 0).ecx & (1 << 25) != 0
-        });
-        *ANSWER
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
 
 /// Moves the last KiB of `len` bytes from this core's own cache to the one that all cores share, and

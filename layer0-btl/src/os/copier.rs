@@ -2,11 +2,13 @@
 //!
 //! Ordinary stores win if the reader shares a cache with the writer, and lose badly if not. A virtual
 //! machine is not told which is so, and its host changes the answer from one second to the next.
+//! Zen 5 needs no trial: its ordinary copy wins either way.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use super::copy::{STREAM_FROM, copy_for_peer, copy_to_afar};
+use super::is_zen5;
 
 /// Of so many long copies, two are timed.
 const TRIAL_EVERY: u32 = 128;
@@ -30,6 +32,8 @@ impl Copier {
     pub fn copy(&self, into: &mut [u8], from: &[u8]) {
         if from.len() < STREAM_FROM {
             into.copy_from_slice(from)
+        } else if is_zen5() {
+            copy_to_afar(into, from)
         } else {
             self.copy_long(into, from)
         }
@@ -72,9 +76,9 @@ mod tests {
         let (copier, mut random) = (Copier::default(), fastrand::Rng::with_seed(1));
         let source = Vec::from_iter((0..20_000).map(|_| random.u8(1..)));
         for _ in 0..4 * TRIAL_EVERY {
-            let from = &source[random.usize(..source.len())..];
+            let from = &source[random.usize(..source.len() - STREAM_FROM)..];
             let mut copied = vec![0; from.len()];
-            copier.copy(&mut copied, from);
+            copier.copy_long(&mut copied, from);
             assert!(copied == from, "{} bytes", from.len());
         }
     }

@@ -11,12 +11,16 @@ mod avx;
 use std::{ptr, slice};
 
 #[cfg(target_arch = "x86_64")]
-use super::is_intel;
+use super::{is_intel, is_zen5};
 
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
 /// So many bytes will have left the caches by the time that the last has been copied.
 pub const OUTGROWS_CACHES: usize = 8 << 20;
+/// A copy is slow if its destination lies a little further into a page than its source, since loads
+/// seem to depend on the stores before them. `malloc` puts long buffers near the start of a page, so
+/// shared memory for long data starts this far into one.
+pub const HALF_PAGE: usize = 2048;
 
 /// Copies past the cache, into memory that this core will not read.
 #[inline]
@@ -133,6 +137,10 @@ unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
 
 #[inline(never)]
 fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if from.len() >= STREAM_FROM && !STREAMS && is_zen5() {
+        return move_string(into, from);
+    }
     // Intel's `memcpy` overwrites whole lines without fetching them, which no loop of ours can.
     #[cfg(target_arch = "x86_64")]
     if from.len() >= STREAM_FROM && (STREAMS || !is_intel()) && is_x86_feature_detected!("avx") {
@@ -140,6 +148,23 @@ fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
         return unsafe { avx::copy_lines::<STREAMS>(into, from) };
     }
     into.copy_from_slice(from);
+}
+
+/// One instruction that copies it all. Zen 5's overwrites whole lines without fetching them, so it is
+/// quick even where another core has just read. Whether `memcpy` uses it depends on the C library.
+#[cfg(target_arch = "x86_64")]
+#[inline]
+fn move_string(into: &mut [u8], from: &[u8]) {
+    assert_eq!(into.len(), from.len());
+    // SAFETY: it reads and writes just these two slices, upwards, as the direction flag is clear.
+    unsafe {
+        std::arch::asm!(
+            "rep movsb",
+            inout("rdi") into.as_mut_ptr() => _, inout("rsi") from.as_ptr() => _,
+            inout("rcx") from.len() => _,
+            options(nostack, preserves_flags),
+        );
+    }
 }
 
 #[cfg(test)]
@@ -180,7 +205,15 @@ mod tests {
     fn all_copies_are_exact_at_any_alignment() {
         let mut random = fastrand::Rng::with_seed(1);
         let source = Vec::from_iter((0..50_000).map(|_| random.u8(1..)));
-        for copy in [copy_for_peer, copy_through_cache, copy_from_afar, copy_to_afar].repeat(100) {
+        let copies = [
+            copy_for_peer,
+            copy_through_cache,
+            copy_from_afar,
+            copy_to_afar,
+            #[cfg(target_arch = "x86_64")]
+            move_string,
+        ];
+        for copy in copies.repeat(100) {
             let (from, at, len) = (random.usize(..64), random.usize(..64), random.usize(..49_800));
             let (mut copied, mut expected) = (vec![0; 50_000], vec![0; 50_000]);
             copy(&mut copied[at..at + len], &source[from..from + len]);

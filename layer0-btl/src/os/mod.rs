@@ -11,18 +11,18 @@ mod fence;
 mod hardware;
 mod poller;
 mod process;
+mod processor;
 mod region;
 mod sleep;
 mod valgrind;
 
 use std::io;
 
-pub(crate) use cache::is_intel;
-pub use cache::{can_demote, demote, prepare_to_read, prepare_to_write};
+pub use cache::{demote, prepare_to_read, prepare_to_write};
 pub use copier::Copier;
 pub use copy::{
-    OUTGROWS_CACHES, STREAM_FROM, copy_abreast, copy_bytes, copy_for_peer, copy_from_afar,
-    copy_through_cache,
+    HALF_PAGE, OUTGROWS_CACHES, STREAM_FROM, copy_abreast, copy_bytes, copy_for_peer,
+    copy_from_afar, copy_through_cache,
 };
 pub(crate) use cores::cores;
 pub use cores::{current_core, move_to_core_of, yield_core};
@@ -32,6 +32,8 @@ pub use hardware::Hardware;
 pub(crate) use poller::Poller;
 pub(crate) use process::*;
 pub use process::{host_name, this_thread};
+pub(crate) use processor::is_zen5;
+pub use processor::{can_demote, is_intel};
 pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;
 pub use valgrind::mark_as_set;

@@ -4,10 +4,17 @@ use super::SmBtl;
 use super::ring::Ring;
 use crate::component::Component;
 use crate::limits::{MAX_PAYLOAD, eager_limit_param};
-use crate::mca::{Kind, Param};
+use crate::mca::{Kind, Param, Source};
 use crate::{Limits, Result, Runtime};
 
 const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
+/// Each step of a rendezvous would wait for a turn on a core, which takes longer than such a copy.
+const CROWDED_EAGER_LIMIT: Param = Param {
+    name: "btl_sm_crowded_eager_limit",
+    default: "128k",
+    help: "Stands in for btl_sm_eager_limit when ranks outnumber cores, unless that is set.",
+    ..EAGER_LIMIT
+};
 const MAX_SEND_SIZE: Param = Param {
     name: "btl_sm_max_send_size",
     default: "32k",
@@ -20,7 +27,7 @@ const RING_SIZE: Param = Param {
     default: "0",
     kind: Kind::Int(0, 4 * MAX_PAYLOAD as i64),
     level: 5,
-    help: "Bytes of payload in each ring; a quarter of it caps the other two sizes. \
+    help: "Bytes of payload in each ring; a quarter of it caps the eager limit and the pieces. \
            0 means 4 MiB over the ranks on the host, kept between 16 KiB and 2 MiB.",
 };
 const SINGLE_COPY: Param = Param {
@@ -40,7 +47,7 @@ const SHUTTLES: Param = Param {
 
 pub(crate) const COMPONENT: Component = Component {
     name: "sm",
-    params: &[EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SHUTTLES, SINGLE_COPY],
+    params: &[EAGER_LIMIT, CROWDED_EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SHUTTLES, SINGLE_COPY],
     open: |runtime| Ok(vec![Box::new(SmBtl::open(runtime)?)]),
 };
 
@@ -53,15 +60,16 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn read(Runtime { params, modex, .. }: &Runtime) -> Result<Settings> {
-        let (eager_limit, max_send_size) =
-            (params.size(&EAGER_LIMIT)?, params.size(&MAX_SEND_SIZE)?);
+        let is_set = *params.source(&EAGER_LIMIT) != Source::Default;
+        let eager = if modex.is_crowded() && !is_set { &CROWDED_EAGER_LIMIT } else { &EAGER_LIMIT };
+        let (eager_limit, max_send_size) = (params.size(eager)?, params.size(&MAX_SEND_SIZE)?);
         // A ring that outgrows the reader's own cache is quicker to write again. But all to all,
         // the rings of a host take memory in proportion to the square of its ranks.
         let share = ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1))
             .clamp(16 << 10, 2 << 20);
         let was_raised = |param: &Param| params.text(param) != param.default;
         let arena_len = match params.size(&RING_SIZE)? {
-            0 if was_raised(&EAGER_LIMIT) || was_raised(&MAX_SEND_SIZE) => {
+            0 if was_raised(eager) || was_raised(&MAX_SEND_SIZE) => {
                 share.max(4 * eager_limit.max(max_send_size))
             }
             0 => share,

@@ -68,7 +68,7 @@ struct Released {
 }
 
 /// The start of a ring's region. The arena follows.
-#[repr(C, align(4096))]
+#[repr(C)]
 struct Layout {
     introduction: UnsafeCell<Introduction>,
     released: Released,
@@ -89,6 +89,8 @@ impl Position {
     }
 }
 
+const _: () = assert!(size_of::<Layout>() <= Ring::SLOTS_LEN);
+
 pub(super) struct Ring {
     region: SharedRegion,
     /// A power of two.
@@ -97,7 +99,7 @@ pub(super) struct Ring {
 
 impl Ring {
     /// How much of the region comes before the arena.
-    pub const SLOTS_LEN: usize = size_of::<Layout>();
+    pub const SLOTS_LEN: usize = size_of::<Layout>().next_multiple_of(4096) - os::HALF_PAGE;
 
     pub fn region_len(arena_len: usize) -> usize {
         Ring::SLOTS_LEN + arena_len + usize::from(shuttles::PER_RING) * shuttle_len(arena_len)
@@ -178,7 +180,6 @@ pub(super) struct Writer {
     /// What the reader had released when we last looked. We look only when the ring seems full.
     released: Position,
     copier: Copier,
-    claims_early: bool,
 }
 
 /// Where a payload has gone.
@@ -194,7 +195,7 @@ const CLAIMED_TOGETHER: u64 = 8;
 impl Writer {
     pub fn new(ring: Ring) -> Writer {
         let (next, released, copier) = Default::default();
-        Writer { ring, next, released, copier, claims_early: os::is_intel() }
+        Writer { ring, next, released, copier }
     }
 
     pub fn berths(&self) -> Berths {
@@ -256,9 +257,7 @@ impl Writer {
     /// Starts taking the next slot from the reader, who is watching it, just ahead of a send.
     #[inline]
     pub fn claim_next_slot(&self) {
-        if self.claims_early {
-            os::prepare_to_write(self.ring.slot(self.next));
-        }
+        os::prepare_to_write(self.ring.slot(self.next));
     }
 
     /// Publishes any fragment, unless the ring is full.
@@ -349,6 +348,8 @@ pub(super) struct Reader {
     ring: Ring,
     next: Position,
     released: Position,
+    /// How much of a payload is asked for ahead. Past this, the asking holds up the copy.
+    early: usize,
 }
 
 /// A label that no writer stores.
@@ -356,7 +357,14 @@ pub(super) struct Damaged;
 
 impl Reader {
     pub fn new(ring: Ring) -> Reader {
-        Reader { ring, next: Position::default(), released: Position::default() }
+        let early = if os::is_zen5() {
+            256
+        } else if os::is_intel() {
+            1024
+        } else {
+            4096
+        };
+        Reader { ring, next: Position::default(), released: Position::default(), early }
     }
 
     pub fn berths(&self) -> Berths {
@@ -413,8 +421,7 @@ impl Reader {
             number => (shuttles.receive(number, len)?, self.next.later(1)),
         };
         // Its first lines cross while the layer above works out where they go.
-        let early = if os::is_intel() { 1024 } else { 4096 };
-        for offset in (0..len.min(early)).step_by(CACHE_LINE as usize) {
+        for offset in (0..len.min(self.early)).step_by(CACHE_LINE as usize) {
             os::prepare_to_read(payload.wrapping_add(offset));
         }
         Some((payload, after))

@@ -88,8 +88,8 @@ impl<const PACK: bool> Copier<PACK> {
     }
     // ANCHOR_END: fixed
 
-    /// Unpacking close-set blocks, a store would wait for each line in turn. So for every line of the
-    /// stream, those that will soon be needed on both sides are asked for.
+    /// Unpacking close-set blocks, Intel's stores would wait for each line in turn. So for every line of
+    /// the stream, those that will soon be needed on both sides are asked for.
     #[inline]
     fn strided_ahead<const LEN: usize>(
         &mut self,
@@ -100,7 +100,8 @@ impl<const PACK: bool> Copier<PACK> {
         const READ_AHEAD: usize = 2048;
         const CLAIM_AHEAD: isize = 512;
         let group = 64 / LEN;
-        while !PACK && (1..=64).contains(&stride) && count * LEN > READ_AHEAD {
+        let pays = !PACK && (1..=64).contains(&stride) && os::is_intel();
+        while pays && count * LEN > READ_AHEAD {
             let next = offset.wrapping_add(group as isize * stride);
             os::prepare_to_read(self.packed.wrapping_add(READ_AHEAD));
             for line in (offset..next).step_by(64) {

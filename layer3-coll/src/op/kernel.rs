@@ -95,15 +95,16 @@ unsafe fn by_blocks<T: Copy, F: Function<T>>(
     len: usize,
 ) {
     const BLOCK: usize = 64;
-    /// The result's lines are asked for so far ahead, or each store would wait for its own.
+    /// On Intel the result's lines are asked for so far ahead, or each store would wait for its own.
     const CLAIM_AHEAD: usize = 1024;
+    let claims_until = if len > CLAIM_AHEAD && os::is_intel() { len - CLAIM_AHEAD } else { 0 };
     let step = BLOCK - BLOCK % size_of::<T>();
     let mut done = 0;
     // SAFETY: each block, and then the rest, lies within `len` bytes; `step` bytes of the block
     // are written before they are read.
     unsafe {
         while len - done >= step {
-            if len - done > CLAIM_AHEAD {
+            if done < claims_until {
                 os::prepare_to_write(result.add(done + CLAIM_AHEAD));
             }
             let mut block = MaybeUninit::<[u8; BLOCK]>::uninit();

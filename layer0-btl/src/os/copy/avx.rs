@@ -31,7 +31,11 @@ pub(super) fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     copy_each::<STREAMS>(odd_lines, odd_sources);
     if STREAMS {
         // Streaming stores are not ordered with the store that publishes them, unless fenced.
-        _mm_sfence();
+        #[allow(unused_unsafe, reason = "older Rust needs it")]
+        // SAFETY: every x86-64 processor has the instruction.
+        unsafe {
+            _mm_sfence()
+        };
     }
 }
 

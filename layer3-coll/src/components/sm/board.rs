@@ -130,9 +130,9 @@ impl Board {
         Round { board: self, team, number, label, longest, swapped: None }
     }
 
-    /// How many stages there are in all: the last holds the [trays].
-    pub fn stage_count(&self) -> usize {
-        self.rotation + 1
+    /// Each rank's share of all the stages, of which the last holds the [trays].
+    pub fn share_of_stages(&self) -> usize {
+        (self.rotation + 1) * self.share + os::HALF_PAGE
     }
 }
 
@@ -397,6 +397,7 @@ impl Round<'_> {
         let stages: &Mapping = stages.expect("a long call is taken only if there are stages");
         let (len, rotation) = (self.board.share * self.team.size(), self.board.rotation);
         let stage = if self.swapped.is_some() { rotation } else { self.number as usize % rotation };
-        stages.bytes(stage * len..(stage + 1) * len)
+        let start = os::HALF_PAGE + stage * len;
+        stages.bytes(start..start + len)
     }
 }

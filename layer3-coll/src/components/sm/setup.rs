@@ -144,8 +144,7 @@ pub async fn stages(
     label: Label,
     allowance: &Allowance,
 ) -> Option<Option<Reserved>> {
-    let mut attempt =
-        Attempt { team, share: board.stage_count() * board.share, allowance, reserved: None };
+    let mut attempt = Attempt { team, share: board.share_of_stages(), allowance, reserved: None };
     let inviting = board.round(team, label, size_of::<Invitation>());
     inviting.room().await;
     if team.rank() == 0 {

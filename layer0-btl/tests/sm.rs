@@ -14,7 +14,8 @@ fn kib_in_mailbox_of(btl: &SmBtl) -> u64 {
 
 #[test]
 fn a_ring_gets_its_arena_with_the_first_fragment_that_outgrows_a_slot() {
-    let runtime = |seat: Seat| Runtime::new(Params::default(), seat.into_modex()).unwrap();
+    let params = Params::default().with("btl_sm_ring_size", "2m");
+    let runtime = |seat: Seat| Runtime::new(params.clone(), seat.into_modex()).unwrap();
     let runtimes = Vec::from_iter(Seat::job_of(2).into_iter().map(runtime));
     runtimes.iter().for_each(|runtime| runtime.modex.publish().unwrap());
     let [mut sender, mut receiver] = [0, 1].map(|rank| SmBtl::open(&runtimes[rank]).unwrap());

@@ -5,7 +5,7 @@ use super::ring::Ring;
 use crate::component::Component;
 use crate::limits::{MAX_PAYLOAD, eager_limit_param};
 use crate::mca::{Kind, Param, Source};
-use crate::{Limits, Result, Runtime};
+use crate::{Limits, Result, Runtime, os};
 
 const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
 /// Each step of a rendezvous would wait for a turn on a core, which takes longer than such a copy.
@@ -28,7 +28,7 @@ const RING_SIZE: Param = Param {
     kind: Kind::Int(0, 4 * MAX_PAYLOAD as i64),
     level: 5,
     help: "Bytes of payload in each ring; a quarter of it caps the eager limit and the pieces. \
-           0 means 4 MiB over the ranks on the host, kept between 16 KiB and 2 MiB.",
+           0 means 4 MiB over the ranks on the host, kept between 16 KiB and 2 MiB (512 KiB on Zen 5).",
 };
 const SINGLE_COPY: Param = Param {
     name: "btl_sm_single_copy",
@@ -63,10 +63,12 @@ impl Settings {
         let is_set = *params.source(&EAGER_LIMIT) != Source::Default;
         let eager = if modex.is_crowded() && !is_set { &CROWDED_EAGER_LIMIT } else { &EAGER_LIMIT };
         let (eager_limit, max_send_size) = (params.size(eager)?, params.size(&MAX_SEND_SIZE)?);
-        // A ring that outgrows the reader's own cache is quicker to write again. But all to all,
-        // the rings of a host take memory in proportion to the square of its ranks.
-        let share = ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1))
-            .clamp(16 << 10, 2 << 20);
+        // A ring that outgrows the reader's own cache is quicker to write again, except on Zen 5,
+        // whose copies do not wait for the reader. But all to all, the rings of a host take memory
+        // in proportion to the square of its ranks.
+        let most = if os::is_zen5() { 512 << 10 } else { 2 << 20 };
+        let share =
+            ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1)).clamp(16 << 10, most);
         let was_raised = |param: &Param| params.text(param) != param.default;
         let arena_len = match params.size(&RING_SIZE)? {
             0 if was_raised(eager) || was_raised(&MAX_SEND_SIZE) => {

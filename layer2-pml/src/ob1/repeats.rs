@@ -16,6 +16,8 @@ const LENGTHS: std::ops::Range<u64> = 16 << 10..os::OUTGROWS_CACHES as u64;
 const FIRST_WAIT: u32 = 16;
 /// Each lost trial makes the wait eight times as long, up to this. A winner is retried as often.
 const LONGEST_WAIT: u32 = 1024;
+/// A fetch that is so many times slower than a stream would not win even from a warm cache.
+const HOPELESS: u32 = 3;
 /// The quickest of so many streams counts, since a sender may be held up in any one.
 const STREAMS_TIMED: u32 = 4;
 
@@ -96,6 +98,8 @@ impl Repeats {
             if fetches.wins == LONGEST_WAIT {
                 self.phase = Phase::Waiting { offers: self.wait };
             }
+        } else if fetches.wins == 0 && time > HOPELESS * fetches.to_beat {
+            (self.phase, self.wait) = (Phase::Waiting { offers: 0 }, LONGEST_WAIT);
         } else if !is_warming && !std::mem::take(&mut fetches.is_excused) {
             if fetches.wins == 0 {
                 self.wait = LONGEST_WAIT.min(8 * self.wait);
@@ -141,6 +145,11 @@ mod tests {
     }
 
     #[test]
+    fn a_hopeless_loser_gets_one_fetch_and_the_longest_wait() {
+        assert_eq!(fetched((0..2500).map(|_| (OFFER, 31))), [20, 1049, 2078]);
+    }
+
+    #[test]
     fn a_winner_is_kept_through_a_single_loss_and_timed_again() {
         let offers = (0..1100).map(|number| (OFFER, if number == 500 { 30 } else { 5 }));
         assert_eq!(fetched(offers), Vec::from_iter((20..1045).chain(1049..1100)));
@@ -148,7 +157,7 @@ mod tests {
 
     #[test]
     fn a_trial_goes_on_while_the_cache_fills() {
-        let times = [0; 20].into_iter().chain([40, 30, 20, 12, 9, 9]);
+        let times = [0; 20].into_iter().chain([30, 25, 20, 12, 9, 9]);
         assert_eq!(fetched(times.map(|micros| (OFFER, micros))), Vec::from_iter(20..26));
     }
 

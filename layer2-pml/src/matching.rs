@@ -4,21 +4,27 @@
 //! always at the front, so a queue starts as a plain list. If a search has to look further than a
 //! few entries, they are all filed in an index, once, and no search walks past them again.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+mod index;
 
+use std::collections::VecDeque;
+use std::hash::Hash;
+
+use self::index::Index;
 use crate::{Envelope, Pattern};
 
 /// How many entries a search looks at before it builds the index.
 const SHORT: usize = 8;
 
 /// One side of a match: a receive's [`Pattern`] or a message's [`Envelope`].
-pub trait Key: Copy {
+pub trait Key: Copy + Eq + Hash {
     /// The other side.
     type Other: Key;
     /// Would the receive take the message?
     fn matches(&self, other: &Self::Other) -> bool;
-    /// Two keys match exactly when these lists have a pattern in common.
-    fn patterns(self) -> impl Iterator<Item = Pattern>;
+    /// Every key that matches `other`, unless a wildcard leaves them open.
+    fn all_that_match(other: &Self::Other) -> Option<impl Iterator<Item = Self>>;
+    /// A pattern with a wildcard matches the envelopes that list it here.
+    fn wildcards(self) -> impl Iterator<Item = Pattern>;
 }
 
 impl Key for Pattern {
@@ -29,7 +35,11 @@ impl Key for Pattern {
         self.accepts(envelope)
     }
 
-    fn patterns(self) -> impl Iterator<Item = Pattern> {
+    fn all_that_match(&envelope: &Envelope) -> Option<impl Iterator<Item = Pattern>> {
+        Some(envelope.wildcards().chain([envelope.into()]))
+    }
+
+    fn wildcards(self) -> impl Iterator<Item = Pattern> {
         [self].into_iter()
     }
 }
@@ -42,9 +52,14 @@ impl Key for Envelope {
         pattern.accepts(self)
     }
 
-    fn patterns(self) -> impl Iterator<Item = Pattern> {
-        let (context, source, tag) = (self.context, Some(self.source), Some(self.tag));
-        [(source, tag), (source, None), (None, tag), (None, None)]
+    fn all_that_match(pattern: &Pattern) -> Option<impl Iterator<Item = Envelope>> {
+        let &Pattern { context, source, tag } = pattern;
+        Some([Envelope { context, source: source?, tag: tag? }].into_iter())
+    }
+
+    fn wildcards(self) -> impl Iterator<Item = Pattern> {
+        let Envelope { context, source, tag } = self;
+        [(Some(source), None), (None, Some(tag)), (None, None)]
             .map(|(source, tag)| Pattern { context, source, tag })
             .into_iter()
     }
@@ -54,16 +69,14 @@ impl Key for Envelope {
 pub struct MatchQueue<K, V> {
     /// Oldest first, and all younger than those in `filed`.
     recent: VecDeque<(K, V)>,
-    /// By ticket: a lower one is older.
-    filed: BTreeMap<u64, (K, V)>,
-    index: BTreeSet<(Pattern, u64)>,
-    next_ticket: u64,
+    filed: Index<K, V>,
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+enum Place<K> {
     Recent(usize),
-    Filed(u64),
+    /// So far along this key's line.
+    Filed(K, usize),
 }
 
 impl<K: Key, V> Default for MatchQueue<K, V> {
@@ -75,8 +88,7 @@ impl<K: Key, V> Default for MatchQueue<K, V> {
 impl<K: Key, V> MatchQueue<K, V> {
     /// An empty queue.
     pub fn new() -> Self {
-        let (recent, filed, index) = Default::default();
-        MatchQueue { recent, filed, index, next_ticket: 0 }
+        MatchQueue { recent: VecDeque::new(), filed: Index::new() }
     }
 
     /// Adds the youngest entry.
@@ -88,19 +100,19 @@ impl<K: Key, V> MatchQueue<K, V> {
     /// Is nothing waiting?
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.recent.is_empty() && self.filed.is_empty()
+        self.recent.is_empty() && self.filed.len == 0
     }
 
     /// Every entry, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = &(K, V)> {
-        self.filed.values().chain(&self.recent)
+        self.filed.entries().chain(&self.recent)
     }
 
     /// Removes the oldest entry that matches.
     // ANCHOR: take
     #[inline]
     pub fn take(&mut self, wanted: &K::Other) -> Option<(K, V)> {
-        let is_in_front = self.filed.is_empty() && self.recent.front()?.0.matches(wanted);
+        let is_in_front = self.filed.len == 0 && self.recent.front()?.0.matches(wanted);
         if !is_in_front {
             self.bring_to_front(*wanted)?;
         }
@@ -120,65 +132,43 @@ impl<K: Key, V> MatchQueue<K, V> {
     pub fn peek(&mut self, wanted: &K::Other) -> Option<&(K, V)> {
         match self.search(wanted)? {
             Place::Recent(position) => self.recent.get(position),
-            Place::Filed(ticket) => self.filed.get(&ticket),
+            Place::Filed(key, _) => self.filed.first(key),
         }
     }
 
     /// Removes a particular entry, for a cancel. It walks the whole queue.
     pub fn withdraw(&mut self, is_it: impl Fn(&V) -> bool) -> Option<(K, V)> {
-        let filed = self.filed.iter().map(|(&ticket, entry)| (Place::Filed(ticket), entry));
-        let recent = self.recent.iter().enumerate().map(|(at, entry)| (Place::Recent(at), entry));
-        let (place, _) = filed.chain(recent).find(|(_, (_, value))| is_it(value))?;
-        self.remove(place)
+        let filed = self.filed.find(&is_it).map(|(key, place)| Place::Filed(key, place));
+        let recent = || self.recent.iter().position(|(_, value)| is_it(value)).map(Place::Recent);
+        self.remove(filed.or_else(recent)?)
     }
 
-    fn search(&mut self, wanted: &K::Other) -> Option<Place> {
-        if !self.filed.is_empty()
-            && let Some(place) = self.look_up(wanted)
+    fn search(&mut self, wanted: &K::Other) -> Option<Place<K>> {
+        if self.filed.len > 0
+            && let Some(key) = self.filed.search(wanted)
         {
-            return Some(place);
+            return Some(Place::Filed(key, 0));
         }
         match self.recent.iter().take(SHORT).position(|(key, _)| key.matches(wanted)) {
             Some(position) => Some(Place::Recent(position)),
             None if self.recent.len() <= SHORT => None,
             None => {
-                self.file_recent();
-                self.look_up(wanted)
+                self.recent.drain(..).for_each(|(key, value)| self.filed.push(key, value));
+                self.filed.search(wanted).map(|key| Place::Filed(key, 0))
             }
         }
     }
 
-    fn look_up(&self, wanted: &K::Other) -> Option<Place> {
-        let oldest_under = |pattern| {
-            let &(found, ticket) = self.index.range((pattern, 0)..).next()?;
-            (found == pattern).then_some(ticket)
-        };
-        wanted.patterns().filter_map(oldest_under).min().map(Place::Filed)
-    }
-
-    fn file_recent(&mut self) {
-        for (key, value) in self.recent.drain(..) {
-            self.index.extend(key.patterns().map(|pattern| (pattern, self.next_ticket)));
-            self.filed.insert(self.next_ticket, (key, value));
-            self.next_ticket += 1;
-        }
-    }
-
-    fn remove(&mut self, place: Place) -> Option<(K, V)> {
-        let ticket = match place {
+    fn remove(&mut self, place: Place<K>) -> Option<(K, V)> {
+        let entry = match place {
             Place::Recent(position) => return self.recent.remove(position),
-            Place::Filed(ticket) => ticket,
+            Place::Filed(key, place) => self.filed.remove(key, place)?,
         };
-        let (key, value) = self.filed.remove(&ticket)?;
-        key.patterns().for_each(|pattern| _ = self.index.remove(&(pattern, ticket)));
         // A few long-lived entries must not make every later search go through the index.
-        if self.filed.len() <= SHORT / 2 {
-            self.index.clear();
-            while let Some((_, entry)) = self.filed.pop_last() {
-                self.recent.push_front(entry);
-            }
+        if self.filed.len <= SHORT / 2 {
+            self.filed.take_all().rev().for_each(|entry| self.recent.push_front(entry));
         }
-        Some((key, value))
+        Some(entry)
     }
 }
 
@@ -193,7 +183,8 @@ mod tests {
     }
 
     fn pattern(random: &mut fastrand::Rng) -> Pattern {
-        envelope(random).patterns().nth(random.usize(..8).saturating_sub(4)).unwrap()
+        let envelope = envelope(random);
+        envelope.wildcards().nth(random.usize(..8)).unwrap_or(envelope.into())
     }
 
     /// Grows and shrinks a queue beside a list that is scanned from the front.
@@ -219,6 +210,9 @@ mod tests {
                 assert_eq!(queue.take(&wanted).map(|entry| entry.1), expected);
             }
             assert_eq!(queue.is_empty(), list.is_empty());
+            if step % 50 == 0 {
+                assert!(queue.iter().eq(&list), "at step {step}");
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{Backlog, Buffer, Route, Traffic};
 
 /// What is written on the outside of a message. A receive is chosen by this and nothing else.
 // ANCHOR: envelope
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Envelope {
     /// Stands for the communicator, and keeps its messages apart from all others.
     pub context: u64,
@@ -20,7 +20,7 @@ pub struct Envelope {
 // ANCHOR_END: envelope
 
 /// The envelopes that a receive accepts. `None` is `MPI_ANY_SOURCE` or `MPI_ANY_TAG`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pattern {
     /// There is no wildcard for the context.
     pub context: u64,

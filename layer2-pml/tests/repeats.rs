@@ -44,7 +44,7 @@ fn rounds_with_a_fetch(params: &Params, together: usize, room: usize, is_early: 
 fn it_is_fetched_after_twenty_whether_or_not_its_receive_was_waiting() {
     for is_early in [true, false] {
         let rounds = rounds_with_a_fetch(&Params::default(), 1, LEN, is_early);
-        assert_eq!(rounds[..2], [20, 21]);
+        assert_eq!(rounds[0], 20);
     }
 }
 

@@ -18,6 +18,8 @@ use crate::group::Group;
 
 /// Of the calls that have nothing to wait for, one in so many moves the rank's messages.
 const CALLS_PER_STEP: u32 = 16;
+/// One in so many also offers a crowded core. A turn of the other ranks takes about as long as these.
+const CALLS_PER_YIELD: u32 = 256;
 
 /// Why this rank may reach a part, a fence aside.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -277,9 +279,11 @@ impl Window {
     /// rank to serve a message, or to give up its core.
     #[inline]
     pub(super) fn keep_moving(&self) -> Result {
-        self.epochs.idle_calls.update(|calls| (calls + 1) % CALLS_PER_STEP);
-        if self.epochs.idle_calls.get() == 0 {
-            self.comm.progress.test(|| None::<()>)?;
+        self.epochs.idle_calls.update(|calls| (calls + 1) % CALLS_PER_YIELD);
+        match self.epochs.idle_calls.get() {
+            0 => _ = self.comm.progress.test(|| None::<()>)?,
+            calls if calls.is_multiple_of(CALLS_PER_STEP) => _ = self.comm.progress.step()?,
+            _ => {}
         }
         Ok(())
     }

@@ -35,3 +35,18 @@ fn a_ring_gets_its_arena_with_the_first_fragment_that_outgrows_a_slot() {
         assert_eq!(kib_in_mailbox_of(&receiver) >= 2048, has_arena, "{len} bytes");
     }
 }
+
+#[test]
+fn a_crowd_has_its_own_eager_limit_unless_the_usual_one_is_set() {
+    let crowd = std::thread::available_parallelism().unwrap().get() + 1;
+    let limit = |ranks, settings: &[(&str, &str)]| {
+        let roomy = Params::default().with("btl_sm_ring_size", "1m");
+        let params = settings.iter().fold(roomy, |params, (name, value)| params.with(name, value));
+        let runtime = Runtime::new(params, Seat::job_of(ranks).remove(0).into_modex()).unwrap();
+        SmBtl::open(&runtime).unwrap().limits().eager_limit >> 10
+    };
+    assert_eq!([limit(1, &[]), limit(crowd, &[])], [32, 128]);
+    let crowded = ("btl_sm_crowded_eager_limit", "50k");
+    assert_eq!([limit(1, &[crowded]), limit(crowd, &[crowded])], [32, 50]);
+    assert_eq!(limit(crowd, &[crowded, ("btl_sm_eager_limit", "32k")]), 32);
+}

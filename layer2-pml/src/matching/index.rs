@@ -14,10 +14,12 @@ use crate::Pattern;
 
 /// A lower one is older.
 type Ticket = u64;
+/// The entries with one key, oldest first.
+type Line<K, V> = VecDeque<(Ticket, (K, V))>;
 
 pub(super) struct Index<K, V> {
     /// None is empty.
-    lines: HashMap<K, VecDeque<(Ticket, (K, V))>>,
+    lines: HashMap<K, Line<K, V>>,
     /// Made at the first search with a wildcard.
     firsts: Option<Firsts<K>>,
     pub len: usize,

@@ -35,7 +35,7 @@ pub fn move_to_core_of(rank: usize, ranks: usize) {
 /// Lets another process have this core: `sched_yield`.
 ///
 /// A processor predicts each return from the calls that it has seen, and after a switch those are the
-/// kernel's. On AMD's, chasing one can add a fifth to the switch. So there the system call is followed
+/// kernel's. On Zen 4, chasing one can add a fifth to the switch. So there the system call is followed
 /// by calls that never return, which leave wrong guesses too, but cheap ones.
 #[inline]
 pub fn yield_core() {
@@ -49,7 +49,7 @@ pub fn yield_core() {
             ".rept 12", "call 2f", "int3", "2:", ".endr", "add rsp, 12 * 8",
             "3:",
             inout("rax") libc::SYS_sched_yield => _, out("rcx") _, out("r11") _,
-            inout("rdx") usize::from(super::is_intel()) => _,
+            inout("rdx") usize::from(super::is_intel() || super::is_zen5()) => _,
         );
     }
     #[cfg(not(target_arch = "x86_64"))]

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use super::copy::{STREAM_FROM, copy_for_peer, copy_to_afar};
-use super::is_zen5;
+use super::{Processor, processor};
 
 /// Of so many long copies, two are timed.
 const TRIAL_EVERY: u32 = 128;
@@ -32,7 +32,7 @@ impl Copier {
     pub fn copy(&self, into: &mut [u8], from: &[u8]) {
         if from.len() < STREAM_FROM {
             into.copy_from_slice(from)
-        } else if is_zen5() {
+        } else if processor() == Processor::Zen5 {
             copy_to_afar(into, from)
         } else {
             self.copy_long(into, from)

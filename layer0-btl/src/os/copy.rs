@@ -11,7 +11,7 @@ mod avx;
 use std::{ptr, slice};
 
 #[cfg(target_arch = "x86_64")]
-use super::{is_intel, is_zen5};
+use super::{Processor, is_intel, processor};
 
 /// Below this, the trip through memory costs more than it saves.
 pub const STREAM_FROM: usize = 2048;
@@ -138,7 +138,7 @@ unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
 #[inline(never)]
 fn copy<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     #[cfg(target_arch = "x86_64")]
-    if from.len() >= STREAM_FROM && !STREAMS && is_zen5() {
+    if from.len() >= STREAM_FROM && !STREAMS && processor() == Processor::Zen5 {
         return move_string(into, from);
     }
     // Intel's `memcpy` overwrites whole lines without fetching them, which no loop of ours can.

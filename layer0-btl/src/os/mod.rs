@@ -32,7 +32,7 @@ pub use hardware::Hardware;
 pub(crate) use poller::Poller;
 pub(crate) use process::*;
 pub use process::{host_name, this_thread};
-pub(crate) use processor::is_zen5;
+pub(crate) use processor::{Processor, processor};
 pub use processor::{can_demote, is_intel};
 pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;

@@ -66,7 +66,7 @@ impl Settings {
         // A ring that outgrows the reader's own cache is quicker to write again, except on Zen 5,
         // whose copies do not wait for the reader. But all to all, the rings of a host take memory
         // in proportion to the square of its ranks.
-        let most = if os::is_zen5() { 512 << 10 } else { 2 << 20 };
+        let most = if os::processor() == os::Processor::Zen5 { 512 << 10 } else { 2 << 20 };
         let share =
             ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1)).clamp(16 << 10, most);
         let was_raised = |param: &Param| params.text(param) != param.default;

@@ -357,12 +357,10 @@ pub(super) struct Damaged;
 
 impl Reader {
     pub fn new(ring: Ring) -> Reader {
-        let early = if os::is_zen5() {
-            256
-        } else if os::is_intel() {
-            1024
-        } else {
-            4096
+        let early = match os::processor() {
+            os::Processor::Zen3 | os::Processor::Zen5 => 256,
+            os::Processor::Intel => 1024,
+            os::Processor::Other => 4096,
         };
         Reader { ring, next: Position::default(), released: Position::default(), early }
     }

@@ -3,7 +3,7 @@
 use std::arch::x86_64::{__m256i, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
 use std::ptr;
 
-use super::super::{prepare_to_read, prepare_to_write};
+use super::super::{Processor, prepare_to_read, prepare_to_write, processor};
 use super::copy_bytes;
 
 pub(super) const PAGE: usize = 4096;
@@ -23,9 +23,11 @@ pub(super) fn copy_lines<const STREAMS: bool>(into: &mut [u8], from: &[u8]) {
     let (into, from) = copy_ragged_ends(into, from);
     let (blocks, odd_lines) = into.as_chunks_mut::<4>();
     let (sources, odd_sources) = from.as_chunks::<4>();
+    // A processor stops guessing at the end of a page, and asking for a line in four starts it again.
+    // On Zen 3 the asking costs an ordinary copy more than it saves.
+    let to_ask_for = if STREAMS || processor() != Processor::Zen3 { sources } else { &[] };
     for (at, (block, source)) in blocks.iter_mut().zip(sources).enumerate() {
-        // The processor stops guessing at the end of a page, and a line in four starts it again.
-        sources.get(at + PAGE / size_of_val(source)).inspect(|ahead| prepare_to_read(*ahead));
+        to_ask_for.get(at + PAGE / size_of_val(source)).inspect(|ahead| prepare_to_read(*ahead));
         copy_each::<STREAMS>(block, source);
     }
     copy_each::<STREAMS>(odd_lines, odd_sources);

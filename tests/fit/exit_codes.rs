@@ -2,7 +2,7 @@
 
 use pretty_assertions::assert_eq;
 
-use crate::shell;
+use crate::{shell, support};
 
 #[test]
 fn help_is_0_and_a_mistake_is_1() {
@@ -17,7 +17,9 @@ fn help_is_0_and_a_mistake_is_1() {
 #[test]
 fn a_reader_that_has_left_is_141_with_no_message() {
     for command in ["glassmpi info", "mpicc -show", "mpiexec -n 1 echo"] {
-        let outcome = shell(".", &format!("exec 3> >(true); wait $!; {command} >&3"));
+        // The reader is the shell itself, since its `wait` for a `>(…)` fails now and then.
+        let script = format!("mkfifo pipe; exec 4<>pipe 3>pipe 4<&-; {command} >&3");
+        let outcome = shell(support::scratch(), &script);
         assert_eq!((outcome.code(), &*outcome.stderr), (Some(141), ""), "{outcome}");
     }
 }

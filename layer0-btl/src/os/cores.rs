@@ -35,8 +35,8 @@ pub fn move_to_core_of(rank: usize, ranks: usize) {
 /// Lets another process have this core: `sched_yield`.
 ///
 /// A processor predicts each return from the calls that it has seen, and after a switch those are the
-/// kernel's. On Zen 3 and 4, chasing one can add a fifth to the switch. So there the system call is
-/// followed by calls that never return, which leave wrong guesses too, but cheap ones.
+/// kernel's. On Zen 4, chasing one can add a fifth to the switch. So there, and on Zen 3, the system
+/// call is followed by calls that never return, which leave wrong guesses too, but cheap ones.
 #[inline]
 pub fn yield_core() {
     #[cfg(target_arch = "x86_64")]

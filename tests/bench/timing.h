@@ -4,7 +4,10 @@
 #include <stdlib.h>
 
 #define WORLD MPI_COMM_WORLD
-enum { KIB = 1 << 10, MIB = 1 << 20, BATCHES = 7 };
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+#ifndef BATCHES
+#define BATCHES 7
+#endif
 #ifndef BATCH_SECONDS
 #define BATCH_SECONDS 0.01
 #endif

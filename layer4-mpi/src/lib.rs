@@ -60,32 +60,7 @@
 #![allow(rustdoc::private_intra_doc_links, reason = "read it with --document-private-items")]
 
 mod abi;
-mod attribute;
-mod buffered;
+mod base;
 mod c;
-mod call;
-mod collective;
-mod communicator;
-mod datatype;
-mod diagnose;
-mod dynamic;
-mod error;
-mod file;
-mod group;
-mod info;
-mod message;
-mod name;
-mod observe;
-mod op;
-mod p2p;
-mod partitioned;
-mod pointer;
-mod process;
-mod request;
-mod session;
-mod status;
-mod table;
-mod tool;
-mod topology;
-mod user_buffer;
-mod window;
+mod objects;
+mod services;

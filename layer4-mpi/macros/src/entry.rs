@@ -2,7 +2,8 @@
 
 use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
 
-use crate::{is_word, rust};
+use crate::is_word;
+use crate::rust;
 
 /// `function`, with the note as its first statement. Clocks and handle conversions, which return no
 /// `Outcome`, are left alone.
@@ -28,8 +29,8 @@ pub fn noted(name: &str, function: TokenStream) -> TokenStream {
     }
     let is_alone = body.stream().into_iter().any(|token| is_word(&token, "enter"));
     let note = rust(&format!(
-        "static FUNCTION: crate::observe::Function = crate::observe::Function::new({signature:?});
-        let this_entry = crate::observe::Entry {{ function: &FUNCTION, words: &[{words}] }};
+        "static FUNCTION: crate::services::observe::Function = crate::services::observe::Function::new({signature:?});
+        let this_entry = crate::services::observe::Entry {{ function: &FUNCTION, words: &[{words}] }};
         let _is_current = this_entry.begin({is_alone});"
     ));
     // A debugger then takes the note for a part of the body's first line.

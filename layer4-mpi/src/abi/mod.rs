@@ -17,4 +17,4 @@ pub use self::constants::*;
 pub use self::handles::*;
 pub use self::tools::*;
 pub use self::types::*;
-use crate::pointer::Callback;
+use crate::base::pointer::Callback;

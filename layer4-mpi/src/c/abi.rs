@@ -4,7 +4,7 @@
 //! a program can ask about them, and cannot set them.
 
 use crate::c::prelude::*;
-use crate::info::Info;
+use crate::objects::info::Info;
 
 /// The version of the standard ABI that the library implements.
 #[mpi_call]

@@ -2,8 +2,8 @@
 
 use std::ptr;
 
-use crate::attribute::{DeleteFunction, OnCopy, Value};
 use crate::c::prelude::*;
+use crate::objects::attribute::{DeleteFunction, OnCopy, Value};
 
 /// Makes a key for attributes of communicators.
 #[mpi_call]

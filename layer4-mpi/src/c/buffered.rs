@@ -1,8 +1,8 @@
 //! Buffered sends, and the buffers that they draw on.
 
-use crate::buffered::Attachment;
 use crate::c::prelude::*;
-use crate::request::Activity;
+use crate::objects::buffered::Attachment;
+use crate::objects::request::Activity;
 
 /// Copies a message and returns at once. The copy counts against the attached buffer.
 #[mpi_call]

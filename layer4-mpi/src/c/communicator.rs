@@ -1,7 +1,7 @@
 //! Asking about a communicator.
 
 use crate::c::prelude::*;
-use crate::call::enter_locked;
+use crate::objects::call::enter_locked;
 
 /// This process's rank in the communicator.
 #[mpi_call]

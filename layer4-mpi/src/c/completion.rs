@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::c::prelude::*;
-use crate::request::Approach::{self, Look, Test, Wait};
+use crate::objects::request::Approach::{self, Look, Test, Wait};
 
 /// Waits for a request to complete.
 #[mpi_call]

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
+use crate::base::table::is_predefined;
 use crate::c::errors::own_handler;
 use crate::c::prelude::*;
-use crate::communicator::{Occasion, RESOURCE_HINT, hardware_info};
-use crate::request::Activity;
-use crate::table::is_predefined;
+use crate::objects::communicator::{Occasion, RESOURCE_HINT, hardware_info};
+use crate::objects::request::Activity;
 
 /// Makes a communicator with the same processes, topology and error handler, and with the
 /// attributes that ask to be copied.

@@ -6,8 +6,8 @@ use glass_btl::Program;
 
 use crate::c::constructors::cleared;
 use crate::c::prelude::*;
-use crate::communicator::Line;
-use crate::dynamic::{self, SocketLine};
+use crate::objects::communicator::Line;
+use crate::services::dynamic::{self, SocketLine};
 
 /// With the longest port's name, a request still fits in our launcher's line.
 const LONGEST_SERVICE: usize = 512;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use crate::base::error::{ErrorHandler, ErrorOwner, NullOwner, codes};
 use crate::c::prelude::*;
-use crate::error::{ErrorHandler, ErrorOwner, NullOwner, codes};
-use crate::process::Process;
+use crate::objects::process::Process;
 
 /// The class of an error code.
 #[mpi_call]

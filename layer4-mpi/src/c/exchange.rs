@@ -1,7 +1,7 @@
 //! Sending and receiving in one call.
 
-use crate::buffered::copy_of;
 use crate::c::prelude::*;
+use crate::objects::buffered::copy_of;
 
 /// Sends one message and receives another, in whichever order they can move.
 #[mpi_call]

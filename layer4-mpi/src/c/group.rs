@@ -1,7 +1,7 @@
 //! Groups of processes. No call here sends a message.
 
 use crate::c::prelude::*;
-use crate::group::Group;
+use crate::objects::group::Group;
 
 /// How many processes the group has.
 #[mpi_call]

@@ -1,8 +1,8 @@
 //! Handles as integers, for languages that have no pointers.
 
+use crate::base::table::{Table, to_int};
 use crate::c::prelude::*;
-use crate::process::{Process, Rank};
-use crate::table::{Table, to_int};
+use crate::objects::process::{Process, Rank};
 
 /// While MPI is not running there are only predefined handles, and those equal their integers.
 fn in_rank<H: Handle, T>(process: &Process, number: c_int, table: fn(&Rank) -> &Table<H, T>) -> H {

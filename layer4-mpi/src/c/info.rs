@@ -5,8 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use crate::c::prelude::*;
-use crate::info::Info;
-use crate::process::Process;
+use crate::objects::info::Info;
+use crate::objects::process::Process;
 
 /// Makes an info object with no keys.
 #[mpi_call]

@@ -2,9 +2,9 @@
 
 use glass_btl::os;
 
+use crate::base::error;
 use crate::c::prelude::*;
-use crate::error;
-use crate::process::{Process, World};
+use crate::objects::process::{Process, World};
 
 /// Starts MPI, for a program with one thread. The arguments are not looked at.
 #[mpi_call]

@@ -3,7 +3,7 @@
 use crate::c::constructors::{cleared, occasion_named};
 use crate::c::errors::own_handler;
 use crate::c::prelude::*;
-use crate::communicator::Occasion;
+use crate::objects::communicator::Occasion;
 
 /// Joins two disjoint communicators, whose leaders can reach each other in `peer_comm`.
 #[mpi_call]

@@ -6,7 +6,7 @@ use std::ptr;
 use parking_lot::Mutex;
 
 use crate::c::prelude::*;
-use crate::window;
+use crate::services::window;
 
 /// The addresses that are out on loan, so that a wrong one is an error and not a crash.
 static LENT: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());

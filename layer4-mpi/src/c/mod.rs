@@ -53,10 +53,10 @@ mod prelude {
     pub use glass_mpi_macros::mpi_call;
 
     pub use crate::abi::*;
-    pub use crate::call::{Call, enter, enter_anytime};
-    pub use crate::error::{Error, Outcome, Result, require};
-    pub use crate::pointer::{Callback, In, Integer, Out};
-    pub use crate::status::{Completion, Status};
+    pub use crate::base::error::{Error, Outcome, Result, require};
+    pub use crate::base::pointer::{Callback, In, Integer, Out};
+    pub use crate::objects::call::{Call, enter, enter_anytime};
+    pub use crate::objects::status::{Completion, Status};
 
     // A function whose signature uses one of these aliases gets a `_c` twin.
 

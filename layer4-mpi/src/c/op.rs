@@ -1,7 +1,7 @@
 //! Reduction operators.
 
 use crate::c::prelude::*;
-use crate::op::Op;
+use crate::objects::op::Op;
 
 /// Makes an operator from a function, which must be associative.
 #[mpi_call]

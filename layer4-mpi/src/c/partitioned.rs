@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use glass_pml::{Buffer, Request};
 
+use crate::base::error::require_memory;
 use crate::c::prelude::*;
-use crate::error::require_memory;
-use crate::partitioned::{Receiver, Receiving, Sender, Sending};
+use crate::objects::partitioned::{Receiver, Receiving, Sender, Sending};
 
 /// Prepares a send of `partitions` parts, each of `count` elements.
 #[mpi_call]

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use glass_pml::{Buffer, Mode};
 
 use crate::c::prelude::*;
-use crate::communicator::Communicator;
-use crate::p2p::Address;
-use crate::request::Activity;
+use crate::objects::communicator::Communicator;
+use crate::objects::p2p::Address;
+use crate::objects::request::Activity;
 
 /// Prepares an `MPI_Isend` for `MPI_Start`.
 #[mpi_call]

@@ -2,7 +2,7 @@
 
 use super::completion::requests;
 use crate::c::prelude::*;
-use crate::request::Callbacks;
+use crate::objects::request::Callbacks;
 
 /// Starts a persistent request.
 #[mpi_call]

@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::c::buffered::detach;
 use crate::c::errors::{create_errhandler, get_errhandler, own_handler};
 use crate::c::prelude::*;
-use crate::group::{Group, PROCESS_SETS, process_set};
-use crate::info::Info;
+use crate::objects::group::{Group, PROCESS_SETS, process_set};
+use crate::objects::info::Info;
 
 /// Starts MPI for one part of a program. A process may have any number of sessions, at any time.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! Every rank's block goes to every rank.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Gives every rank a block from each rank, in rank order.
 #[mpi_call]

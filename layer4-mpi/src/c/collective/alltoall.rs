@@ -1,7 +1,7 @@
 //! Every rank has a different block for every rank.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Sends block j of rank i to block i of rank j.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! Every rank's block goes to the root.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Collects a block from each rank at the root, in rank order.
 #[mpi_call]

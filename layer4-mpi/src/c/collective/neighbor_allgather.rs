@@ -1,7 +1,7 @@
 //! One block goes to all of a rank's neighbours in the topology.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Sends one block to every neighbour, and receives a block from each.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! A different block goes to each of a rank's neighbours in the topology.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Sends each neighbour its own block, and receives a block from each.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! The ranks' vectors are combined into one.
 
 use crate::c::prelude::*;
-use crate::collective::Operands;
+use crate::objects::collective::Operands;
 
 /// Combines the ranks' vectors with `op`, element by element, at the root.
 #[mpi_call]

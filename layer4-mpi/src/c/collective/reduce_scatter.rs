@@ -1,7 +1,7 @@
 //! The ranks' vectors are combined, and each rank gets a share of the result.
 
 use crate::c::prelude::*;
-use crate::collective::Operands;
+use crate::objects::collective::Operands;
 
 /// Combines the ranks' vectors, and gives rank i the next `recvcounts[i]` elements.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! Each rank gets the combination of the ranks up to it.
 
 use crate::c::prelude::*;
-use crate::collective::Operands;
+use crate::objects::collective::Operands;
 
 /// Gives rank i the combination of the vectors of ranks 0 to i.
 #[mpi_call]

@@ -1,7 +1,7 @@
 //! The root deals a block to every rank.
 
 use crate::c::prelude::*;
-use crate::collective::{Block, Blocks};
+use crate::objects::collective::{Block, Blocks};
 
 /// Deals the root's blocks out, one to each rank.
 #[mpi_call]

@@ -4,7 +4,7 @@ use glass_pml::datatype::{Distributed, Distribution, Order, Subrange};
 
 use super::construct::{derive, sizes};
 use crate::c::prelude::*;
-use crate::datatype::{Argument, Contents};
+use crate::objects::datatype::{Argument, Contents};
 
 /// Makes a type that selects a box within an array, and has the whole array's extent.
 #[mpi_call]

@@ -4,7 +4,7 @@ use glass_pml::Datatype as Layout;
 use glass_pml::datatype::DatatypeError;
 
 use crate::c::prelude::*;
-use crate::datatype::{Argument, Contents};
+use crate::objects::datatype::{Argument, Contents};
 
 const LENGTHS: &str = "array_of_blocklengths";
 const DISPLACEMENTS: &str = "array_of_displacements";

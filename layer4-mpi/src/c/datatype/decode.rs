@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use crate::c::prelude::*;
-use crate::datatype::Contents;
+use crate::objects::datatype::Contents;
 
 /// Says which constructor made a datatype, and how many arguments of each kind it had.
 #[mpi_call]

@@ -8,7 +8,7 @@ mod measure;
 mod pack;
 
 use crate::c::prelude::*;
-use crate::datatype::{self, Contents, fortran};
+use crate::objects::datatype::{self, Contents, fortran};
 
 /// Makes a datatype usable for communication.
 #[mpi_call]

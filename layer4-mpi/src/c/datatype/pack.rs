@@ -4,7 +4,7 @@ use glass_pml::Buffer;
 
 use super::measure::set_or_undefined;
 use crate::c::prelude::*;
-use crate::datatype::packing::{self, advance, check_datarep, external32_len};
+use crate::objects::datatype::packing::{self, advance, check_datarep, external32_len};
 
 /// The arguments `inbuf`, `incount`, `datatype`, `outbuf` and `outsize`: the data, and the room.
 fn to_pack(

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use crate::base::error::ErrorOwner;
 use crate::c::errors::{create_errhandler, get_errhandler};
 use crate::c::prelude::*;
-use crate::error::ErrorOwner;
 
 fn file_or_null(call: &Call, handle: MPI_File) -> Result<Rc<dyn ErrorOwner>> {
     if handle != MPI_FILE_NULL {

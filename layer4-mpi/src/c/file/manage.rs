@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use crate::c::prelude::*;
-use crate::file::{self, Mode};
+use crate::services::file::{self, Mode};
 
 /// With these, other libraries are told the kind of file system. Here all kinds are treated alike.
 const PREFIXES: [&str; 4] = ["ufs:", "nfs:", "lustre:", "gpfs:"];

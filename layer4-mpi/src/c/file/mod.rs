@@ -10,8 +10,8 @@ mod view;
 use std::rc::Rc;
 
 use crate::c::prelude::*;
-use crate::file::{Access, Direction, File, Memory, Position};
-use crate::request::{Activity, Operation};
+use crate::objects::request::{Activity, Operation};
+use crate::services::file::{Access, Direction, File, Memory, Position};
 
 /// A read or a write that is being described. Unless told otherwise it is independent, and starts
 /// at the individual pointer.

@@ -1,7 +1,7 @@
 //! Views and data representations.
 
 use crate::c::prelude::*;
-use crate::file::{Conversion, Registered, View};
+use crate::services::file::{Conversion, Registered, View};
 
 /// Says which bytes of a file this rank sees, and rewinds both file pointers. Every rank of the
 /// file calls it.

@@ -1,8 +1,8 @@
 //! Control variables: the parameters.
 
 use super::prelude::*;
-use crate::tool::catalogue;
-use crate::tool::control::{self, Control};
+use crate::services::tool::catalogue;
+use crate::services::tool::control::{self, Control};
 
 /// How many control variables there are.
 #[mpi_call]

@@ -1,11 +1,11 @@
 //! Events, their one source, and the registrations that callbacks belong to.
 
 use super::prelude::*;
-use crate::info::Info;
-use crate::tool::ToolCall;
-use crate::tool::catalogue::Catalogue;
-use crate::tool::delivery::{self, UserData};
-use crate::tool::events::{self, ELEMENT_SIZE, EVENT_TYPES};
+use crate::objects::info::Info;
+use crate::services::tool::ToolCall;
+use crate::services::tool::catalogue::Catalogue;
+use crate::services::tool::delivery::{self, UserData};
+use crate::services::tool::events::{self, ELEMENT_SIZE, EVENT_TYPES};
 
 /// How many sources of events there are: one, the rank.
 #[mpi_call]

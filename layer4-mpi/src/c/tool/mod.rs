@@ -14,15 +14,15 @@ mod prelude {
 
     pub(super) use super::{describe, index_named, numbered, offer};
     pub use crate::abi::*;
-    pub use crate::pointer::{Callback, In, Out};
-    pub use crate::tool::{Outcome, Refusal, enter_tool};
+    pub use crate::base::pointer::{Callback, In, Out};
+    pub use crate::services::tool::{Outcome, Refusal, enter_tool};
 }
 
 /// Starts the tool interface, whether or not MPI is running. Calls nest.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_init_thread(required: c_int, provided: Out<c_int>) -> Outcome {
     let provided = provided.cell("provided")?;
-    provided.set(crate::tool::init(thread_level(required))?);
+    provided.set(crate::services::tool::init(thread_level(required))?);
     Ok(())
 }
 

@@ -1,8 +1,8 @@
 //! Performance variables, and the sessions that keep tools apart.
 
 use super::prelude::*;
-use crate::tool::ToolCall;
-use crate::tool::performance::{Change, VARIABLES};
+use crate::services::tool::ToolCall;
+use crate::services::tool::performance::{Change, VARIABLES};
 
 /// How many performance variables there are.
 #[mpi_call]

@@ -6,7 +6,7 @@ use super::fill;
 use crate::c::constructors::cleared;
 use crate::c::group::or_undefined;
 use crate::c::prelude::*;
-use crate::topology::{Grid, Topology, fill_dims};
+use crate::objects::topology::{Grid, Topology, fill_dims};
 
 /// Replaces the zeros in `dims` with sizes that are as even as can be, and multiply to `nnodes`.
 #[mpi_call]

@@ -5,9 +5,9 @@ use std::iter;
 use super::fill;
 use crate::c::constructors::cleared;
 use crate::c::prelude::*;
-use crate::communicator::Communicator;
-use crate::info::Info;
-use crate::topology::{Edge, Neighborhood, Topology};
+use crate::objects::communicator::Communicator;
+use crate::objects::info::Info;
+use crate::objects::topology::{Edge, Neighborhood, Topology};
 
 /// Makes a communicator for a graph, from each rank's own incoming and outgoing edges.
 #[mpi_call]

@@ -4,8 +4,8 @@ use super::fill;
 use crate::c::constructors::cleared;
 use crate::c::group::or_undefined;
 use crate::c::prelude::*;
-use crate::communicator::Communicator;
-use crate::topology::{Graph, Topology};
+use crate::objects::communicator::Communicator;
+use crate::objects::topology::{Graph, Topology};
 
 /// Makes a communicator whose ranks are a graph's nodes. Those left over get `MPI_COMM_NULL`.
 #[mpi_call]

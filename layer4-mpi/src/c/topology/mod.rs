@@ -5,7 +5,7 @@ mod distributed;
 mod graph;
 
 use crate::c::prelude::*;
-use crate::topology::Topology;
+use crate::objects::topology::Topology;
 
 /// Which kind of topology the communicator has, or `MPI_UNDEFINED`.
 #[mpi_call]

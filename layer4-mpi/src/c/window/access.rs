@@ -4,9 +4,9 @@ use glass_coll::Operator;
 use glass_pml::{Buffer, Primitive};
 
 use crate::c::prelude::*;
-use crate::op::{self, Op};
-use crate::user_buffer::Names;
-use crate::window::{Access, Target, Update, is_comparable};
+use crate::objects::op::{self, Op};
+use crate::objects::user_buffer::Names;
+use crate::services::window::{Access, Target, Update, is_comparable};
 
 const ORIGIN: &Names = &["origin_addr", "origin_count", "origin_datatype"];
 const RESULT: &Names = &["result_addr", "result_count", "result_datatype"];

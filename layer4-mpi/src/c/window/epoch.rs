@@ -1,7 +1,7 @@
 //! Beginning and ending epochs.
 
 use crate::c::prelude::*;
-use crate::window::Until;
+use crate::services::window::Until;
 
 /// Completes the accesses since the last fence, and begins the next epoch. Every rank calls it.
 #[mpi_call]

@@ -6,9 +6,9 @@ mod properties;
 
 use std::rc::Rc;
 
+use crate::base::pointer::FIRST_PAGE;
 use crate::c::prelude::*;
-use crate::pointer::FIRST_PAGE;
-use crate::window::{Flavor, Window};
+use crate::services::window::{Flavor, Window};
 
 impl Call {
     /// The argument `win`. From here on, this call's errors go to its handler.

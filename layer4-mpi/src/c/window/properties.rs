@@ -1,9 +1,9 @@
 //! A window's group, name, hints, error handler and attributes.
 
+use crate::base::error::ErrorOwner;
 use crate::c::attribute::{create_keyval, free_keyval, report};
 use crate::c::errors::{create_errhandler, get_errhandler};
 use crate::c::prelude::*;
-use crate::error::ErrorOwner;
 
 /// The processes that share the window.
 #[mpi_call]

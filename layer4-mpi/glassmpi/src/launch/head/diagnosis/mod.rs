@@ -6,7 +6,7 @@ mod crash;
 mod deadlock;
 mod places;
 mod proof;
-#[path = "../../../../../src/diagnose/wire.rs"]
+#[path = "../../../../../src/services/diagnose/wire.rs"]
 mod wire;
 
 use std::collections::BTreeMap;

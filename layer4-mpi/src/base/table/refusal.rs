@@ -1,0 +1,23 @@
+//! Saying what is wrong with a handle: it is null, freed, or was never one.
+
+use super::KIND_SHIFT;
+use crate::abi::{Kind, MPI_COMM_SELF, MPI_COMM_WORLD, MPI_ERR_COMM};
+use crate::base::error::Error;
+
+/// `latest` is the last handle that the slot it picks has had.
+#[cold]
+pub fn bad_handle(kind: &Kind, argument: &str, bits: usize, latest: Option<usize>) -> Error {
+    let Kind { noun, null_name, .. } = kind;
+    let was_issued = (bits as u32 >> KIND_SHIFT) as usize == kind.number
+        && latest.is_some_and(|latest| (1..=latest >> 32).contains(&(bits >> 32)));
+    let sentence = if bits == kind.null {
+        format!("{argument} is {null_name}; this call needs a real {noun}")
+    } else if kind.class == MPI_ERR_COMM && [MPI_COMM_WORLD.0, MPI_COMM_SELF.0].contains(&bits) {
+        format!("{argument} exists only from MPI_Init to MPI_Finalize; use a session's own")
+    } else if was_issued {
+        format!("{argument} is {bits:#x}, and that {noun} has been freed; do not keep its handle")
+    } else {
+        format!("{argument} is {bits:#x}, which is no {noun}; check that the variable was set")
+    };
+    Error::new(kind.class, sentence)
+}

@@ -1,0 +1,28 @@
+//! A look at a request that changes nothing, for reports and the debugger.
+
+use std::rc::Rc;
+
+use super::Activity;
+use crate::abi::*;
+use crate::objects::communicator::Communicator;
+use crate::objects::process::Rank;
+
+pub struct Outline {
+    /// `None` while a persistent request is inactive.
+    pub activity: Option<Activity>,
+    pub is_persistent: bool,
+    /// What it was started on, if that is a communicator that still has its handle.
+    pub comm: Option<Rc<Communicator>>,
+}
+
+impl Rank {
+    pub fn outline_request(&self, handle: MPI_Request) -> Option<Outline> {
+        let outline = self.requests.with("", handle, |request| Outline {
+            activity: request.activity.clone(),
+            is_persistent: request.persistent.is_some(),
+            comm: (request.owner.as_ref())
+                .and_then(|owner| self.communicators.peek(MPI_Comm(owner.handle_bits()))),
+        });
+        outline.ok()
+    }
+}

@@ -1,0 +1,181 @@
+//! A PML that wraps the real one. It makes the program's standard sends synchronous, and shows the
+//! checker each of its transfers. The library's own messages pass untouched.
+
+use std::rc::Rc;
+use std::task::{Poll, Waker};
+
+use glass_btl::{Peer, Result, Sleep};
+use glass_pml::{
+    Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
+};
+
+use super::{Checker, elements_of};
+use crate::abi::*;
+use crate::services::diagnose::Communicators;
+use crate::services::diagnose::wire::{End, Place};
+use crate::services::observe::{Entry, Kind, with_current};
+
+pub struct Strict {
+    pub real: Box<dyn Pml>,
+    pub checker: Rc<Checker>,
+}
+
+/// A transfer that the program itself asked for.
+struct Asked {
+    end: End,
+    outlives_its_call: bool,
+}
+
+impl Strict {
+    /// `context` is `None` for a message that a probe has set aside. `side` is what the call would
+    /// name this transfer's datatype if it had two.
+    fn asked(&self, context: Option<u64>, buffer: &Buffer, side: &str) -> Option<Asked> {
+        // Collectives have the odd contexts.
+        if context.is_some_and(|context| context & 1 == 1) {
+            return None;
+        }
+        let rank = self.checker.rank.get()?.upgrade()?;
+        let asked = |entry: &Entry| {
+            let has = |name| entry.argument(name).is_some();
+            let is_the_calls_own = match context {
+                None => entry.name().to_ascii_lowercase().contains("mrecv"),
+                Some(context) if entry.name().starts_with("MPI_Start") => {
+                    Communicators::of(&rank).find(context).is_some()
+                }
+                Some(context) => {
+                    let comm = rank.communicators.peek(MPI_Comm(entry.argument("comm")?))?;
+                    comm.context == context && (has("dest") || has("source"))
+                }
+            };
+            let datatype = entry.argument(side).or(entry.argument("datatype"));
+            let datatype = datatype.and_then(|handle| rank.datatypes.peek(MPI_Datatype(handle)));
+            is_the_calls_own.then(|| Asked {
+                end: End {
+                    place: Place::of(entry, &rank),
+                    bytes: buffer.len() as u64,
+                    elements: datatype.map(|it| elements_of(&it.layout)).unwrap_or_default(),
+                },
+                outlives_its_call: entry.arguments().any(|argument| argument.1 == Kind::Requests),
+            })
+        };
+        with_current(asked).flatten()
+    }
+
+    fn receive(
+        &self,
+        context: Option<u64>,
+        into: &Buffer,
+        start: impl FnOnce() -> Request,
+    ) -> Request {
+        let Some(Asked { end, .. }) = self.asked(context, into, "recvtype") else { return start() };
+        self.checker.flights.check_buffer(into, true, &end.place);
+        let request = start();
+        self.checker.flights.posted(request, into, end);
+        request
+    }
+
+    fn seen(&self, request: Request, status: Status) -> Status {
+        self.checker.flights.landed(request, status.cancelled);
+        status
+    }
+}
+
+// A method left to its default would hide the real one.
+#[deny(clippy::missing_trait_methods)]
+impl Pml for Strict {
+    // ANCHOR: isend
+    fn isend(&self, to: Peer, envelope: Envelope, data: &Buffer, mode: Mode) -> Request {
+        let Some(asked) = self.asked(Some(envelope.context), data, "sendtype") else {
+            return self.real.isend(to, envelope, data, mode);
+        };
+        self.checker.flights.check_buffer(data, false, &asked.end.place);
+        // A buffered send is a copy of ours, and the program was promised that it need not wait.
+        let is_buffered = data.is_scratch() && !asked.end.place.function.contains("replace");
+        let mode = if is_buffered { mode } else { Mode::Synchronous };
+        let request = self.real.isend(to, envelope, data, mode);
+        self.checker.flights.sent(request, data, asked.end, asked.outlives_its_call);
+        request
+    }
+    // ANCHOR_END: isend
+
+    fn irecv(&self, pattern: Pattern, into: &Buffer) -> Request {
+        self.receive(Some(pattern.context), into, || self.real.irecv(pattern, into))
+    }
+
+    fn imrecv(&self, message: Message, into: &Buffer) -> Request {
+        self.receive(None, into, || self.real.imrecv(message, into))
+    }
+
+    fn test(&self, request: Request) -> Option<Status> {
+        self.real.test(request).map(|status| self.seen(request, status))
+    }
+
+    fn peek(&self, request: Request) -> Option<Status> {
+        self.real.peek(request).map(|status| self.seen(request, status))
+    }
+
+    fn poll(&self, request: Request, waker: &Waker) -> Poll<Status> {
+        self.real.poll(request, waker).map(|status| self.seen(request, status))
+    }
+
+    fn detach(&self, request: Request) {
+        self.checker.flights.forget(request);
+        self.real.detach(request);
+    }
+
+    fn progress(&self) -> Result<bool> {
+        self.real.progress()
+    }
+
+    fn name(&self) -> &'static str {
+        self.real.name()
+    }
+
+    fn cancel(&self, request: Request) {
+        self.real.cancel(request);
+    }
+
+    fn probe(&self, pattern: Pattern) -> Option<Status> {
+        self.real.probe(pattern)
+    }
+
+    fn mprobe(&self, pattern: Pattern) -> Option<(Message, Status)> {
+        self.real.mprobe(pattern)
+    }
+
+    fn scratch(&self, len: usize) -> Buffer {
+        self.real.scratch(len)
+    }
+
+    fn take_over(&self) -> bool {
+        self.real.take_over()
+    }
+
+    fn arm(&self, sleep: &mut Sleep) -> Result<()> {
+        self.real.arm(sleep)
+    }
+
+    fn disarm(&self) {
+        self.real.disarm();
+    }
+
+    fn shares_memory_with(&self, peer: Peer) -> bool {
+        self.real.shares_memory_with(peer)
+    }
+
+    fn wake(&self, peer: Peer) {
+        self.real.wake(peer);
+    }
+
+    fn traffic(&self) -> Option<Traffic> {
+        self.real.traffic()
+    }
+
+    fn backlog(&self) -> Option<Backlog> {
+        self.real.backlog()
+    }
+
+    fn route(&self, peer: Peer) -> Option<Route> {
+        self.real.route(peer)
+    }
+}

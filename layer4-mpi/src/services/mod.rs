@@ -1,0 +1,9 @@
+//! What is built on the objects: one-sided calls, files, spawning and the tools.
+
+pub mod diagnose;
+pub mod dynamic;
+pub mod file;
+mod life_cycle;
+pub mod observe;
+pub mod tool;
+pub mod window;

@@ -1,0 +1,179 @@
+//! One-sided communication. A window is the memory that a group of ranks expose to each other.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `create.rs`, `memory.rs` | Where is each rank's part, and can the others map it? |
+//! | `access.rs` | Is this put, get or accumulate allowed, and which way does it go? |
+//! | `epoch.rs` | When may it begin, and when is it over? |
+//! | `board.rs` | How do ranks that map the window take turns? |
+//! | `origin.rs`, `wire.rs`, `server.rs` | How does a rank that cannot map it ask the owner? |
+//! | `hints.rs` | What has the program promised? |
+
+mod access;
+mod board;
+mod create;
+mod epoch;
+mod hints;
+mod memory;
+mod origin;
+mod server;
+mod wire;
+
+use std::cell::Cell;
+use std::ptr;
+use std::rc::Rc;
+
+pub use self::access::{Access, Target, Update, is_comparable};
+use self::board::Board;
+pub use self::create::Flavor;
+pub use self::epoch::Awaited;
+use self::epoch::{Epochs, Permit};
+pub use self::hints::{Hints, alignment};
+use self::memory::{Allocation, Exposed};
+use self::origin::Origin;
+pub use self::origin::Until;
+use self::server::Server;
+use crate::abi::*;
+use crate::base::error::{Error, ErrorOwner, HandlerSlot, Result, require};
+use crate::objects::attribute::{Attributes, Value};
+use crate::objects::communicator::Communicator;
+use crate::objects::name::Name;
+use crate::objects::process::Rank;
+
+/// What an `MPI_Win` names.
+pub struct Window {
+    handle: Cell<MPI_Win>,
+    /// A duplicate, so that the window's messages meet no others.
+    pub comm: Rc<Communicator>,
+    /// By rank.
+    parts: Box<[Part]>,
+    exposed: Rc<Exposed>,
+    /// There if every rank has mapped the whole window.
+    board: Option<Board>,
+    /// There unless the board can do everything.
+    messages: Option<Messages>,
+    epochs: Epochs,
+    facts: Facts,
+    pub hints: Hints,
+    pub name: Name,
+    error_handler: HandlerSlot,
+    pub attributes: Attributes,
+    _allocation: Option<Allocation>,
+}
+
+/// What this rank knows about one rank's part of the window.
+struct Part {
+    /// Its address in this process, if loads and stores reach it.
+    base: Option<*mut u8>,
+    size: usize,
+    disp_unit: usize,
+    permit: Cell<Permit>,
+}
+
+/// Every rank both asks and answers.
+struct Messages {
+    origin: Rc<Origin>,
+    server: Rc<Server>,
+}
+
+/// The predefined attributes. The program is given pointers to the numbers, and may keep them.
+struct Facts {
+    base: Value,
+    size: MPI_Aint,
+    disp_unit: c_int,
+    flavor: c_int,
+    model: c_int,
+}
+
+impl Window {
+    /// The start of this rank's part.
+    pub fn base(&self) -> Value {
+        self.facts.base
+    }
+
+    /// `MPI_Win_get_attr`.
+    pub fn attribute(&self, rank: &Rank, keyval: c_int) -> Result<Option<Value>> {
+        let pointer_to = |number: &c_int| ptr::from_ref(number).cast_mut().cast();
+        Ok(Some(match keyval {
+            MPI_WIN_BASE => self.facts.base,
+            MPI_WIN_SIZE => ptr::from_ref(&self.facts.size).cast_mut().cast(),
+            MPI_WIN_DISP_UNIT => pointer_to(&self.facts.disp_unit),
+            MPI_WIN_CREATE_FLAVOR => pointer_to(&self.facts.flavor),
+            MPI_WIN_MODEL => pointer_to(&self.facts.model),
+            _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Win>(keyval)?)),
+        }))
+    }
+
+    /// `MPI_Win_shared_query`: the address, size and unit of a part. One out of reach has no bytes.
+    pub fn shared_part(&self, rank: c_int) -> Result<(Value, usize, usize)> {
+        let why = format_args!("win is dynamic, so it has no parts; use MPI_Win_allocate_shared");
+        require(!self.is_dynamic(), MPI_ERR_RMA_FLAVOR, why)?;
+        let has_bytes = |part: &&Part| part.size > 0;
+        let part = match self.member("rank", rank)? {
+            Some(rank) => &self.parts[rank],
+            None => self.parts.iter().find(has_bytes).unwrap_or(&self.parts[0]),
+        };
+        let (base, size) = part.base.map_or((ptr::null_mut(), 0), |base| (base, part.size));
+        Ok((base.cast(), size, part.disp_unit))
+    }
+
+    /// `MPI_Win_attach`.
+    pub fn attach(&self, base: Value, size: usize) -> Result {
+        self.require_dynamic()?;
+        self.exposed.attach(base.expose_provenance(), size)
+    }
+
+    /// `MPI_Win_detach`.
+    pub fn detach(&self, base: Value) -> Result {
+        self.require_dynamic()?;
+        self.exposed.detach(base.addr())
+    }
+
+    #[inline]
+    fn is_dynamic(&self) -> bool {
+        self.facts.flavor == MPI_WIN_FLAVOR_DYNAMIC
+    }
+
+    fn require_dynamic(&self) -> Result {
+        let why = format_args!("win has fixed memory; make it with MPI_Win_create_dynamic");
+        require(self.is_dynamic(), MPI_ERR_RMA_FLAVOR, why)
+    }
+
+    /// Checks an argument that is a rank of the window's group. `None` is `MPI_PROC_NULL`.
+    #[inline]
+    fn member(&self, argument: &str, rank: c_int) -> Result<Option<usize>> {
+        match rank {
+            _ if (rank as usize) < self.parts.len() => Ok(Some(rank as usize)),
+            MPI_PROC_NULL => Ok(None),
+            _ => Err(self.bad_rank(argument, rank)),
+        }
+    }
+
+    #[cold]
+    fn bad_rank(&self, argument: &str, rank: c_int) -> Error {
+        let last = self.parts.len() - 1;
+        let why = format!("{argument} is {rank}; the window's ranks go from 0 to {last}");
+        Error::new(MPI_ERR_RANK, why)
+    }
+}
+
+impl ErrorOwner for Window {
+    fn error_handler(&self) -> &HandlerSlot {
+        &self.error_handler
+    }
+
+    fn handle_bits(&self) -> usize {
+        self.handle.get().bits()
+    }
+}
+
+impl Rank {
+    /// `MPI_Win_free`. No rank may reuse its memory while another still has the window.
+    pub fn free_window(&self, window: &Window) -> Result {
+        window.require_no_open_epoch()?;
+        window.attributes.delete_all(window.handle.get())?;
+        window.fence(MPI_MODE_NOSUCCEED)?;
+        window.messages.iter().for_each(|messages| messages.server.stop());
+        self.windows.remove("win", window.handle.get()).map(drop)
+    }
+}

@@ -12,7 +12,7 @@ use criterion::{Criterion, criterion_group, criterion_main};
 fn switch(criterion: &mut Criterion) {
     assert_eq!(thread::available_parallelism().unwrap().get(), 1, "run it under `taskset -c 0`");
     let yields: [(_, fn()); 2] =
-        [("sched_yield", thread::yield_now), ("yield_core", glass_btl::os::yield_core)];
+        [("sched_yield", thread::yield_now), ("yield_core", glass_os::yield_core)];
     for (name, give_way) in yields {
         let is_over = AtomicBool::new(false);
         thread::scope(|scope| {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
+
 use crate::{Btl, Error, Result, Runtime, loadable, self_btl, sm, tcp};
 
 const BTL: Param = Param {
@@ -30,11 +31,11 @@ type Btls = Vec<Box<dyn Btl>>;
 pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
     runtime.params.int(&VERBOSE)?;
     let mut names: Vec<_> = BUILT_IN.iter().map(|component| component.name).collect();
-    let loaded = loadable::find(&runtime.params, "btl", &names)?;
+    let loaded = glass_runtime::loadable::find(&runtime.params, "btl", &names)?;
     names.extend(loaded.iter().map(|component| component.info().name));
     let open = |position: usize| match BUILT_IN.get(position) {
         Some(component) => (component.open)(runtime),
-        None => Ok(vec![loaded[position - BUILT_IN.len()].open_btl(runtime)?]),
+        None => Ok(vec![loadable::open_btl(&loaded[position - BUILT_IN.len()], runtime)?]),
     };
 
     // ANCHOR: open_btls

@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
+use glass_os::Doorbell;
 
-use crate::os::Doorbell;
 use crate::{Btl, Error, Fragment, Inbox, Limits, Parcel, Peer, Result, Sent, Sleep};
 
 /// A sender waits while this many fragments are queued for their receiver.

@@ -13,59 +13,40 @@
 //! [`Unruly`] wraps any of them to provoke races, and [`conformance`] has the checks that all of them
 //! pass. [`export_btl!`] makes yours loadable. `examples/fragment.rs` runs this layer alone.
 //!
-//! Beneath the BTLs lies what every layer needs, gathered in a [`Runtime`]: parameters ([`mca`]),
-//! the address exchange ([`Modex`]) and the stream of [`Event`]s. Three more folders serve only the
-//! library itself:
-//!
-//! | Folder | Has |
-//! |---|---|
-//! | `os/` | all that is particular to Linux or to one kind of processor |
-//! | `loadable/` | the C boundary at which components from outside meet the library |
-//! | `journal/` | the way by which events reach the launcher |
+//! Two crates lie beneath the BTLs, and serve every layer. `runtime/` has a rank's [`Runtime`]: its
+//! parameters ([`mca`]), the address exchange ([`Modex`]) and the stream of [`Event`]s. `os/` has the
+//! system calls.
 
 mod btl;
 mod component;
 pub mod conformance;
-mod error;
-mod event;
 mod inproc;
-#[doc(hidden)]
-pub mod journal;
 mod limits;
-#[doc(hidden)]
 pub mod loadable;
-pub mod mca;
-mod modex;
-#[doc(hidden)]
-pub mod os;
-mod runtime;
 mod self_btl;
 mod sm;
 mod tcp;
 mod unruly;
 
 pub use btl::{Btl, Fragment, Inbox, MAX_HEADER, Parcel, Payload, Sent};
-pub use component::open_btls;
-pub use error::{Error, Result};
-pub use event::{Event, Events};
+pub use component::{open_btls, report_btl};
+pub use glass_runtime::{
+    Card, Error, Event, Events, Modex, Peer, ProcessName, Result, Runtime, Seat, Sleep,
+};
 pub use inproc::InProcessBtl;
 pub use limits::Limits;
-pub use modex::{Card, Modex, Peer, Seat};
-pub use os::Sleep;
-pub use runtime::Runtime;
 pub use self_btl::SelfBtl;
 pub use sm::SmBtl;
-pub use tcp::TcpBtl;
+pub use tcp::{Caller, Line, Port, TcpBtl};
 pub use unruly::Unruly;
-#[doc(hidden)]
-pub use {
-    component::report_btl,
-    modex::{ProcessName, Program},
-    tcp::{Caller, Line, Port},
-};
+
+/// Parameters: a component declares each [`Param`](mca::Param) as a constant, and reads its value
+/// from the rank's [`Params`](mca::Params).
+pub mod mca {
+    pub use glass_runtime::mca::{Kind, Param, Params};
+}
 
 /// This layer's components and their parameters.
-#[doc(hidden)]
-pub fn components() -> Vec<mca::ComponentInfo> {
-    [mca::info(), modex::info()].into_iter().chain(component::info()).collect()
+pub fn components() -> Vec<glass_runtime::mca::ComponentInfo> {
+    glass_runtime::components().into_iter().chain(component::info()).collect()
 }

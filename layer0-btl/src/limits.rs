@@ -1,6 +1,6 @@
 //! What a transport can do, as data.
 
-use crate::mca::{Kind, Param};
+use glass_runtime::mca::{Kind, Param};
 
 /// No BTL can be told to carry more in one fragment.
 pub(crate) const MAX_PAYLOAD: usize = 16 << 20;

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use glass_runtime::mca::Param;
+
 use crate::component::Component;
 use crate::limits::eager_limit_param;
-use crate::mca::Param;
 use crate::{Btl, Fragment, Inbox, Limits, Parcel, Peer, Result, Runtime, Sent, Sleep};
 
 const EAGER_LIMIT: Param = eager_limit_param("btl_self_eager_limit", "32k");

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::{ptr, slice};
 
-use glass_btl::os;
+use glass_os as os;
 
 use crate::datatype::convertor;
 use crate::datatype::{Datatype, Scratch};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use glass_bml::Bml;
-use glass_btl::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 use glass_btl::{Error, Peer, Result, Runtime, open_btls};
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 
 use crate::{Cm, Ob1, Pml, Progress, cm, ob1, progress};
 

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glass_bml::Bml;
-use glass_btl::mca::Params;
 use glass_btl::{Btl, InProcessBtl, Result, Runtime, Seat, Unruly};
+use glass_runtime::mca::Params;
 
 use crate::{Cm, Ob1, Progress, SoftMtl};
 

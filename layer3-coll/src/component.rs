@@ -15,7 +15,7 @@ use std::borrow::Cow;
 use std::pin::Pin;
 use std::rc::Rc;
 
-use glass_btl::mca::Param;
+use glass_runtime::mca::Param;
 
 use crate::{Call, Choice, Communicator, Operation, Style, Team};
 

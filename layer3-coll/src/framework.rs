@@ -9,7 +9,7 @@ mod report;
 use std::rc::Rc;
 
 use glass_btl::Runtime;
-use glass_btl::mca::Selection;
+use glass_runtime::mca::Selection;
 
 pub(crate) use self::open::{SELECTION, info};
 use crate::{Call, Choice, Communicator, Component, Module, Operation, Style, Team, Work};

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use glass_btl::conformance;
 use glass_btl::mca::Params;
-use glass_btl::{conformance, loadable};
+use glass_runtime::loadable;
 use pretty_assertions::assert_eq;
 
 use crate::build::{Parts, TOTAL, assert_has, example, fixture};
@@ -30,7 +31,9 @@ fn told(parts: &Parts, settings: &[(&str, &str)]) -> String {
 fn is_a_good_btl(parts: &Parts, name: &str) {
     let params = Params::default().with("mca_base_component_path", parts.folder());
     let [btl] = &loadable::find_all(&params).unwrap()[..] else { panic!("one was built") };
-    let outcome = conformance::check(&|ranks| ranks.iter().map(|it| btl.open_btl(it)).collect());
+    let outcome = conformance::check(&|ranks| {
+        ranks.iter().map(|it| glass_btl::loadable::open_btl(btl, it)).collect()
+    });
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 
     let (limit, alone) = (format!("btl_{name}_eager_limit"), format!("{name},self"));

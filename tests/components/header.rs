@@ -7,6 +7,7 @@ use glass_btl::loadable::abi as btl;
 use glass_coll::Operation;
 use glass_coll::loadable::abi as coll;
 use glass_pml::loadable::abi as pml;
+use glass_runtime::loadable::abi as base;
 
 use crate::build::Parts;
 
@@ -24,15 +25,15 @@ macro_rules! layout {
 fn the_two_sides_agree() {
     let operation = |it: &Operation| (format!("GLASS_{}", it.name().to_uppercase()), *it as usize);
     let facts = [
-        vec![("GLASS_INTERFACE_VERSION".into(), btl::INTERFACE_VERSION as usize)],
+        vec![("GLASS_INTERFACE_VERSION".into(), base::INTERFACE_VERSION as usize)],
         vec![("GLASS_MAX_HEADER".into(), glass_btl::MAX_HEADER)],
         Operation::ALL.iter().map(operation).collect(),
-        layout!("bytes", btl::Bytes: start len),
-        layout!("param", btl::Param: name default_value help kind level min max choices),
-        layout!("component", btl::Component: framework name params param_count table data),
-        layout!("host", btl::Host: rank size job machine local_size is_crowded settings data number
+        layout!("bytes", base::Bytes: start len),
+        layout!("param", base::Param: name default_value help kind level min max choices),
+        layout!("component", base::Component: framework name params param_count table data),
+        layout!("host", base::Host: rank size job machine local_size is_crowded settings data number
             text put get is_local fail lost decline),
-        layout!("sleep", btl::Sleep: until_readable until_writable at_most),
+        layout!("sleep", base::Sleep: until_readable until_writable at_most),
         layout!("limits", btl::Limits: eager_limit max_send_size exclusivity latency bandwidth
             shared_memory),
         layout!("inbox", btl::Inbox: deliver destination deliver_in_place is_satisfied),

@@ -33,12 +33,12 @@ fn each_death_is_named(bench: &Bench, flags: &str, host: &str) {
 
 #[test]
 fn a_rank_dies_over_shared_memory() {
-    each_death_is_named(&Bench::new(), "-n 3", &glass_btl::os::host_name());
+    each_death_is_named(&Bench::new(), "-n 3", &glass_os::host_name());
 }
 
 #[test]
 fn a_rank_dies_over_tcp() {
-    each_death_is_named(&Bench::new(), "-n 3 --mca btl tcp,self", &glass_btl::os::host_name());
+    each_death_is_named(&Bench::new(), "-n 3 --mca btl tcp,self", &glass_os::host_name());
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use glass_runtime::mca::Params;
+
 use super::Open;
-use crate::mca::Params;
 use crate::{Btl, Fragment, Inbox, Limits, Parcel, Payload, Peer, Runtime, Seat, Sent, Sleep};
 
 const PATIENCE: Duration = Duration::from_secs(5);

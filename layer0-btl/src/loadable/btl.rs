@@ -3,8 +3,10 @@
 use std::ptr;
 use std::rc::Rc;
 
-use super::abi::{self, BtlTable, Bytes, State};
-use super::{Host, Loaded, lend_sleep};
+use glass_runtime::loadable::abi::{Bytes, OK, State};
+use glass_runtime::loadable::{Host, Loaded, lend_sleep};
+
+use super::abi::{self, BtlTable};
 use crate::limits::MAX_PAYLOAD;
 use crate::{
     Btl, Fragment, Inbox, Limits, MAX_HEADER, Payload, Peer, Result, Runtime, Sent, Sleep,
@@ -22,39 +24,36 @@ struct LoadedBtl {
     gathered: Vec<u8>,
 }
 
-impl Loaded {
-    /// Opens it as one rank's BTL.
-    pub fn open_btl(&self, runtime: &Rc<Runtime>) -> Result<Box<dyn Btl>> {
-        let (table, host) = (self.table::<BtlTable>()?, Host::new(self, runtime)?);
-        let (mut state, mut raw, mut address) =
-            (ptr::null_mut(), Default::default(), Bytes::of(&[]));
-        // SAFETY: the host lives until after `close`.
-        let code = unsafe { (table.open)(host.as_ptr(), &mut state, &mut raw, &mut address) };
-        host.check("open", code)?;
-        let abi::Limits { eager_limit, max_send_size, exclusivity, latency, bandwidth, .. } = raw;
-        let limits = Limits {
-            name: self.info().name,
-            exclusivity,
-            eager_limit,
-            max_send_size,
-            latency,
-            bandwidth,
-            shared_memory: raw.shared_memory,
-        };
-        // SAFETY: the header has the address still be good when `open` returns.
-        let address = unsafe { address.as_slice() }.to_vec();
-        let btl = LoadedBtl { host, table, state, limits, address, gathered: Vec::new() };
-        let mistake = if max_send_size == 0 || bandwidth == 0 {
-            "its limits must have a max_send_size and a bandwidth above 0"
-        } else if limits.max_payload() > MAX_PAYLOAD {
-            "its limits must not let a payload exceed 16 MiB"
-        } else if limits.shared_memory && table.wake.is_none() {
-            "its limits say shared_memory, so its table needs `wake`"
-        } else {
-            return Ok(Box::new(btl));
-        };
-        Err(btl.host.error(mistake))
-    }
+/// Opens a component as one rank's BTL.
+pub fn open_btl(loaded: &Loaded, runtime: &Rc<Runtime>) -> Result<Box<dyn Btl>> {
+    let (table, host) = (loaded.table::<BtlTable>()?, Host::new(loaded, runtime)?);
+    let (mut state, mut raw, mut address) = (ptr::null_mut(), Default::default(), Bytes::of(&[]));
+    // SAFETY: the host lives until after `close`.
+    let code = unsafe { (table.open)(host.as_ptr(), &mut state, &mut raw, &mut address) };
+    host.check("open", code)?;
+    let abi::Limits { eager_limit, max_send_size, exclusivity, latency, bandwidth, .. } = raw;
+    let limits = Limits {
+        name: loaded.info().name,
+        exclusivity,
+        eager_limit,
+        max_send_size,
+        latency,
+        bandwidth,
+        shared_memory: raw.shared_memory,
+    };
+    // SAFETY: the header has the address still be good when `open` returns.
+    let address = unsafe { address.as_slice() }.to_vec();
+    let btl = LoadedBtl { host, table, state, limits, address, gathered: Vec::new() };
+    let mistake = if max_send_size == 0 || bandwidth == 0 {
+        "its limits must have a max_send_size and a bandwidth above 0"
+    } else if limits.max_payload() > MAX_PAYLOAD {
+        "its limits must not let a payload exceed 16 MiB"
+    } else if limits.shared_memory && table.wake.is_none() {
+        "its limits say shared_memory, so its table needs `wake`"
+    } else {
+        return Ok(Box::new(btl));
+    };
+    Err(btl.host.error(mistake))
 }
 
 impl Btl for LoadedBtl {
@@ -77,7 +76,7 @@ impl Btl for LoadedBtl {
     }
 
     fn send(&mut self, to: Peer, Fragment { tag, header, payload }: Fragment) -> Result<Sent> {
-        self.host.check("reach", abi::OK)?;
+        self.host.check("reach", OK)?;
         let payload = match payload {
             Payload::Bytes(bytes) => bytes,
             Payload::Scattered(len, gather) => {
@@ -101,10 +100,10 @@ impl Btl for LoadedBtl {
     }
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        let mut door = Door { host: &self.host, inbox };
-        let library_data = ptr::from_mut(&mut door).cast();
+        let mut checked = CheckedInbox { host: &self.host, inbox };
+        let library_data = ptr::from_mut(&mut checked).cast();
         let raw = abi::Inbox { deliver, destination, deliver_in_place, is_satisfied, library_data };
-        // SAFETY: the invariant; the door outlives the call.
+        // SAFETY: the invariant; the inbox outlives the call.
         let code = unsafe { (self.table.progress)(self.state, &raw) };
         Ok(self.host.check("progress", code)? > 0)
     }
@@ -136,7 +135,7 @@ impl Btl for LoadedBtl {
 
     fn wake(&mut self, peer: Peer) -> Result<()> {
         // SAFETY: the invariant.
-        let code = self.table.wake.map_or(abi::OK, |wake| unsafe { wake(self.state, peer.0) });
+        let code = self.table.wake.map_or(OK, |wake| unsafe { wake(self.state, peer.0) });
         self.host.check("wake", code).map(drop)
     }
 }
@@ -149,7 +148,7 @@ impl Drop for LoadedBtl {
 }
 
 /// The way into the real inbox. It keeps out what no rank can have sent.
-struct Door<'a> {
+struct CheckedInbox<'a> {
     host: &'a Host,
     inbox: &'a mut dyn Inbox,
 }
@@ -163,16 +162,16 @@ unsafe fn admit<'a>(
     header: Bytes,
 ) -> Option<(&'a mut dyn Inbox, &'a [u8])> {
     // SAFETY: the caller's promise.
-    let door = unsafe { &mut *raw.library_data.cast::<Door>() };
-    if !door.host.is_of_this_job(Peer(from)) || header.len > MAX_HEADER {
-        door.host.complain(&format!(
+    let checked = unsafe { &mut *raw.library_data.cast::<CheckedInbox>() };
+    if !checked.host.is_of_this_job(Peer(from)) || header.len > MAX_HEADER {
+        checked.host.complain(&format!(
             "it delivered a fragment that nobody sent: from rank {from}, with a header of {} bytes",
             header.len
         ));
         return None;
     }
     // SAFETY: the caller's promise.
-    Some((door.inbox, unsafe { header.as_slice() }))
+    Some((checked.inbox, unsafe { header.as_slice() }))
 }
 
 unsafe extern "C" fn deliver(raw: &abi::Inbox, from: u32, tag: u8, header: Bytes, payload: Bytes) {
@@ -212,5 +211,5 @@ unsafe extern "C" fn deliver_in_place(
 
 unsafe extern "C" fn is_satisfied(raw: &abi::Inbox) -> bool {
     // SAFETY: see `admit`.
-    unsafe { &*raw.library_data.cast::<Door>() }.inbox.is_satisfied()
+    unsafe { &*raw.library_data.cast::<CheckedInbox>() }.inbox.is_satisfied()
 }

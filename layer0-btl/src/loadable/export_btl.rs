@@ -3,9 +3,11 @@
 use std::ffi::c_int;
 use std::slice;
 
-use super::abi::{self, BtlTable, Bytes, State};
-use super::{Guest, Open};
-use crate::mca::Param;
+use glass_runtime::loadable::abi::{self as base, Bytes, FAILED, OK, State};
+use glass_runtime::loadable::{Guest, Open, describe};
+use glass_runtime::mca::Param;
+
+use super::abi::{self, BtlTable};
 use crate::{Btl, Fragment, Inbox, Limits, Payload, Peer, Sent};
 
 /// Makes a `cdylib` a loadable BTL. Give it the component's name, its parameters, and the function
@@ -19,15 +21,17 @@ use crate::{Btl, Fragment, Inbox, Limits, Payload, Peer, Sent};
 #[macro_export]
 macro_rules! export_btl {
     ($name:expr, $params:expr, $open:expr $(,)?) => {
-        $crate::export_description!($crate::loadable::describe_btl($name, $params, |runtime| {
-            ($open)(runtime).map(|btl| ::std::boxed::Box::new(btl) as _)
-        }));
+        $crate::loadable::export_description!($crate::loadable::describe_btl(
+            $name,
+            $params,
+            |runtime| { ($open)(runtime).map(|btl| ::std::boxed::Box::new(btl) as _) }
+        ));
     };
 }
 
 /// What [`export_btl!`] exports.
-pub fn describe_btl(name: &str, params: &[Param], open: Open<Box<dyn Btl>>) -> abi::Component {
-    super::describe(name, params, &TABLE, open)
+pub fn describe_btl(name: &str, params: &[Param], open: Open<Box<dyn Btl>>) -> base::Component {
+    describe(name, params, &TABLE, open)
 }
 
 static TABLE: BtlTable = BtlTable {
@@ -59,7 +63,7 @@ unsafe fn exported<'a>(state: State) -> (Guest, &'a mut dyn Btl) {
 }
 
 unsafe extern "C" fn open(
-    host: *const abi::Host,
+    host: *const base::Host,
     state: &mut State,
     raw: &mut abi::Limits,
     published: &mut Bytes,
@@ -67,9 +71,9 @@ unsafe extern "C" fn open(
     // SAFETY: the host outlives the BTL.
     let guest = unsafe { Guest::new(host) };
     // SAFETY: this table is described only by `describe_btl`, with this type.
-    let Some(btl) = (unsafe { guest.open::<Box<dyn Btl>>() }) else { return abi::FAILED };
-    let Some(limits) = guest.guard("limits", || Ok(btl.limits())) else { return abi::FAILED };
-    let Some(address) = guest.guard("address", || Ok(btl.address())) else { return abi::FAILED };
+    let Some(btl) = (unsafe { guest.open::<Box<dyn Btl>>() }) else { return FAILED };
+    let Some(limits) = guest.guard("limits", || Ok(btl.limits())) else { return FAILED };
+    let Some(address) = guest.guard("address", || Ok(btl.address())) else { return FAILED };
     let Limits { eager_limit, max_send_size, exclusivity, latency, bandwidth, .. } = limits;
     let shared_memory = limits.shared_memory;
     *raw =
@@ -77,7 +81,7 @@ unsafe extern "C" fn open(
     let exported = Box::new(Exported { guest, btl, address });
     *published = Bytes::of(&exported.address);
     *state = Box::into_raw(exported).cast();
-    abi::OK
+    OK
 }
 
 unsafe extern "C" fn close(state: State) {
@@ -111,7 +115,7 @@ unsafe extern "C" fn progress(state: State, inbox: &abi::Inbox) -> c_int {
     guest.code("progress", || btl.progress(&mut HostInbox(inbox)).map(c_int::from))
 }
 
-unsafe extern "C" fn arm(state: State, sleep: &abi::Sleep) -> c_int {
+unsafe extern "C" fn arm(state: State, sleep: &base::Sleep) -> c_int {
     // SAFETY: see `exported`.
     let (guest, btl) = unsafe { exported(state) };
     guest.arm(sleep, |sleep| btl.arm(sleep))
@@ -138,7 +142,7 @@ unsafe extern "C" fn get(state: State, from: u32, address: u64, into: *mut u8, l
 unsafe extern "C" fn wake(state: State, peer: u32) -> c_int {
     // SAFETY: see `exported`.
     let (guest, btl) = unsafe { exported(state) };
-    guest.code("wake", || btl.wake(Peer(peer)).map(|()| abi::OK))
+    guest.code("wake", || btl.wake(Peer(peer)).map(|()| OK))
 }
 
 /// The inbox of a `progress` that is under way.

@@ -10,9 +10,10 @@ use std::os::fd::AsRawFd;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
+use glass_os::{Doorbell, RegionKey, SharedRegion, SplitFence};
+
 use super::Address;
 use super::ring::{Introduction, Reader, Ring, Writer};
-use crate::os::{Doorbell, RegionKey, SharedRegion, SplitFence};
 use crate::{ProcessName, Sleep};
 
 /// Rings start at multiples of this, which no page size exceeds.

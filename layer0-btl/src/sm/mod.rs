@@ -15,6 +15,7 @@ use std::os::fd::AsRawFd;
 use std::rc::Rc;
 use std::sync::atomic::{Ordering, fence};
 
+use glass_os::{self as os, RegionKey, SplitFence};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use self::mailbox::{Mailbox, Neighbour};
@@ -23,7 +24,6 @@ use self::params::Settings;
 use self::ring::{Damaged, Reader, Writer};
 use self::shuttles::Shuttles;
 use self::unread::Unread;
-use crate::os::{self, RegionKey, SplitFence};
 use crate::{
     Btl, Error, Event, Fragment, Inbox, Limits, MAX_HEADER, Peer, Result, Runtime, Sent, Sleep,
 };

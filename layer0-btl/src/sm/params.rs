@@ -1,11 +1,13 @@
 //! The `sm` BTL's parameters, and the sizes that follow from them.
 
+use glass_os as os;
+use glass_runtime::mca::{Kind, Param, Source};
+
 use super::SmBtl;
 use super::ring::Ring;
 use crate::component::Component;
 use crate::limits::{MAX_PAYLOAD, eager_limit_param};
-use crate::mca::{Kind, Param, Source};
-use crate::{Limits, Result, Runtime, os};
+use crate::{Limits, Result, Runtime};
 
 const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
 /// Each step of a rendezvous would wait for a turn on a core, which takes longer than such a copy.

@@ -20,11 +20,12 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 #[cfg(not(test))]
 use std::sync::atomic::{AtomicU64, fence};
 
+use glass_os::{self as os, Copier, SharedRegion};
+
 #[cfg(test)]
 use self::model::{AtomicU64, fence};
 use super::Address;
 use super::shuttles::{self, Berths, Shuttles};
-use crate::os::{self, Copier, SharedRegion};
 use crate::{Fragment, MAX_HEADER, Payload, ProcessName};
 
 const SLOTS: u64 = 256;

@@ -5,8 +5,9 @@
 
 use std::collections::VecDeque;
 
+use glass_os as os;
+
 use super::ring::Written;
-use crate::os;
 
 /// Shorter payloads have been read before much of them could be moved.
 const LONG: usize = 16 << 10;

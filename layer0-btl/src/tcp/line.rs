@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsRawFd, RawFd};
 
+use glass_os as os;
 use socket2::Socket;
 
 use super::writer::is_passing;
-use crate::{Sleep, os};
+use crate::Sleep;
 
 /// Starts each message, before its length. The digit is the version.
 const MARK: &[u8; 8] = b"glass-1\n";

@@ -31,6 +31,7 @@ use std::os::fd::AsRawFd;
 use std::rc::Rc;
 use std::time::Duration;
 
+use glass_os::{self as os, Poller};
 use slab::Slab;
 use socket2::Socket;
 
@@ -44,7 +45,6 @@ use self::reader::Reader;
 use self::silence::Vigil;
 use self::wire::{Prefix, Secret};
 use self::writer::{Writer, is_passing};
-use crate::os::{self, Poller};
 use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
 /// After so many looks within one tick of the clock, the next will come soon too.

@@ -4,12 +4,12 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::AsRawFd;
 
+use glass_runtime::mca::Params;
 use if_addrs::{IfAddr, Interface};
 use ipnet::IpNet;
 use socket2::{Domain, Socket, Type};
 
 use super::params::{IF_EXCLUDE, IF_INCLUDE, OTHER_HOSTS, PORT_MIN, PORT_RANGE};
-use crate::mca::Params;
 use crate::{Error, Result, Runtime, Sleep};
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);

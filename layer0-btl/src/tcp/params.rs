@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use glass_runtime::mca::{Kind, Param, Params};
+
 use super::TcpBtl;
 use crate::component::Component;
 use crate::limits::{MAX_PAYLOAD, eager_limit_param};
-use crate::mca::{Kind, Param, Params};
 use crate::{Btl, Limits, Result, Runtime};
 
 const EAGER_LIMIT: Param = eager_limit_param("btl_tcp_eager_limit", "128k");

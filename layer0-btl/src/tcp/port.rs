@@ -7,6 +7,7 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::time::Duration;
 
+use glass_os as os;
 use socket2::Socket;
 
 use super::answer::MOST_STRANGERS;
@@ -15,7 +16,7 @@ use super::line::Line;
 use super::network::{Network, allowed_interfaces};
 use super::params::{ACCEPT_TIMEOUT, CONNECT_TIMEOUT};
 use super::wire::{Secret, is_same_secret};
-use crate::{Result, Runtime, Sleep, os};
+use crate::{Result, Runtime, Sleep};
 
 const SCHEME: &str = "glass1";
 /// More would not fit in `MPI_MAX_PORT_NAME`, once it is published.

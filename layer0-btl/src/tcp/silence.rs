@@ -8,11 +8,12 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use glass_os as os;
 use socket2::{Socket, TcpKeepalive};
 
 use super::TcpBtl;
 use super::params::PEER_TIMEOUT;
-use crate::{Error, Result, Sleep, os};
+use crate::{Error, Result, Sleep};
 
 /// Linux's most, so that the verdict is ours.
 const MOST_PROBES: u32 = 127;

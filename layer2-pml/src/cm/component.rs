@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use glass_btl::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 use glass_btl::{Error, Result, Runtime};
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 
 use super::{Mtl, SoftMtl, soft};
 use crate::loadable;
@@ -20,7 +20,7 @@ const VERBOSE: Param =
 
 /// The first MTL that is allowed and can run here, with its name.
 pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn Mtl>)> {
-    let loaded = glass_btl::loadable::find(&runtime.params, "mtl", &["soft"])?;
+    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
     let names: Vec<_> = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
     let open = |position: usize| match loaded.get(position) {
         Some(component) => loadable::open_mtl(component, runtime),

@@ -4,7 +4,7 @@
 
 use std::ptr;
 
-use glass_btl::os;
+use glass_os as os;
 
 use super::Datatype;
 use super::layout::Visitor;

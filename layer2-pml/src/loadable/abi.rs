@@ -3,7 +3,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use glass_btl::loadable::abi::{Bytes, Host, Sleep, State, Table};
+use glass_runtime::loadable::abi::{Bytes, Host, Sleep, State, Table};
 
 use crate::{Buffer, Mode};
 

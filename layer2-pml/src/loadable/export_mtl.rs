@@ -2,10 +2,10 @@
 
 use std::ffi::c_int;
 
-use glass_btl::loadable::abi::{Bytes, Component, FAILED, Host, OK, Sleep, State};
-use glass_btl::loadable::{Guest, Open, describe};
-use glass_btl::mca::Param;
 use glass_btl::{Peer, Result};
+use glass_runtime::loadable::abi::{Bytes, Component, FAILED, Host, OK, Sleep, State};
+use glass_runtime::loadable::{Guest, Open, describe};
+use glass_runtime::mca::Param;
 
 use super::abi::{self, MtlTable};
 use crate::{Buffer, Mtl, Status, Ticket};
@@ -19,7 +19,7 @@ use crate::{Buffer, Mtl, Status, Ticket};
 #[macro_export]
 macro_rules! export_mtl {
     ($name:expr, $params:expr, $open:expr $(,)?) => {
-        ::glass_btl::export_description!($crate::loadable::describe_mtl(
+        ::glass_btl::loadable::export_description!($crate::loadable::describe_mtl(
             $name,
             $params,
             |runtime| { ($open)(runtime).map(|mtl| ::std::boxed::Box::new(mtl) as _) }

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::ptr;
 use std::rc::Rc;
 
-use glass_btl::loadable::abi::Bytes;
 use glass_btl::{Peer, Result, Sleep};
+use glass_runtime::loadable::abi::Bytes;
 
 use super::{Staged, abi};
 use crate::{

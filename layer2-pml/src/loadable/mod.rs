@@ -1,4 +1,4 @@
-//! This layer at the boundary that [`glass_btl::loadable`] describes: MTLs from outside, and the PML
+//! This layer at the boundary that [`glass_runtime::loadable`] describes: MTLs from outside, and the PML
 //! as it is lent to `coll` components from outside.
 //!
 //! An author in Rust needs only [`export_mtl!`](crate::export_mtl).

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ptr;
 use std::rc::Rc;
 
-use glass_btl::loadable::abi::State;
-use glass_btl::loadable::{Host, Loaded, lend_sleep};
 use glass_btl::{Peer, Result, Runtime, Sleep};
+use glass_runtime::loadable::abi::State;
+use glass_runtime::loadable::{Host, Loaded, lend_sleep};
 
 use super::Staged;
 use super::abi::{self, MtlTable};

@@ -1,6 +1,6 @@
 //! Only contiguous bytes cross the boundary, so a buffer with gaps crosses as a packed copy.
 
-use glass_btl::loadable::abi::Bytes;
+use glass_runtime::loadable::abi::Bytes;
 
 use super::abi;
 use crate::{Buffer, Status};

@@ -7,8 +7,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use glass_btl::mca::{Kind, Param};
 use glass_btl::{Peer, Result, Runtime};
+use glass_runtime::mca::{Kind, Param};
 
 use super::head_start::HeadStarts;
 use super::header::Offer;

@@ -5,7 +5,8 @@
 use std::time::Instant;
 
 use glass_bml::Bml;
-use glass_btl::{Event, Fragment, Peer, Result, Sent, os};
+use glass_btl::{Event, Fragment, Peer, Result, Sent};
+use glass_os as os;
 use zerocopy::IntoBytes;
 
 use super::header::*;

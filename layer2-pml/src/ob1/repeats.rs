@@ -6,7 +6,7 @@
 
 use std::time::{Duration, Instant};
 
-use glass_btl::os;
+use glass_os as os;
 
 use super::header::Offer;
 

@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use std::os::fd::AsRawFd;
 use std::sync::Arc;
 
-use glass_btl::os::Doorbell;
 use glass_btl::{Error, Result, Sleep};
+use glass_os::Doorbell;
 use parking_lot::lock_api::RawMutex as _;
 use parking_lot::{Mutex, RawMutex};
 

@@ -13,7 +13,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::Instant;
 
-use glass_btl::{Error, Event, Result, Runtime, Sleep, os};
+use glass_btl::{Error, Event, Result, Runtime, Sleep};
+use glass_os as os;
 
 pub use self::lock::{RankGuard, RankLock};
 pub(crate) use self::patience::PARAMS;

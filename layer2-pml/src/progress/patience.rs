@@ -6,8 +6,9 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use glass_btl::mca::{Kind, Param};
-use glass_btl::{Result, Runtime, os};
+use glass_btl::{Result, Runtime};
+use glass_os as os;
+use glass_runtime::mca::{Kind, Param};
 
 const SLEEP_AFTER: Param = Param {
     name: "pml_base_sleep_after",

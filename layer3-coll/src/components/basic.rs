@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
+use glass_runtime::mca::{Param, Params};
 
 use crate::algorithms::{self, Algorithm};
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style, Team, Work};

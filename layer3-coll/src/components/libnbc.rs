@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
+use glass_runtime::mca::{Param, Params};
 
 use super::basic;
 use super::tuned::{Tuned, TunedModule};

@@ -10,8 +10,8 @@ pub(crate) mod tuned;
 
 use std::rc::Rc;
 
-use glass_btl::mca::{ComponentInfo, Kind, Param};
 use glass_btl::{Result, Runtime};
+use glass_runtime::mca::{ComponentInfo, Kind, Param};
 
 use crate::{Communicator, Component};
 

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use glass_btl::mca::{Kind, Param, Params, Source};
 use glass_btl::{Error, Peer, Result, Runtime};
+use glass_runtime::mca::{Kind, Param, Params, Source};
 
 use super::SELECTION;
 use crate::Component;

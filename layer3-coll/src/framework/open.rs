@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use glass_btl::mca::{ComponentInfo, Kind, Param, Selection};
 use glass_btl::{Result, Runtime};
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection};
 
 use super::report::{REPORT_CALLS_FROM, VERBOSE, report_calls};
 use super::{Framework, agreement};

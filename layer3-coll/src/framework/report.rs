@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use glass_btl::mca::{Param, verbose_param};
 use glass_btl::{Event, Runtime};
+use glass_runtime::mca::{Param, verbose_param};
 
 use crate::{Communicator, Component, Framework, Offer, Operation};
 

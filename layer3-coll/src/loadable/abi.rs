@@ -3,8 +3,8 @@
 
 use std::ffi::{c_char, c_int};
 
-use glass_btl::loadable::abi::{Host, Sleep, State, Table};
 use glass_pml::loadable::abi::{Envelope, Pml};
+use glass_runtime::loadable::abi::{Host, Sleep, State, Table};
 
 pub(super) const ROOT_IS_ME: i32 = -1;
 pub(super) const ROOT_IS_ANOTHER: i32 = -2;

@@ -6,11 +6,11 @@ use std::ptr;
 use std::rc::Rc;
 use std::time::Duration;
 
-use glass_btl::loadable::abi::{State, text};
-use glass_btl::loadable::{self, Host, Loaded, lend_sleep};
-use glass_btl::mca::Param;
 use glass_btl::{Error, Result, Runtime, Sleep};
 use glass_pml::loadable::LentPml;
+use glass_runtime::loadable::abi::{State, text};
+use glass_runtime::loadable::{self, Host, Loaded, lend_sleep};
+use glass_runtime::mca::Param;
 
 use super::abi::{self, CollTable};
 use super::flat_call::FlatCall;

@@ -9,12 +9,12 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use glass_btl::loadable::abi::{self as base, FAILED, Host, OK, State, list};
-use glass_btl::loadable::{Guest, Open, PATH, c_string, describe};
-use glass_btl::mca::Param;
 use glass_btl::{Error, Peer, Result};
 use glass_pml::Progress;
 use glass_pml::loadable::borrow_pml;
+use glass_runtime::loadable::abi::{self as base, FAILED, Host, OK, State, list};
+use glass_runtime::loadable::{Guest, Open, PATH, c_string, describe};
+use glass_runtime::mca::Param;
 
 use super::abi::{self, CollTable};
 use super::flat_call::revive;
@@ -28,7 +28,7 @@ use crate::{
 #[macro_export]
 macro_rules! export_coll {
     ($name:expr, $params:expr, $open:expr $(,)?) => {
-        ::glass_btl::export_description!($crate::loadable::describe_coll(
+        ::glass_btl::loadable::export_description!($crate::loadable::describe_coll(
             $name,
             $params,
             |runtime| { ($open)(runtime).map(|component| ::std::rc::Rc::new(component) as _) }

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::{ptr, slice};
 
-use glass_btl::loadable::abi::list;
 use glass_pml::Buffer;
 use glass_pml::loadable::Staged;
 use glass_pml::loadable::abi::Envelope;
+use glass_runtime::loadable::abi::list;
 
 use super::abi::{self, Block};
 use crate::{Call, Communicator, Failure, Operands, Operation, Reduction, Root, Style};

@@ -1,4 +1,4 @@
-//! This layer at the boundary that [`glass_btl::loadable`] describes: `coll` components from outside.
+//! This layer at the boundary that [`glass_runtime::loadable`] describes: `coll` components from outside.
 //!
 //! A future cannot cross into C, so a run is three functions there: `start`, `poll` and `free`. An
 //! author in Rust needs only [`export_coll!`](crate::export_coll).

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use glass_btl::mca::Params;
 use glass_btl::{Event, Result, Runtime, Seat};
 use glass_pml::{Buffer, Progress};
+use glass_runtime::mca::Params;
 
 use super::network::Network;
 use super::port::{Fabric, Port};

@@ -25,7 +25,7 @@ mod verdicts;
 
 use std::time::Instant;
 
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 
 use self::cluster::Cluster;
 pub use self::question::{Costs, Link, Question, Refusal};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 
 use crate::components::tuned::Tuned;
 use crate::{Algorithm, Failure, Operation, catalogue};

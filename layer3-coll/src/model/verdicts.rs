@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glass_btl::Event;
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 
 use super::cluster::lone_runtime;
 use super::{Question, Refusal};

@@ -5,7 +5,7 @@
 use std::mem::MaybeUninit;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use glass_btl::os;
+use glass_os as os;
 
 /// What an operator does to one pair of elements. `T` is a number or a packed pair of them, so
 /// any bytes are a valid `T`.

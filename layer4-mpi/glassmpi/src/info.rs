@@ -3,8 +3,8 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, ensure};
-use glass_btl::loadable;
-use glass_btl::mca::{ComponentInfo, Kind, Param, Params};
+use glass_runtime::loadable;
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Params};
 
 use crate::tree::{SONAME, Tree};
 use crate::{VERSION, parameters};

@@ -1,8 +1,8 @@
 //! Every component's parameters in one list, and the check of the user's settings against it.
 
 use anyhow::Result;
-use glass_btl::loadable;
-use glass_btl::mca::{self, ComponentInfo, Params, Selection, Source};
+use glass_runtime::loadable;
+use glass_runtime::mca::{self, ComponentInfo, Params, Selection, Source};
 
 use crate::launch;
 

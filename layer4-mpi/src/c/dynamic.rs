@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use glass_btl::Program;
+use glass_runtime::Program;
 
 use crate::c::constructors::cleared;
 use crate::c::prelude::*;

@@ -39,7 +39,7 @@ pub unsafe extern "C" fn MPI_Get_processor_name(
             let modex = &rank.progress.runtime().modex;
             modex.host_name_of(modex.me())
         }
-        None => glass_btl::os::host_name(),
+        None => glass_os::host_name(),
     };
     resultlen.set("resultlen", name.set_text("name", host, MPI_MAX_PROCESSOR_NAME)?)?;
     Ok(())

@@ -1,6 +1,6 @@
 //! Starting and ending.
 
-use glass_btl::os;
+use glass_os as os;
 
 use crate::base::error;
 use crate::c::prelude::*;

@@ -78,7 +78,7 @@ impl Process {
             }
         }
         set("maxprocs", env::var_os("PMI_SIZE").unwrap_or("1".into()).as_bytes());
-        set("host", glass_btl::os::host_name().as_bytes());
+        set("host", glass_os::host_name().as_bytes());
         set("arch", env::consts::ARCH.as_bytes());
         if let Ok(folder) = env::current_dir() {
             set("wdir", folder.as_os_str().as_bytes());

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use glass_btl::os;
+use glass_os as os;
 
 use crate::abi::*;
 use crate::base::error::{self, ErrorHandler, Result, require};

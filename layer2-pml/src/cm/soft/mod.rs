@@ -9,8 +9,8 @@ mod matcher;
 use std::rc::Rc;
 
 use glass_bml::Bml;
-use glass_btl::mca::{Kind, Param};
 use glass_btl::{Peer, Result, Runtime, Sleep, open_btls};
+use glass_runtime::mca::{Kind, Param};
 
 use self::matcher::Matcher;
 use super::{Mtl, Ticket};

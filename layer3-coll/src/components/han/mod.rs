@@ -10,7 +10,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
+use glass_runtime::mca::{Param, Params};
 
 use self::layout::Layout;
 use crate::{Algorithm, Call, Choice, Communicator, Component, Module, Offer};

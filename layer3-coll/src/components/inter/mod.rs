@@ -8,7 +8,7 @@ mod leaders;
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
+use glass_runtime::mca::{Param, Params};
 
 use crate::{Algorithm, Call, Choice, Collectives, Communicator, Component, Module, Offer};
 use crate::{Operation, Style, Team, Work};

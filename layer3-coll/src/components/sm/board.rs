@@ -16,7 +16,7 @@ use std::cell::{Cell, OnceCell};
 use std::hint;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use glass_btl::os;
+use glass_os as os;
 use glass_pml::Buffer;
 
 use super::memory::{Desk, Mapping, NOTE_CAPACITY, NOTES, Note, copy_with, take_abreast, written};

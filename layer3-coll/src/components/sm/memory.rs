@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use glass_btl::os::{self, RegionKey, SharedRegion};
+use glass_os::{self as os, RegionKey, SharedRegion};
 use glass_pml::Buffer;
 
 /// How many rounds a rank may run ahead of the slowest, with data that fits in a note.

@@ -18,8 +18,8 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
 use glass_pml::Buffer;
+use glass_runtime::mca::{Param, Params};
 
 use self::board::{Board, Label};
 use self::memory::NOTE_CAPACITY;

@@ -1,7 +1,7 @@
 //! The component's parameters.
 
 use glass_btl::Result;
-use glass_btl::mca::{Kind, Param, Params};
+use glass_runtime::mca::{Kind, Param, Params};
 
 const fn tuning(
     name: &'static str,

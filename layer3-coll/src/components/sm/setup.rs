@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use glass_btl::os::RegionKey;
+use glass_os::RegionKey;
 use glass_pml::{Buffer, Primitive};
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 

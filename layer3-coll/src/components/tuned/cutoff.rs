@@ -8,7 +8,7 @@
 //! - A *judgement*, ours or MPICH 5.1's: the reason is one that the model cannot see, and is named.
 
 use glass_btl::Result;
-use glass_btl::mca::{Kind, Param, Params};
+use glass_runtime::mca::{Kind, Param, Params};
 
 use super::fixed::Cutoffs;
 use crate::Comparison;

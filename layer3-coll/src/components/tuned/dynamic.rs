@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use glass_btl::Result;
-use glass_btl::mca::{Kind, Param, Params};
+use glass_runtime::mca::{Kind, Param, Params};
 
 use super::rules::{Rules, Spread};
 use crate::algorithms::catalogue;

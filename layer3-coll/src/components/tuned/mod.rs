@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use glass_btl::Result;
-use glass_btl::mca::{Param, Params};
+use glass_runtime::mca::{Param, Params};
 
 use self::dynamic::Dynamic;
 use self::fixed::Cutoffs;

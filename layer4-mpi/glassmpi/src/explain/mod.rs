@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use glass_btl::mca::Kind;
 use glass_coll::model::{self, Costs, Link, Question};
 use glass_coll::{Algorithm, Operation, catalogue};
+use glass_runtime::mca::Kind;
 
 use crate::parameters;
 

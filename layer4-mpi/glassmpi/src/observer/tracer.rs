@@ -10,8 +10,8 @@ use std::time::SystemTime;
 use std::{io, mem};
 
 use anyhow::{Context, Result};
-use glass_btl::journal::Stamp;
 use glass_btl::{Event, Peer};
+use glass_runtime::journal::Stamp;
 use serde_json::json;
 
 use super::sentence::{Layer, Load, is_collective, sentence};

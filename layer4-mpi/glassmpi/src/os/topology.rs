@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::thread;
 
-use glass_btl::os::Hardware;
+use glass_os::Hardware;
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};

@@ -9,11 +9,11 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use glass_btl::mca::Params;
 use glass_btl::{Modex, Runtime, Seat};
 use glass_coll::{Algorithm, Call, Collectives, Communicator, Framework, Operands, Operation};
 use glass_coll::{Operator, Style};
 use glass_pml::Buffer;
+use glass_runtime::mca::Params;
 
 use super::calls::{ELEMENT, Memory, Prepared, of_doubles};
 use super::timings::{Timing, median};

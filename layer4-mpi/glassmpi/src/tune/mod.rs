@@ -20,8 +20,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, Parser};
-use glass_btl::mca::Kind;
 use glass_coll::{Operation, catalogue};
+use glass_runtime::mca::Kind;
 use nix::sys::signal::SigSet;
 
 pub use self::contest::take_part;

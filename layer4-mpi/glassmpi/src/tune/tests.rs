@@ -1,8 +1,8 @@
 //! From made-up timings to rules, and from those to the library's choices.
 
-use glass_btl::mca::Params;
 use glass_coll::model::{Question, explain};
 use glass_coll::{Basis, Choice, Operation};
+use glass_runtime::mca::Params;
 use pretty_assertions::assert_eq;
 
 use super::calls::Memory;

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use glass_btl::os::Hardware;
+use glass_os::Hardware;
 
 use super::{Communicator, context};
 use crate::abi::*;

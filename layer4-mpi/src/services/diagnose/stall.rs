@@ -8,8 +8,9 @@ use std::fs;
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
-use glass_btl::{Sleep, loadable};
+use glass_btl::Sleep;
 use glass_pml::{Backlog, Stall, Traffic};
+use glass_runtime::loadable;
 
 use super::wire::{Question, Statement, TOPIC};
 use super::{crash, needs, tell};

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use glass_btl::mca::{ComponentInfo, Kind, Param};
+use glass_runtime::mca::{ComponentInfo, Kind, Param};
 use serde::{Deserialize, Serialize};
 
 /// The first byte of these messages. Choose another whenever a type in this file changes.

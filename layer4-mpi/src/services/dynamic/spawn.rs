@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use glass_btl::{Port, Program};
+use glass_btl::Port;
+use glass_runtime::Program;
 
 use super::SocketLine;
 use crate::abi::*;

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
-use glass_btl::os::{RegionKey, SharedRegion};
+use glass_os::{RegionKey, SharedRegion};
 use glass_pml::{Buffer, Request};
 use zerocopy::{FromZeros, IntoBytes};
 

@@ -1,7 +1,7 @@
 //! What there is to ask about. Indices and descriptions never change once a tool has seen them.
 
-use glass_btl::loadable;
-use glass_btl::mca::{Kind, Param, Params};
+use glass_runtime::loadable;
+use glass_runtime::mca::{Kind, Param, Params};
 
 use super::events::EVENT_TYPES;
 use super::performance::VARIABLES;

@@ -1,6 +1,6 @@
 //! Control variables. Each is a parameter, and components read those once, as MPI starts.
 
-use glass_btl::mca::{Kind, Param, Params, Source};
+use glass_runtime::mca::{Kind, Param, Params, Source};
 
 use super::{Outcome, Refusal, ToolCall};
 use crate::abi::*;

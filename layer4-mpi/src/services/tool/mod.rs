@@ -17,8 +17,8 @@ use std::num::NonZero;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use glass_btl::mca::Params;
 use glass_btl::{Events, Modex, Runtime};
+use glass_runtime::mca::Params;
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use self::catalogue::Catalogue;

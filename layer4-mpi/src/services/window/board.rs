@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::{hint, slice};
 
-use glass_btl::os::{self, SharedRegion};
+use glass_os::{self as os, SharedRegion};
 
 use crate::base::error::Result;
 use crate::objects::communicator::Communicator;

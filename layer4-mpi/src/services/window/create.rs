@@ -5,7 +5,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use glass_btl::Event;
-use glass_btl::os::{RegionKey, SharedRegion};
+use glass_os::{RegionKey, SharedRegion};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::board::Board;

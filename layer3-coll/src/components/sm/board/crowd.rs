@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::fence;
 use std::time::{Duration, Instant};
 
-use glass_btl::os;
+use glass_os as os;
 
 use super::super::memory::Desk;
 use super::Round;

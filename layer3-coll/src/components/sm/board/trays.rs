@@ -3,7 +3,7 @@
 //! Each pair of ranks has two, and swaps them after every round that uses them. So a rank writes
 //! where it last read, which is in its own cache, and where the other has no business any more.
 
-use glass_btl::os;
+use glass_os as os;
 use glass_pml::Buffer;
 
 use super::super::memory::{copy_with, written};

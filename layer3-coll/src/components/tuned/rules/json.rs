@@ -9,7 +9,7 @@
 
 use std::ops::RangeInclusive;
 
-use glass_btl::mca::nearest;
+use glass_runtime::mca::nearest;
 use jsonc_parser::ast::{ObjectProp, Value};
 use jsonc_parser::common::Ranged;
 

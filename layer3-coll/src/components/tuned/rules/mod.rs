@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use glass_btl::mca::{Kind, read_text};
 use glass_btl::{Error, Result};
+use glass_runtime::mca::{Kind, read_text};
 
 use crate::algorithms::catalogue;
 use crate::{Algorithm, Basis, Call, Choice, Communicator, Operation};

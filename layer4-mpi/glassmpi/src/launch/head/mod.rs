@@ -23,7 +23,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 use nix::sys::signal::Signal;
 
 use self::diagnosis::Diagnosis;

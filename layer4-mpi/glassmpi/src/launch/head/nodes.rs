@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::{iter, mem};
 
 use anyhow::Result;
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 
 use super::remote::{self, Remote};
 use crate::launch::message::{Launch, Order, Rank, Report};

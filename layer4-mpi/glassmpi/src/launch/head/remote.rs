@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use glass_btl::mca::{ComponentInfo, Kind, Param, Params, Selection, Source};
+use glass_runtime::mca::{ComponentInfo, Kind, Param, Params, Selection, Source};
 
 use crate::launch::link::Link;
 use crate::launch::message::{Order, Report, Variables};

@@ -58,7 +58,7 @@ pub(super) fn mask(cpus: &[usize]) -> CpuSet {
 }
 
 pub(super) fn describe(rank: Rank, cpus: Option<&Cpus>) -> String {
-    let host = glass_btl::os::host_name();
+    let host = glass_os::host_name();
     match cpus {
         Some(cpus) => format!("rank {rank} on host {host} is bound to processors {cpus:?}"),
         None => format!("rank {rank} on host {host} is not bound"),

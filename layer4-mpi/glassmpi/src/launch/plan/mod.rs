@@ -14,7 +14,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use glass_btl::mca::Params;
+use glass_runtime::mca::Params;
 
 pub use self::brief::{Brief, Wanted};
 pub use self::flags::{FLAGS, SYNONYMS};
@@ -67,7 +67,7 @@ impl Plan {
         if allocation.hosts.is_empty() && options.sections.first().is_some_and(names_no_host) {
             allocation.hosts = hosts::from_environment()?;
         }
-        let own_name = glass_btl::os::host_name();
+        let own_name = glass_os::host_name();
         let own_node = env::var("SLURMD_NODENAME").unwrap_or_default().to_ascii_lowercase();
         let is_here = |name: &str| name == own_node || hosts::is_this_host(name, &own_name);
 

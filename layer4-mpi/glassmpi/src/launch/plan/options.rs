@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use glass_btl::mca::{self, Params};
+use glass_runtime::mca::{self, Params};
 
 use super::flags::{self, FLAGS, Flag, SYNONYMS};
 use super::hosts::Host;

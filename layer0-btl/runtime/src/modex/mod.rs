@@ -1,0 +1,253 @@
+//! The module exchange: how a process learns its rank, and its peers' addresses.
+//!
+//! Each rank writes a [`Card`], hands it to the launcher and waits at a barrier. After that anyone
+//! can fetch anyone's card, and does so only on first needing that peer.
+
+mod bundle;
+mod card;
+mod host;
+mod in_process;
+mod mirror;
+mod pmi;
+mod services;
+mod singleton;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::fd::RawFd;
+use std::rc::Rc;
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+
+pub use self::card::Card;
+pub(crate) use self::host::info;
+pub use self::in_process::Seat;
+pub(crate) use self::mirror::Mirror;
+pub use self::services::Program;
+use crate::{Error, Result, Sleep};
+
+/// Another process, as this one numbers it. The job's own processes go by their world rank; those
+/// of other jobs get the numbers after them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Peer(pub u32);
+
+impl Peer {
+    /// The peer's place in a table.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "rank {}", self.0)
+    }
+}
+
+/// A process, as every process of every job names it. Send this, never a [`Peer`].
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    FromBytes,
+    IntoBytes,
+    Immutable,
+    KnownLayout,
+)]
+#[repr(C)]
+pub struct ProcessName {
+    /// A number that no other job has.
+    pub job: u64,
+    /// The rank in that job's `MPI_COMM_WORLD`.
+    pub rank: u64,
+}
+
+/// Whoever keeps the cards: a launcher, or a table in this process.
+trait Store {
+    fn put(&mut self, card: &[u8]) -> Result<()>;
+    fn get(&mut self, rank: u32) -> Result<Vec<u8>>;
+    fn enter_barrier(&mut self) -> Result<()>;
+    fn barrier_is_over(&mut self) -> Result<bool>;
+    /// Readable when the barrier may be over.
+    fn descriptor(&self) -> Option<RawFd> {
+        None
+    }
+    fn launcher(&mut self) -> Option<&mut pmi::Pmi> {
+        None
+    }
+    fn finalize(&mut self) -> Result<()> {
+        Ok(())
+    }
+    fn abort(&mut self, _exit_code: i32) {}
+}
+
+/// This rank's place in the job, and its address book.
+pub struct Modex {
+    me: Peer,
+    size: usize,
+    job: u64,
+    store: RefCell<Box<dyn Store>>,
+    own_card: RefCell<Card>,
+    cards: RefCell<BTreeMap<Peer, Rc<Card>>>,
+    /// Processes of other jobs, in the order of their peer numbers.
+    outsiders: RefCell<Vec<ProcessName>>,
+    host: host::Host,
+    own_launcher: RefCell<Option<singleton::Launcher>>,
+}
+
+impl Modex {
+    fn new(rank: u32, size: usize, job: impl Hash, store: Box<dyn Store>) -> Modex {
+        Modex {
+            me: Peer(rank),
+            size,
+            job: digest(job),
+            store: RefCell::new(store),
+            own_card: RefCell::default(),
+            cards: RefCell::default(),
+            outsiders: RefCell::default(),
+            host: host::Host::default(),
+            own_launcher: RefCell::default(),
+        }
+    }
+
+    /// Joins the job that the launcher made. With no launcher, this process is a job of one.
+    pub fn from_launcher() -> Result<Modex> {
+        match pmi::Pmi::from_environment()? {
+            Some(pmi) => Ok(Modex::new(pmi.rank, pmi.size, pmi.job.clone(), Box::new(pmi))),
+            None => Ok(Seat::job_of(1).remove(0).into_modex()),
+        }
+    }
+
+    /// This process.
+    #[inline]
+    pub fn me(&self) -> Peer {
+        self.me
+    }
+
+    /// How many processes the job has.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Adds a line to this rank's card. Call it before [`Modex::publish`].
+    pub fn put(&self, key: &str, value: &[u8]) {
+        self.own_card.borrow_mut().insert(key, value);
+    }
+
+    /// Hands this rank's card over. Peers can read it after the next barrier.
+    pub fn publish(&self) -> Result<()> {
+        let card = self.own_card.take();
+        self.store.borrow_mut().put(&card.to_bytes())?;
+        self.cards.borrow_mut().insert(self.me, Rc::new(card));
+        Ok(())
+    }
+
+    /// Blocks until the whole job has called it. It moves no message meanwhile.
+    pub fn barrier(&self) -> Result<()> {
+        self.enter_barrier()?;
+        self.finish_barrier()
+    }
+
+    /// Blocks until the barrier that this rank has entered is over.
+    pub fn finish_barrier(&self) -> Result<()> {
+        while !self.barrier_is_over()? {
+            let mut sleep = Sleep::default();
+            self.arm(&mut sleep);
+            sleep.until_woken();
+        }
+        Ok(())
+    }
+
+    /// The first half of [`Modex::barrier`], for a rank that must keep messages moving.
+    pub fn enter_barrier(&self) -> Result<()> {
+        self.store.borrow_mut().enter_barrier()
+    }
+
+    /// The second half of [`Modex::barrier`]. It never blocks.
+    pub fn barrier_is_over(&self) -> Result<bool> {
+        self.store.borrow_mut().barrier_is_over()
+    }
+
+    /// Has `sleep` end when the barrier may be over.
+    pub fn arm(&self, sleep: &mut Sleep) {
+        match self.store.borrow().descriptor() {
+            Some(descriptor) => sleep.until_readable(descriptor),
+            None => sleep.at_most(std::time::Duration::from_micros(200)),
+        }
+    }
+
+    /// A peer's card, fetched on first use.
+    pub fn card(&self, peer: Peer) -> Result<Rc<Card>> {
+        if let Some(card) = self.cards.borrow().get(&peer) {
+            return Ok(card.clone());
+        }
+        if peer.index() >= self.size {
+            let why = "it belongs to another job, and nobody has introduced it".into();
+            return Err(Error::Unreachable { peer, why });
+        }
+        let bytes = self.store.borrow_mut().get(peer.0)?;
+        self.keep_card(peer, &bytes)
+    }
+
+    fn keep_card(&self, peer: Peer, bytes: &[u8]) -> Result<Rc<Card>> {
+        let why = "its address card is damaged, or comes from another MPI";
+        let card = Rc::new(Card::from_bytes(bytes).ok_or(Error::Protocol { peer, why })?);
+        host::check_compatible(peer, &card)?;
+        self.cards.borrow_mut().insert(peer, card.clone());
+        Ok(card)
+    }
+
+    /// Has this process ever heard of one in another job?
+    pub fn knows_other_jobs(&self) -> bool {
+        !self.outsiders.borrow().is_empty()
+    }
+
+    /// The name by which everyone knows `peer`.
+    pub fn name_of(&self, peer: Peer) -> ProcessName {
+        match peer.index().checked_sub(self.size) {
+            None => ProcessName { job: self.job, rank: peer.0.into() },
+            Some(place) => self.outsiders.borrow()[place],
+        }
+    }
+
+    /// Our number for the process of this name. A new name gets a new number.
+    pub fn peer_named(&self, name: ProcessName) -> Peer {
+        if name.job == self.job && name.rank < self.size as u64 {
+            return Peer(name.rank as u32);
+        }
+        let mut outsiders = self.outsiders.borrow_mut();
+        let place = outsiders.iter().position(|known| *known == name).unwrap_or_else(|| {
+            outsiders.push(name);
+            outsiders.len() - 1
+        });
+        Peer((self.size + place) as u32)
+    }
+
+    /// Tells the launcher that this rank ends in good order.
+    pub fn finalize(&self) -> Result<()> {
+        self.own_launcher.take().into_iter().for_each(singleton::Launcher::dismiss);
+        self.store.borrow_mut().finalize()
+    }
+
+    /// Asks the launcher to end the whole job. The caller then exits.
+    pub fn abort(&self, exit_code: i32) {
+        if let Ok(mut store) = self.store.try_borrow_mut() {
+            store.abort(exit_code);
+        }
+    }
+}
+
+/// The same 64 bits in every process that runs this build.
+fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

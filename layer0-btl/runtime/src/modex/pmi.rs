@@ -1,0 +1,110 @@
+//! The client side of PMI-1, the line protocol that our `mpiexec`, Hydra and Slurm all serve.
+//!
+//! The launcher leaves a connected socket open in each rank and names it in `PMI_FD`. A request is
+//! one line of `key=value` words, and so is its reply. `pmi/store.rs` has the requests for cards.
+
+mod environment;
+mod store;
+
+use std::env;
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+use std::os::fd::RawFd;
+
+use glass_os as os;
+use socket2::Socket;
+
+use self::environment::{not_inherited, refuse_foreign_launcher, variable};
+use crate::{Error, Result};
+
+const MAX_REPLY: u64 = 1 << 16;
+
+pub(super) struct Pmi {
+    pub rank: u32,
+    pub size: usize,
+    /// The name of the job's key-value space.
+    pub job: String,
+    socket: BufReader<Socket>,
+    in_barrier: bool,
+}
+
+impl Pmi {
+    /// Greets the launcher, if there is one.
+    // ANCHOR: greet
+    pub fn from_environment() -> Result<Option<Pmi>> {
+        if env::var_os("PMI_FD").is_none() {
+            return refuse_foreign_launcher().map(|()| None);
+        }
+        let (rank, size) = (variable("PMI_RANK")?, variable("PMI_SIZE")?);
+        let socket = os::inherit_socket(variable("PMI_FD")? as RawFd).map_err(not_inherited)?;
+        let mut pmi = Pmi { rank, size: size as usize, ..Pmi::over(socket, String::new()) };
+        pmi.ask("cmd=init pmi_version=1 pmi_subversion=1")?;
+        pmi.job = field(&pmi.ask("cmd=get_my_kvsname")?, "kvsname")?.into();
+        // ANCHOR_END: greet
+        if rank >= size {
+            return Err(Error::Launcher(format!("PMI_RANK is {rank}, but PMI_SIZE is {size}")));
+        }
+        Ok(Some(pmi))
+    }
+
+    /// A job of one, whose launcher needs no greeting.
+    pub fn over(socket: Socket, job: String) -> Pmi {
+        Pmi { rank: 0, size: 1, job, socket: BufReader::new(socket), in_barrier: false }
+    }
+
+    fn tell(&mut self, request: &str) -> Result<()> {
+        let line = format!("{request}\n");
+        let mut rest = line.as_bytes();
+        while !rest.is_empty() {
+            match self.socket.get_ref().send_with_flags(rest, libc::MSG_NOSIGNAL) {
+                Ok(sent) => rest = &rest[sent..],
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) => return Err(gone(cause)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads one line, and returns it unless it is the end of a barrier, which comes unasked.
+    fn listen(&mut self) -> Result<Option<String>> {
+        let mut line = String::new();
+        self.socket.by_ref().take(MAX_REPLY).read_line(&mut line).map_err(gone)?;
+        if !line.ends_with('\n') {
+            return Err(gone(ErrorKind::UnexpectedEof.into()));
+        }
+        if field(&line, "cmd")? == "barrier_out" {
+            self.in_barrier = false;
+            return Ok(None);
+        }
+        Ok(Some(line))
+    }
+
+    /// The reply to a request, even if it is a refusal.
+    pub fn exchange(&mut self, request: &str) -> Result<String> {
+        self.tell(request)?;
+        loop {
+            if let Some(reply) = self.listen()? {
+                return Ok(reply);
+            }
+        }
+    }
+
+    pub fn ask(&mut self, request: &str) -> Result<String> {
+        let reply = self.exchange(request)?;
+        if field(&reply, "rc").is_ok_and(|code| code != "0") {
+            // The rest of the request may hold the job's secret.
+            let (command, reply) = (field(request, "cmd")?, reply.trim_end());
+            return Err(Error::Launcher(format!("the launcher refused {command}: {reply}")));
+        }
+        Ok(reply)
+    }
+}
+
+pub(super) fn field<'a>(line: &'a str, key: &str) -> Result<&'a str> {
+    line.split_whitespace().find_map(|word| word.strip_prefix(key)?.strip_prefix('=')).ok_or_else(
+        || Error::Launcher(format!("the launcher's reply has no {key}: {:?}", line.trim_end())),
+    )
+}
+
+fn gone(cause: std::io::Error) -> Error {
+    Error::Launcher(format!("the launcher stopped answering: {cause}"))
+}

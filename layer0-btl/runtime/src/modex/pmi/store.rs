@@ -1,0 +1,134 @@
+//! The launcher as the store of the cards: its key-value space, and its barrier.
+
+use std::os::fd::{AsRawFd, RawFd};
+
+use super::{Pmi, field};
+use crate::modex::Store;
+use crate::{Error, Result, Sleep};
+
+/// Slurm reads 1,024 bytes for a whole line, so a card travels in parts of this many hex digits.
+const PART: usize = 512;
+/// Ends every part but the last.
+const MORE: char = '+';
+/// A card of half a megabyte.
+const MOST_PARTS: usize = 2048;
+
+impl Store for Pmi {
+    fn put(&mut self, card: &[u8]) -> Result<()> {
+        let mut parts = card.chunks(PART / 2).map(hex::encode).enumerate().peekable();
+        while let Some((number, mut part)) = parts.next() {
+            part.extend(parts.peek().map(|_| MORE));
+            let (job, rank) = (&self.job, self.rank);
+            self.ask(&format!("cmd=put kvsname={job} key=glass-{rank}-{number} value={part}"))?;
+        }
+        Ok(())
+    }
+
+    fn get(&mut self, rank: u32) -> Result<Vec<u8>> {
+        let mut digits = String::new();
+        let damaged = |why: &str| Error::Launcher(format!("rank {rank}'s card is damaged: {why}"));
+        for number in 0..MOST_PARTS {
+            let job = &self.job;
+            let reply = self.ask(&format!("cmd=get kvsname={job} key=glass-{rank}-{number}"))?;
+            let part = field(&reply, "value")?;
+            digits += part.trim_end_matches(MORE);
+            if !part.ends_with(MORE) {
+                return hex::decode(digits).map_err(|why| damaged(&why.to_string()));
+            }
+        }
+        Err(damaged("it has no end"))
+    }
+
+    fn enter_barrier(&mut self) -> Result<()> {
+        self.in_barrier = true;
+        self.tell("cmd=barrier_in")
+    }
+
+    fn barrier_is_over(&mut self) -> Result<bool> {
+        let socket = self.socket.get_ref().as_raw_fd();
+        if self.in_barrier && (!self.socket.buffer().is_empty() || Sleep::is_readable(socket)) {
+            self.listen()?;
+        }
+        Ok(!self.in_barrier)
+    }
+
+    fn descriptor(&self) -> Option<RawFd> {
+        Some(self.socket.get_ref().as_raw_fd())
+    }
+
+    fn launcher(&mut self) -> Option<&mut Pmi> {
+        Some(self)
+    }
+
+    fn finalize(&mut self) -> Result<()> {
+        self.ask("cmd=finalize").map(drop)
+    }
+
+    fn abort(&mut self, exit_code: i32) {
+        // If the launcher is gone, the job is ending anyway.
+        let _ = self.tell(&format!("cmd=abort exitcode={exit_code}"));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::net::Shutdown;
+    use std::os::fd::OwnedFd;
+    use std::os::unix::net::UnixStream;
+    use std::{io, thread};
+
+    use pretty_assertions::assert_eq;
+
+    use super::*;
+    use crate::Card;
+    use crate::modex::pmi::MAX_REPLY;
+
+    /// Asks for a card from a launcher that says `replies` whatever it is asked, and then no more.
+    fn get_from(replies: &[u8]) -> Result<Vec<u8>> {
+        let (ours, launcher) = UnixStream::pair().unwrap();
+        thread::scope(|scope| {
+            scope.spawn(|| io::copy(&mut &launcher, &mut io::sink()));
+            scope.spawn(|| (&launcher).write_all(replies).and(launcher.shutdown(Shutdown::Write)));
+            let mut pmi = Pmi::over(OwnedFd::from(ours).into(), "job".into());
+            pmi.enter_barrier().and_then(|()| pmi.get(1))
+        })
+    }
+
+    #[test]
+    fn damaged_replies_give_bytes_or_a_sentence() {
+        let replies = b"cmd=barrier_out rc=0\ncmd=get_result rc=0 value=0100000061+\n\
+                        cmd=get_result rc=0 value=0100000062\n";
+        assert_eq!(
+            Card::from_bytes(&get_from(replies).unwrap()).unwrap().get("a"),
+            Some(&b"b"[..])
+        );
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut cards, mut refusals) = (0, 0);
+        for _ in 0..1000 {
+            let mut replies = replies.to_vec();
+            for _ in 0..random.usize(1..3) {
+                let byte = *random.choice(b"0f+= \n\0\xff").unwrap();
+                *random.choice(replies.iter_mut()).unwrap() = byte;
+            }
+            match get_from(&replies).map(|bytes| (Card::from_bytes(&bytes), bytes)) {
+                Ok((Some(card), bytes)) => {
+                    assert!(card.to_bytes().len() <= bytes.len());
+                    cards += 1;
+                }
+                Ok((None, _)) | Err(Error::Launcher(_)) => refusals += 1,
+                Err(other) => panic!("{other}"),
+            }
+        }
+        assert!(cards > 20 && refusals > 20, "{cards} cards and {refusals} refusals");
+    }
+
+    #[test]
+    fn a_line_or_a_card_with_no_end_is_refused() {
+        let parts = "cmd=get_result rc=0 value=00+\n".repeat(2 * MOST_PARTS);
+        let refusal = get_from(parts.as_bytes()).unwrap_err();
+        assert_eq!(refusal.to_string(), "rank 1's card is damaged: it has no end");
+        let line = format!("cmd=get_result rc=0 value={}\n", "00".repeat(MAX_REPLY as usize));
+        assert!(get_from(line.as_bytes()).is_err());
+    }
+}

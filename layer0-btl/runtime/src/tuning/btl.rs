@@ -1,0 +1,5 @@
+//! The rows for the transports.
+
+use super::Trick;
+
+pub(super) const BTL_TRICKS: &[Trick] = &[];

@@ -54,8 +54,8 @@
 //! - The work itself is safe Rust, in the object's own module. It never calls an `MPI_` function,
 //!   and reaches the user's code only through [`call_user`](call::call_user).
 //!
-//! `mpi.h` is generated from [`abi`] and from these signatures, with the first paragraph of each
-//! function's rustdoc. Refresh it with `REFRESH=1 cargo test -p glass-mpi-macros`.
+//! `mpi.h` is generated from the description in `layer4-mpi/api`. `cargo test -p glass-api` checks
+//! these signatures and [`abi`] against it.
 
 #![allow(rustdoc::private_intra_doc_links, reason = "read it with --document-private-items")]
 

@@ -18,76 +18,84 @@ pub type MPI_User_function_c = unsafe extern "C" fn(
 
 // Generalized requests.
 pub type MPI_Grequest_query_function =
-    unsafe extern "C" fn(state: *mut c_void, status: *mut MPI_Status) -> c_int;
-pub type MPI_Grequest_free_function = unsafe extern "C" fn(state: *mut c_void) -> c_int;
+    unsafe extern "C" fn(extra_state: *mut c_void, status: *mut MPI_Status) -> c_int;
+pub type MPI_Grequest_free_function = unsafe extern "C" fn(extra_state: *mut c_void) -> c_int;
 pub type MPI_Grequest_cancel_function =
-    unsafe extern "C" fn(state: *mut c_void, complete: c_int) -> c_int;
+    unsafe extern "C" fn(extra_state: *mut c_void, complete: c_int) -> c_int;
 
 // Copying and deleting attributes.
 pub type MPI_Comm_copy_attr_function = unsafe extern "C" fn(
-    comm: MPI_Comm,
-    keyval: c_int,
-    state: *mut c_void,
-    value: *mut c_void,
-    copy: *mut c_void,
+    oldcomm: MPI_Comm,
+    comm_keyval: c_int,
+    extra_state: *mut c_void,
+    attribute_val_in: *mut c_void,
+    attribute_val_out: *mut c_void,
     flag: *mut c_int,
 ) -> c_int;
 pub type MPI_Comm_delete_attr_function = unsafe extern "C" fn(
     comm: MPI_Comm,
-    keyval: c_int,
-    value: *mut c_void,
-    state: *mut c_void,
+    comm_keyval: c_int,
+    attribute_val: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
 pub type MPI_Type_copy_attr_function = unsafe extern "C" fn(
-    datatype: MPI_Datatype,
-    keyval: c_int,
-    state: *mut c_void,
-    value: *mut c_void,
-    copy: *mut c_void,
+    oldtype: MPI_Datatype,
+    type_keyval: c_int,
+    extra_state: *mut c_void,
+    attribute_val_in: *mut c_void,
+    attribute_val_out: *mut c_void,
     flag: *mut c_int,
 ) -> c_int;
 pub type MPI_Type_delete_attr_function = unsafe extern "C" fn(
     datatype: MPI_Datatype,
-    keyval: c_int,
-    value: *mut c_void,
-    state: *mut c_void,
+    type_keyval: c_int,
+    attribute_val: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
 pub type MPI_Win_copy_attr_function = unsafe extern "C" fn(
-    win: MPI_Win,
-    keyval: c_int,
-    state: *mut c_void,
-    value: *mut c_void,
-    copy: *mut c_void,
+    oldwin: MPI_Win,
+    win_keyval: c_int,
+    extra_state: *mut c_void,
+    attribute_val_in: *mut c_void,
+    attribute_val_out: *mut c_void,
     flag: *mut c_int,
 ) -> c_int;
 pub type MPI_Win_delete_attr_function = unsafe extern "C" fn(
     win: MPI_Win,
-    keyval: c_int,
-    value: *mut c_void,
-    state: *mut c_void,
+    win_keyval: c_int,
+    attribute_val: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
-pub type MPI_Copy_function = MPI_Comm_copy_attr_function;
-pub type MPI_Delete_function = MPI_Comm_delete_attr_function;
+pub type MPI_Copy_function = unsafe extern "C" fn(
+    oldcomm: MPI_Comm,
+    keyval: c_int,
+    extra_state: *mut c_void,
+    attribute_val_in: *mut c_void,
+    attribute_val_out: *mut c_void,
+    flag: *mut c_int,
+) -> c_int;
+pub type MPI_Delete_function = unsafe extern "C" fn(
+    comm: MPI_Comm,
+    keyval: c_int,
+    attribute_val: *mut c_void,
+    extra_state: *mut c_void,
+) -> c_int;
 
-// Error handlers, under their present and their former names.
+// Error handlers.
 pub type MPI_Comm_errhandler_function =
-    unsafe extern "C" fn(comm: *mut MPI_Comm, code: *mut c_int, ...);
-pub type MPI_Comm_errhandler_fn = MPI_Comm_errhandler_function;
+    unsafe extern "C" fn(comm: *mut MPI_Comm, error_code: *mut c_int, ...);
 pub type MPI_Win_errhandler_function =
-    unsafe extern "C" fn(win: *mut MPI_Win, code: *mut c_int, ...);
-pub type MPI_Win_errhandler_fn = MPI_Win_errhandler_function;
+    unsafe extern "C" fn(win: *mut MPI_Win, error_code: *mut c_int, ...);
 pub type MPI_File_errhandler_function =
-    unsafe extern "C" fn(file: *mut MPI_File, code: *mut c_int, ...);
-pub type MPI_File_errhandler_fn = MPI_File_errhandler_function;
+    unsafe extern "C" fn(file: *mut MPI_File, error_code: *mut c_int, ...);
 pub type MPI_Session_errhandler_function =
-    unsafe extern "C" fn(session: *mut MPI_Session, code: *mut c_int, ...);
-pub type MPI_Session_errhandler_fn = MPI_Session_errhandler_function;
+    unsafe extern "C" fn(session: *mut MPI_Session, error_code: *mut c_int, ...);
 
 // Data representations in files.
 pub type MPI_Datarep_extent_function = unsafe extern "C" fn(
     datatype: MPI_Datatype,
     extent: *mut MPI_Aint,
-    state: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
 pub type MPI_Datarep_conversion_function = unsafe extern "C" fn(
     userbuf: *mut c_void,
@@ -95,7 +103,7 @@ pub type MPI_Datarep_conversion_function = unsafe extern "C" fn(
     count: c_int,
     filebuf: *mut c_void,
     position: MPI_Offset,
-    state: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
 pub type MPI_Datarep_conversion_function_c = unsafe extern "C" fn(
     userbuf: *mut c_void,
@@ -103,27 +111,27 @@ pub type MPI_Datarep_conversion_function_c = unsafe extern "C" fn(
     count: MPI_Count,
     filebuf: *mut c_void,
     position: MPI_Offset,
-    state: *mut c_void,
+    extra_state: *mut c_void,
 ) -> c_int;
 
 // Events of the tool interface.
 pub type MPI_T_event_cb_function = unsafe extern "C" fn(
-    instance: MPI_T_event_instance,
-    registration: MPI_T_event_registration,
-    safety: MPI_T_cb_safety,
-    state: *mut c_void,
+    event_instance: MPI_T_event_instance,
+    event_registration: MPI_T_event_registration,
+    cb_safety: MPI_T_cb_safety,
+    user_data: *mut c_void,
 );
 pub type MPI_T_event_free_cb_function = unsafe extern "C" fn(
-    registration: MPI_T_event_registration,
-    safety: MPI_T_cb_safety,
-    state: *mut c_void,
+    event_registration: MPI_T_event_registration,
+    cb_safety: MPI_T_cb_safety,
+    user_data: *mut c_void,
 );
 pub type MPI_T_event_dropped_cb_function = unsafe extern "C" fn(
     count: MPI_Count,
-    registration: MPI_T_event_registration,
+    event_registration: MPI_T_event_registration,
     source_index: c_int,
-    safety: MPI_T_cb_safety,
-    state: *mut c_void,
+    cb_safety: MPI_T_cb_safety,
+    user_data: *mut c_void,
 );
 
 // Stand-ins for callbacks. They are markers, not functions.

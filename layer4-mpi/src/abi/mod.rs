@@ -1,6 +1,6 @@
 //! The MPI 5.0 standard ABI: every type and constant that a C program shares with the library.
 //!
-//! `include/mpi.h` is generated from these files, plain `//` comments included.
+//! A test in `layer4-mpi/api` checks these against the description from which `mpi.h` is generated.
 #![allow(non_camel_case_types, non_snake_case, reason = "the names are the standard's")]
 #![allow(dead_code, reason = "some constants are only for C programs")]
 

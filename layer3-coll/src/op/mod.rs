@@ -75,24 +75,21 @@ pub type UserFunction = Rc<dyn Fn(&Buffer, &Buffer)>;
 #[derive(Clone)]
 pub struct Reduction {
     element_size: usize,
-    order: Order,
+    freedom: Freedom,
     code: Code,
 }
 
-/// In what order operands may be combined. It fills a word, since a `bool` would leave the rest of
-/// every reduction's arguments to be copied in odd pieces, which stall.
+/// What may change without changing the result. It is as wide as a word, so that a `Reduction` has
+/// no padding and is copied in whole words.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
-enum Order {
-    Any,
-    ByRank,
-}
-
-impl Order {
-    #[inline]
-    fn of(commutative: bool) -> Order {
-        if commutative { Order::Any } else { Order::ByRank }
-    }
+enum Freedom {
+    /// The order and the grouping, to the last bit.
+    Exact,
+    /// The order and the grouping, as far as the standard is concerned.
+    Commutative,
+    /// Only the grouping, and that only as far as the standard is concerned.
+    Associative,
 }
 
 #[derive(Clone)]
@@ -105,9 +102,14 @@ impl Reduction {
     /// `operator` on elements of `primitive`, or `None` if the standard does not define that.
     #[inline]
     pub fn predefined(operator: Operator, primitive: Primitive) -> Option<Reduction> {
+        let freedom = match operator.is_commutative() {
+            true if table::is_integral(primitive) => Freedom::Exact,
+            true => Freedom::Commutative,
+            false => Freedom::Associative,
+        };
         Some(Reduction {
             element_size: primitive.size(),
-            order: Order::of(operator.is_commutative()),
+            freedom,
             code: Code::Predefined(table::kernel(operator, primitive, Vectors::widest())?),
         })
     }
@@ -118,7 +120,7 @@ impl Reduction {
         // Algorithms divide by the size, and a type of size zero gives them no bytes anyway.
         Reduction {
             element_size: element_size.max(1),
-            order: Order::of(commutative),
+            freedom: if commutative { Freedom::Commutative } else { Freedom::Associative },
             code: Code::User(function),
         }
     }
@@ -132,7 +134,14 @@ impl Reduction {
     /// Whether an algorithm may combine ranks in any order.
     #[inline]
     pub fn is_commutative(&self) -> bool {
-        self.order == Order::Any
+        self.freedom != Freedom::Associative
+    }
+
+    /// Whether every order gives the same bits. Only a predefined operator on integers does: even
+    /// a floating-point minimum depends on the order, if it meets a NaN or zeros of both signs.
+    #[inline]
+    pub fn is_exact(&self) -> bool {
+        self.freedom == Freedom::Exact
     }
 
     /// `right_and_result = left op right_and_result`, as a user's function does it.

@@ -64,6 +64,15 @@ pub(super) fn kernel(operator: Operator, primitive: Primitive, vectors: Vectors)
     }
 }
 
+/// Is there no floating-point number in it?
+#[inline]
+pub(super) fn is_integral(primitive: Primitive) -> bool {
+    use Primitive::*;
+    matches!(primitive, Byte | Char | I8 | I16 | I32 | I64 | I128 | U8 | U16 | U32 | U64)
+        || matches!(primitive, Long | UnsignedLong | LongInt | TwoInt | ShortInt)
+        || matches!(primitive, Bool | Logical16 | Logical32 | Logical64 | Logical128)
+}
+
 /// One operator's row of the table. Each method is one of the standard's groups of types.
 #[derive(Clone, Copy)]
 struct Row {

@@ -2,5 +2,7 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=src/op/wide_float.c");
-    cc::Build::new().file("src/op/wide_float.c").compile("glass_wide_float");
+    if !std::env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family.contains("wasm")) {
+        cc::Build::new().file("src/op/wide_float.c").compile("glass_wide_float");
+    }
 }

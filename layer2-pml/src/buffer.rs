@@ -81,12 +81,21 @@ impl Buffer {
 
     /// `len` contiguous bytes that live as long as any clone or slice. They are 16-aligned and
     /// **not zeroed**: they may hold what an earlier scratch buffer left.
+    ///
+    /// # Panics
+    /// If there is not so much memory. Use [`Buffer::try_scratch`] where a program chooses `len`.
     pub fn scratch(len: usize) -> Buffer {
+        Buffer::try_scratch(len).expect("out of memory")
+    }
+
+    /// [`Buffer::scratch`], or `None` if there is not so much memory.
+    pub fn try_scratch(len: usize) -> Option<Buffer> {
         if len == 0 {
-            return Buffer::empty();
+            return Some(Buffer::empty());
         }
-        let scratch = Rc::new(Scratch::new(len));
-        Buffer { start: scratch.start(), len, memory: Memory::Contiguous { _owner: Some(scratch) } }
+        let scratch = Rc::new(Scratch::new(len)?);
+        let start = scratch.start();
+        Some(Buffer { start, len, memory: Memory::Contiguous { _owner: Some(scratch) } })
     }
 
     /// A scratch buffer that holds a copy of `bytes`.

@@ -181,8 +181,8 @@ pub trait Pml {
 
     /// Working memory for a collective. A model hands out [hollow](Buffer::hollow) buffers.
     #[doc(hidden)]
-    fn scratch(&self, len: usize) -> Buffer {
-        Buffer::scratch(len)
+    fn scratch(&self, len: usize) -> Option<Buffer> {
+        Buffer::try_scratch(len)
     }
 
     /// This rank's counts, if the PML keeps them.

@@ -89,7 +89,10 @@ impl Collectives {
             }
         }
         match team.outcome().and_then(|()| self.decide(call, outer.style())) {
-            Ok(decision) => self.start(&team, call, &decision).await,
+            Ok(decision) => {
+                team.inherit_failure(outer);
+                self.start(&team, call, &decision).await;
+            }
             Err(failure) => team.fail(failure),
         }
         team.outcome().unwrap_or_else(|failure| outer.fail(failure));

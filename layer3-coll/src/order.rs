@@ -78,7 +78,7 @@ impl Order {
             return result.copy_from(&value(self.first));
         };
         if self.count == 2 {
-            return op.combine(&value(left.first), &value(right.first), result);
+            return team.combine(op, &value(left.first), &value(right.first), result);
         }
         // One temporary for each level of the tree. For short values, allocating them would take
         // longer than the arithmetic.
@@ -92,7 +92,7 @@ impl Order {
         let temporary =
             |level: usize| spare.slice(level * result.len()..(level + 1) * result.len());
         let left = left.subtotal(op, &value, &temporary, 0);
-        op.combine(&left, &right.subtotal(op, &value, &temporary, 1), result);
+        team.combine(op, &left, &right.subtotal(op, &value, &temporary, 1), result);
     }
 
     /// This subtree's value. It may use the temporaries from `level` on, and ends in the first.

@@ -1,9 +1,10 @@
 //! All that an algorithm sees of the world: a rank, a size, and messages that it can await.
 
+mod failing;
 mod memory;
 mod transfers;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -18,9 +19,9 @@ pub struct Team<'a> {
     pml: &'a dyn Pml,
     /// Whom ranks in `send` and `recv` refer to: the remote group, if there is one.
     partners: &'a Members,
-    tag: i32,
+    tag: Cell<i32>,
     style: Style,
-    failure: Cell<Option<Box<Failure>>>,
+    failure: RefCell<Option<Box<Failure>>>,
 }
 
 impl<'a> Team<'a> {
@@ -28,7 +29,14 @@ impl<'a> Team<'a> {
     pub(crate) fn new(communicator: &'a Communicator, tag: i32, style: Style) -> Team<'a> {
         let partners = communicator.remote.as_ref().unwrap_or(&communicator.members);
         let pml = communicator.progress.pml();
-        Team { communicator, pml, partners, tag, style, failure: Cell::new(None) }
+        Team {
+            communicator,
+            pml,
+            partners,
+            tag: Cell::new(tag),
+            style,
+            failure: RefCell::new(None),
+        }
     }
 
     /// This process's rank.
@@ -66,16 +74,19 @@ impl<'a> Team<'a> {
     // ANCHOR: isend
     #[inline]
     pub fn isend(&self, to: usize, data: &Buffer) -> Transfer<'_> {
+        let data = if self.has_failed() { &self.failure_notice(data) } else { data };
         let envelope = self.envelope_from(self.rank());
         let request = self.pml.isend(self.partners.peer(to), envelope, data, Mode::Standard);
-        Transfer { team: self, request }
+        Transfer { team: self, request, expected: None }
     }
     // ANCHOR_END: isend
 
-    /// Starts a receive.
+    /// Starts a receive. The call fails unless the message is exactly as long as `into`.
     #[inline]
     pub fn irecv(&self, from: usize, into: &Buffer) -> Transfer<'_> {
-        Transfer { team: self, request: self.pml.irecv(self.envelope_from(from).into(), into) }
+        let into = if self.has_failed() { &Buffer::empty() } else { into };
+        let request = self.pml.irecv(self.envelope_from(from).into(), into);
+        Transfer { team: self, request, expected: Some(into.len()) }
     }
 
     /// Sends, and waits until `data` may be changed.
@@ -95,13 +106,6 @@ impl<'a> Team<'a> {
         sending.await;
     }
 
-    /// Makes the call end in `failure`, unless an earlier one is known. Carry on afterwards: the
-    /// other ranks are counting on this one.
-    #[cold]
-    pub fn fail(&self, failure: Failure) {
-        self.failure.set(self.failure.take().or_else(|| Some(Box::new(failure))));
-    }
-
     /// The communicator that the call was made on.
     #[inline]
     pub fn communicator(&self) -> &'a Communicator {
@@ -111,13 +115,19 @@ impl<'a> Team<'a> {
     /// What tells this call from others in flight on the communicator. It is the same on all ranks.
     #[inline]
     pub fn tag(&self) -> i32 {
-        self.tag
+        self.tag.get()
     }
 
     /// How the call was made.
     #[inline]
     pub fn style(&self) -> Style {
         self.style
+    }
+
+    /// Has [`Team::fail`] been called?
+    #[inline]
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure.borrow().is_some()
     }
 
     #[inline]
@@ -127,7 +137,7 @@ impl<'a> Team<'a> {
 
     #[inline]
     fn envelope_from(&self, rank: usize) -> Envelope {
-        Envelope { context: self.communicator.context | 1, source: rank as u32, tag: self.tag }
+        Envelope { context: self.communicator.context | 1, source: rank as u32, tag: self.tag() }
     }
 }
 
@@ -136,6 +146,8 @@ impl<'a> Team<'a> {
 pub struct Transfer<'a> {
     team: &'a Team<'a>,
     request: Request,
+    /// For a receive, how long the message must be.
+    expected: Option<usize>,
 }
 
 impl Future for Transfer<'_> {
@@ -147,9 +159,8 @@ impl Future for Transfer<'_> {
             return Poll::Ready(());
         }
         self.team.pml.poll(self.request, context.waker()).map(|status| {
-            if status.is_truncated() {
-                let (sent, room) = (status.bytes_sent, status.bytes_received);
-                self.team.fail(Failure::Truncated { from: status.source as usize, sent, room });
+            if let Some(room) = self.expected.filter(|&room| room != status.bytes_sent) {
+                self.team.fail_for_length(status.source as usize, status.bytes_sent, room);
             }
         })
     }

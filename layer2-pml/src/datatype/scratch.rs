@@ -7,6 +7,8 @@
 use std::cell::RefCell;
 use std::mem;
 
+use zerocopy::FromZeros;
+
 /// Zeroing a smaller block costs less than looking for a spare one.
 const SMALLEST_KEPT: usize = 1 << 10;
 const MOST_BLOCKS_KEPT: usize = 16;
@@ -27,10 +29,16 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub(crate) fn new(len: usize) -> Scratch {
+    /// `None` if there is not so much memory.
+    pub(crate) fn new(len: usize) -> Option<Scratch> {
         let spare = if len < SMALLEST_KEPT { None } else { take_spare(len) };
-        let mut words = spare.unwrap_or_else(|| vec![0; len.div_ceil(size_of::<Word>())]);
-        Scratch { start: words.as_mut_ptr().cast(), words }
+        let allocate = || Word::new_vec_zeroed(len.div_ceil(size_of::<Word>())).ok();
+        let mut words = spare.or_else(allocate).or_else(|| {
+            // The spare blocks may be what fills the memory.
+            let _ = SPARE.try_with(RefCell::take);
+            allocate()
+        })?;
+        Some(Scratch { start: words.as_mut_ptr().cast(), words })
     }
 
     pub(crate) fn start(&self) -> *mut u8 {

@@ -74,10 +74,8 @@ impl Cluster<'_> {
     fn call_of(&self, operation: Operation, bytes: usize, rank: usize) -> Call {
         let element = if bytes.is_multiple_of(size_of::<f64>()) { size_of::<f64>() } else { 1 };
         let fabric = self.fabric.clone();
-        let charge = move |vector: &Buffer, _: &Buffer| {
-            fabric.network.borrow_mut().combine(rank, vector.len())
-        };
-        let op = Reduction::user(element, true, Rc::new(charge));
+        let charge = move |bytes| fabric.network.borrow_mut().combine(rank, bytes);
+        let op = Reduction::modelled(element, Rc::new(charge));
         calls::call(operation, (rank, self.ranks.len()), bytes, &self.fabric.void, op)
     }
 

@@ -56,10 +56,10 @@ impl Pml for Port {
         self.test(request).map_or(Poll::Pending, Poll::Ready)
     }
 
-    fn scratch(&self, len: usize) -> Buffer {
+    fn scratch(&self, len: usize) -> Option<Buffer> {
         match self.fabric.carries_data.get() {
-            true => Buffer::scratch(len),
-            false => self.fabric.void.slice(0..len),
+            true => Buffer::try_scratch(len),
+            false => Some(self.fabric.void.slice(0..len)),
         }
     }
 

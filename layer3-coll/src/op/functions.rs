@@ -6,7 +6,6 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Sub};
 use half::f16;
 
 use super::kernel::Function;
-use super::wide_float::Wide;
 
 /// A type that can be summed and multiplied.
 pub(super) trait Number:
@@ -24,9 +23,6 @@ impl<T: Copy> Number for Wrapping<T> where
     Self: Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
 }
-
-// These have one path only, through C.
-impl<const QUADRUPLE: bool> Number for Wide<QUADRUPLE> {}
 
 impl Number for f16 {
     fn canonical(self) -> f16 {

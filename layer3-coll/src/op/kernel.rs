@@ -5,8 +5,6 @@
 use std::mem::MaybeUninit;
 use std::sync::atomic::{Ordering, compiler_fence};
 
-use glass_os as os;
-
 /// What an operator does to one pair of elements. `T` is a number or a packed pair of them, so
 /// any bytes are a valid `T`.
 pub(super) trait Function<T> {
@@ -95,18 +93,12 @@ unsafe fn by_blocks<T: Copy, F: Function<T>>(
     len: usize,
 ) {
     const BLOCK: usize = 64;
-    /// On Intel the result's lines are asked for so far ahead, or each store would wait for its own.
-    const CLAIM_AHEAD: usize = 1024;
-    let claims_until = if len > CLAIM_AHEAD && os::is_intel() { len - CLAIM_AHEAD } else { 0 };
     let step = BLOCK - BLOCK % size_of::<T>();
     let mut done = 0;
     // SAFETY: each block, and then the rest, lies within `len` bytes; `step` bytes of the block
     // are written before they are read.
     unsafe {
         while len - done >= step {
-            if done < claims_until {
-                os::prepare_to_write(result.add(done + CLAIM_AHEAD));
-            }
             let mut block = MaybeUninit::<[u8; BLOCK]>::uninit();
             one_by_one::<T, F>(left.add(done), right.add(done), block.as_mut_ptr().cast(), step);
             result.add(done).copy_from_nonoverlapping(block.as_ptr().cast(), step);

@@ -20,12 +20,15 @@ mod kernel;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(not(target_family = "wasm"))]
 mod wide_float;
 
 use std::rc::Rc;
 
 use glass_pml::{Buffer, Primitive};
-use kernel::{Kernel, Vectors};
+
+use self::kernel::{Kernel, Vectors};
+use crate::algorithms::shape::segments;
 
 /// The predefined operators. Integer arithmetic wraps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +99,8 @@ enum Freedom {
 enum Code {
     Predefined(Kernel),
     User(UserFunction),
+    /// No arithmetic: the model is only told how many bytes would be combined.
+    Modelled(Rc<dyn Fn(usize)>),
 }
 
 impl Reduction {
@@ -125,6 +130,12 @@ impl Reduction {
         }
     }
 
+    /// Stands for `MPI_SUM` in the model: on bytes if `element_size` is 1, and otherwise on floats.
+    pub(crate) fn modelled(element_size: usize, charge: Rc<dyn Fn(usize)>) -> Reduction {
+        let freedom = if element_size == 1 { Freedom::Exact } else { Freedom::Commutative };
+        Reduction { element_size, freedom, code: Code::Modelled(charge) }
+    }
+
     /// The packed bytes of one element; never zero.
     #[inline]
     pub fn element_size(&self) -> usize {
@@ -142,6 +153,12 @@ impl Reduction {
     #[inline]
     pub fn is_exact(&self) -> bool {
         self.freedom == Freedom::Exact
+    }
+
+    /// Can its code leave the result only in the right operand, as a user's function does?
+    #[inline]
+    pub(crate) fn overwrites_right(&self) -> bool {
+        matches!(self.code, Code::User(_))
     }
 
     /// `right_and_result = left op right_and_result`, as a user's function does it.
@@ -169,27 +186,36 @@ impl Reduction {
             (Code::User(function), Some(_), from, Some(into)) if from == Some(into) => {
                 function(left, result);
             }
-            (Code::User(function), _, _, None) if result.is_hollow() => function(left, result),
+            (Code::Modelled(charge), ..) => charge(len),
             _ => self.combine_by_copying(left, right, result),
         }
     }
 
-    /// Brings the operands into the form that [`Reduction::combine`] handles directly.
+    /// Brings the operands into the form that [`Reduction::combine`] handles directly. It copies a
+    /// piece at a time, so that its temporaries stay small.
     #[inline(never)]
     fn combine_by_copying(&self, left: &Buffer, right: &Buffer, result: &Buffer) {
+        const PIECE: usize = 64 << 10;
+        // They stand for memory that could not be had, so the call has failed already.
+        if [left, right, result].into_iter().any(Buffer::is_hollow) {
+            return;
+        }
         let packed = |buffer: &Buffer| {
             let copy = Buffer::scratch(buffer.len());
             copy.copy_from(buffer);
             copy
         };
-        let left = if left.contiguous().is_some() { left.clone() } else { packed(left) };
-        if result.contiguous().is_some() && result.contiguous() != left.contiguous() {
-            result.copy_from(right);
-            self.apply(&left, result);
-        } else {
-            let combined = packed(right);
-            self.apply(&left, &combined);
-            result.copy_from(&combined);
+        for bytes in segments(result.len(), PIECE, self.element_size) {
+            let [left, right, result] = [left, right, result].map(|it| it.slice(bytes.clone()));
+            let left = if left.contiguous().is_some() { left } else { packed(&left) };
+            if result.contiguous().is_some() && result.contiguous() != left.contiguous() {
+                result.copy_from(&right);
+                self.apply(&left, &result);
+            } else {
+                let combined = packed(&right);
+                self.apply(&left, &combined);
+                result.copy_from(&combined);
+            }
         }
     }
 }

@@ -11,7 +11,6 @@ use super::functions::{
     And, Complex, Extreme, ExtremeLocation, Keep, Located, Logical, Number, Or, Product, Sum, Xor,
 };
 use super::kernel::{Kernel, Vectors, one_by_one};
-use super::wide_float::{self, Quadruple};
 
 pub(super) fn kernel(operator: Operator, primitive: Primitive, vectors: Vectors) -> Option<Kernel> {
     use Primitive::*;
@@ -44,24 +43,39 @@ pub(super) fn kernel(operator: Operator, primitive: Primitive, vectors: Vectors)
         F16 => row.real::<f16>(),
         F32 => row.real::<f32>(),
         F64 => row.real::<f64>(),
-        F128 => row.real::<Quadruple>(),
-        LongDouble => row.real::<wide_float::LongDouble>(),
         ComplexF16 => row.complex::<f16>(),
         ComplexF32 => row.complex::<f32>(),
         ComplexF64 => row.complex::<f64>(),
-        ComplexF128 => row.complex::<Quadruple>(),
-        ComplexLongDouble => row.complex::<wide_float::LongDouble>(),
         FloatInt => row.located::<f32, i32>(),
         DoubleInt => row.located::<f64, i32>(),
         LongInt => row.located::<c_long, i32>(),
         TwoInt => row.located::<i32, i32>(),
         ShortInt => row.located::<i16, i32>(),
-        LongDoubleInt => row.located::<wide_float::LongDouble, i32>(),
         TwoFloat => row.located::<f32, f32>(),
         TwoDouble => row.located::<f64, f64>(),
+        _ => wide_kernel(row, primitive),
+    }
+}
+
+/// For the floating-point types whose arithmetic is in C.
+#[cfg(not(target_family = "wasm"))]
+fn wide_kernel(row: Row, primitive: Primitive) -> Option<Kernel> {
+    use super::wide_float::{LongDouble, Quadruple};
+    match primitive {
+        Primitive::F128 => row.real::<Quadruple>(),
+        Primitive::LongDouble => row.real::<LongDouble>(),
+        Primitive::ComplexF128 => row.complex::<Quadruple>(),
+        Primitive::ComplexLongDouble => row.complex::<LongDouble>(),
+        Primitive::LongDoubleInt => row.located::<LongDouble, i32>(),
         // `wchar_t` has no arithmetic.
         _ => None,
     }
+}
+
+/// A build for WebAssembly has no C compiler, and so does without those types.
+#[cfg(target_family = "wasm")]
+fn wide_kernel(_: Row, _: Primitive) -> Option<Kernel> {
+    None
 }
 
 /// Is there no floating-point number in it?

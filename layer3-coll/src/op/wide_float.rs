@@ -6,6 +6,8 @@ use std::cmp::Ordering;
 use std::ffi::c_int;
 use std::ops::{Add, Mul, Sub};
 
+use super::functions::Number;
+
 pub(super) type LongDouble = Wide<false>;
 pub(super) type Quadruple = Wide<true>;
 
@@ -30,6 +32,9 @@ impl<const QUADRUPLE: bool> Wide<QUADRUPLE> {
         Wide(result)
     }
 }
+
+// The same C function serves every call, so its NaNs need not be made alike.
+impl<const QUADRUPLE: bool> Number for Wide<QUADRUPLE> {}
 
 impl<const QUADRUPLE: bool> Add for Wide<QUADRUPLE> {
     type Output = Self;

@@ -2,13 +2,19 @@
 
 use glass_pml::Buffer;
 
-use crate::{Failure, Team};
+use crate::{Failure, Reduction, Team};
 
 impl Team<'_> {
     /// Memory for the algorithm's own use.
+    ///
+    /// If there is not so much, the call fails, and the buffer has a length but no memory. Copying,
+    /// combining, sending and receiving do nothing with it, so the algorithm can carry on.
     #[inline]
     pub fn scratch(&self, len: usize) -> Buffer {
-        self.pml.scratch(len)
+        self.pml.scratch(len).unwrap_or_else(|| {
+            self.fail(Failure::NoMemory { bytes: len });
+            Buffer::hollow(len)
+        })
     }
 
     /// Scratch memory that holds the bytes of `data`.
@@ -18,17 +24,22 @@ impl Team<'_> {
         copy
     }
 
-    /// Moves data within this rank. Like a message, it may turn out too long for `into`.
+    /// Moves data within this rank. As with a message, the call fails if the lengths differ.
     #[inline]
     pub fn copy(&self, data: &Buffer, into: &Buffer) {
         if data.len() == into.len() {
             return into.copy_from(data);
         }
-        if data.len() > into.len() {
-            self.fail(Failure::Truncated { from: self.rank(), sent: data.len(), room: into.len() });
+        self.fail(Failure::Truncated { from: self.rank(), sent: data.len(), room: into.len() });
+    }
+
+    /// [`Reduction::combine`], with the temporary that it may need taken from [`Team::scratch`].
+    #[inline]
+    pub(crate) fn combine(&self, op: &Reduction, left: &Buffer, right: &Buffer, result: &Buffer) {
+        match op.overwrites_right() && left.contiguous() == result.contiguous() {
+            true => op.combine(&self.copy_of(left), right, result),
+            false => op.combine(left, right, result),
         }
-        let common = 0..data.len().min(into.len());
-        into.slice(common.clone()).copy_from(&data.slice(common));
     }
 
     /// Tells `--explain` and `--trace` that this rank has waited for `rank`, with no message.

@@ -119,6 +119,9 @@ impl From<Failure> for Error {
         match failure {
             Failure::Fatal(error) => error.into(),
             Failure::Truncated { .. } => Error::new(MPI_ERR_TRUNCATE, failure.to_string()),
+            Failure::NoMemory { .. } | Failure::NoMemoryElsewhere { .. } => {
+                Error::new(MPI_ERR_NO_MEM, failure.to_string())
+            }
             _ => Error::new(MPI_ERR_OTHER, failure.to_string()),
         }
     }

@@ -143,7 +143,7 @@ impl Pml for Strict {
         self.real.mprobe(pattern)
     }
 
-    fn scratch(&self, len: usize) -> Buffer {
+    fn scratch(&self, len: usize) -> Option<Buffer> {
         self.real.scratch(len)
     }
 

@@ -175,9 +175,18 @@ impl Access {
     /// This rank makes its own system calls. `done` counts the bytes of memory that it moves.
     fn directly(&self, positions: &Range<usize>, done: &mut usize) -> Result {
         let Access { file, view, direction, memory, .. } = self;
-        let carry = |skip: usize, data: &Buffer, done: &mut usize| match direction {
-            Direction::Read => file.read_directly(view, positions.start + skip, data, done),
-            Direction::Write => file.write_directly(view, positions.start + skip, data, done),
+        let carry = |skip: usize, data: &Buffer, done: &mut usize| {
+            let start = positions.start + skip;
+            let mut work = || match direction {
+                Direction::Read => file.read_directly(view, start, data, done),
+                Direction::Write => file.write_directly(view, start, data, done),
+            };
+            match self.is_atomic || data.is_empty() {
+                true => work(),
+                false => {
+                    file.disk.coherently(view.span(&(start..start + data.len())), *direction, work)
+                }
+            }
         };
         let mut transfer = || match view.representation.is_native() {
             true => carry(0, &memory.data, done),

@@ -1,17 +1,18 @@
 //! The system calls, and the error class of each way in which they fail.
 #![allow(unsafe_code)]
 
+mod coherence;
+mod preallocate;
+
 use std::cell::Cell;
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use glass_pml::Buffer;
 
-use super::Direction;
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 
@@ -21,47 +22,44 @@ pub struct Disk {
     pub path: PathBuf,
     /// Not a device, so its size says where it ends.
     pub is_regular: bool,
+    /// Has each host a cache of the file, which nothing keeps in step with the others?
+    is_incoherent: bool,
     has_unsynced_changes: Cell<bool>,
 }
 
 impl Disk {
     /// `flags` and `permissions` are those of open(2).
     pub fn open(path: &Path, flags: c_int, permissions: u32) -> Result<Disk> {
-        let file = OpenOptions::new()
+        let mut options = OpenOptions::new();
+        options
             .read(flags & libc::O_ACCMODE != libc::O_WRONLY)
             .write(flags & libc::O_ACCMODE != libc::O_RDONLY)
             // Opening a pipe would otherwise wait for its other end.
             .custom_flags(flags | libc::O_NONBLOCK)
-            .mode(permissions)
-            .open(path)
-            .map_err(failure("open", path))?;
+            .mode(permissions);
+        let file = coherence::open(&options, path).map_err(failure("open", path))?;
         let kind = file.metadata().map_err(failure("open", path))?.file_type();
         let why = format_args!("{path:?} is a folder or a pipe; name a file");
         require(!kind.is_dir() && !kind.is_fifo(), MPI_ERR_BAD_FILE, why)?;
-        let has_unsynced_changes = Cell::new(false);
-        Ok(Disk { file, path: path.into(), is_regular: kind.is_file(), has_unsynced_changes })
+        Ok(Disk {
+            is_regular: kind.is_file(),
+            is_incoherent: kind.is_file() && coherence::is_incoherent(&file),
+            file,
+            path: path.into(),
+            has_unsynced_changes: Cell::new(false),
+        })
     }
 
     pub fn size(&self) -> Result<u64> {
+        if self.is_incoherent {
+            coherence::refresh_attributes(&self.file);
+        }
         Ok(self.file.metadata().map_err(failure("measure", &self.path))?.len())
     }
 
     pub fn set_size(&self, size: u64) -> Result {
         self.has_unsynced_changes.set(true);
         self.file.set_len(size).map_err(failure("resize", &self.path))
-    }
-
-    pub fn preallocate(&self, size: u64) -> Result {
-        if size == 0 {
-            return Ok(());
-        }
-        self.has_unsynced_changes.set(true);
-        // SAFETY: the call takes no pointer.
-        let reserve = || match unsafe { libc::posix_fallocate(self.descriptor(), 0, size as i64) } {
-            0 => Ok(()),
-            number => Err(io::Error::from_raw_os_error(number)),
-        };
-        despite_signals(reserve).map_err(failure("reserve space for", &self.path))
     }
 
     /// A network file system may say only now that an earlier write did not fit.
@@ -109,34 +107,6 @@ impl Disk {
         Ok(())
     }
 
-    /// Runs `work` under a lock on `bytes`. It must not wait for another rank: that one may be
-    /// asleep here, where it answers no message.
-    pub fn locked(
-        &self,
-        bytes: Range<u64>,
-        direction: Direction,
-        work: impl FnOnce() -> Result,
-    ) -> Result {
-        let kind = if direction == Direction::Write { libc::F_WRLCK } else { libc::F_RDLCK };
-        self.set_lock(kind, &bytes)?;
-        work().and(self.set_lock(libc::F_UNLCK, &bytes))
-    }
-
-    /// The lock belongs to this descriptor, so closing another of the same file does not lift it.
-    fn set_lock(&self, kind: c_int, bytes: &Range<u64>) -> Result {
-        let lock = libc::flock {
-            l_type: kind as _,
-            l_whence: libc::SEEK_SET as _,
-            l_start: bytes.start as i64,
-            l_len: (bytes.end - bytes.start) as i64,
-            l_pid: 0,
-        };
-        // SAFETY: the pointer is to a live `flock`.
-        let set = || unsafe { libc::fcntl(self.descriptor(), libc::F_OFD_SETLKW, &lock) };
-        let outcome = despite_signals(|| counted(set() as isize));
-        outcome.map(drop).map_err(failure("take atomic mode's lock on", &self.path))
-    }
-
     fn descriptor(&self) -> c_int {
         self.file.as_raw_fd()
     }
@@ -170,6 +140,7 @@ pub fn failure(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
             libc::ENOSPC => (MPI_ERR_NO_SPACE, "; free some space"),
             libc::EDQUOT => (MPI_ERR_QUOTA, "; free some space"),
             libc::EFBIG => (MPI_ERR_IO, "; check the offset, and `ulimit -f`"),
+            libc::ENOLCK => (MPI_ERR_IO, "; start the server's lock daemon, or mount with nolock"),
             libc::EBUSY | libc::ETXTBSY => (MPI_ERR_FILE_IN_USE, ""),
             libc::EFAULT => (MPI_ERR_BUFFER, "; check buf and count"),
             libc::ENAMETOOLONG | libc::ENOTDIR | libc::EISDIR | libc::ELOOP | libc::ENXIO => {

@@ -202,9 +202,11 @@ impl Access {
             }
         }
         // A hole that no rank filled keeps whatever the file has there.
-        filled.runs().try_for_each(|run| {
-            self.file.disk.write(domain.start + run.start as u64, &whole.slice(run), &mut 0)
-        })
+        let disk = &self.file.disk;
+        let write = |run: Range<usize>| {
+            disk.write(domain.start + run.start as u64, &whole.slice(run), &mut 0)
+        };
+        disk.coherently(domain.clone(), Direction::Write, || filled.runs().try_for_each(write))
     }
     // ANCHOR_END: collect
 
@@ -215,7 +217,9 @@ impl Access {
     ) -> Result {
         let (team, whole) =
             (&self.file.team, Buffer::scratch((domain.end - domain.start) as usize));
-        let got = self.file.disk.read(domain.start, &whole);
+        let disk = &self.file.disk;
+        let got =
+            disk.coherently(domain.clone(), Direction::Read, || disk.read(domain.start, &whole));
         let whole = whole.slice(0..*got.as_ref().unwrap_or(&0));
         let mut had_everything = true;
         for (client, len) in clients {

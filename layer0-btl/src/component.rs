@@ -61,6 +61,9 @@ pub fn open_btls(runtime: &Rc<Runtime>) -> Result<Btls> {
         }
     }
     // ANCHOR_END: open_btls
+    let mut opened = Vec::from_iter(btls.iter().map(|btl| btl.limits().name));
+    opened.dedup();
+    runtime.report_stand_in(&BTL, &selection, &opened.join(", "));
     let is_cut_off = runtime.modex.size() > 1 && btls.iter().all(|btl| btl.limits().name == "self");
     if is_cut_off && !refusals.is_empty() {
         return Err(Error::System(format!(

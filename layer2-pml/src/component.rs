@@ -33,6 +33,8 @@ fn select(runtime: &Rc<Runtime>) -> Result<(Box<dyn Pml>, String)> {
     let report = |name, selected, why| runtime.report_selection(&VERBOSE, name, selected, why);
     if selection.allows("ob1") {
         report("ob1", true, "it works over any BTL");
+        runtime.report_stand_in(&PML, &selection, "ob1");
+        cm::report_unused_mtl(runtime)?;
         let bml = Bml::new(runtime.clone(), open_btls(runtime)?);
         Ok((Box::new(Ob1::new(runtime.clone(), bml)?), "ob1".into()))
     } else if selection.allows("cm") {

@@ -71,3 +71,29 @@ fn open_mpi_recipes_do_no_harm() {
         assert_eq!(outcome.stdout, "2 ranks met\n");
     }
 }
+
+#[test]
+fn a_component_that_we_lack_gets_one_line_that_names_its_stand_in() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/everyone.c");
+    let only_line = |outcome: crate::support::Outcome, words: [&str; 2]| {
+        let said = outcome.succeeded().stderr;
+        assert!(said.lines().count() == 1 && words.iter().all(|it| said.contains(it)), "{said}");
+    };
+    for (flags, words) in [
+        ("pml ucx", ["pml \"ucx\"", "uses ob1"]),
+        ("mtl ofi", ["mtl \"ofi\"", "uses the ob1 PML"]),
+        ("mtl ofi --mca pml cm", ["mtl \"ofi\"", "uses soft"]),
+        ("mtl soft", ["mtl \"soft\"", "--mca pml cm"]),
+        ("btl openib,self", ["btl \"openib\"", "uses self, sm, tcp"]),
+        ("coll basic,HCOLL", ["coll \"hcoll\"", "tuned"]),
+        ("osc ucx", ["osc \"ucx\"", "its own one-sided calls"]),
+    ] {
+        only_line(bench.mpiexec(&format!("-n 3 --mca {flags} ./everyone")), words);
+    }
+    let mut no_launcher = bench.pipeline("OMPI_MCA_pml=yalla ./everyone");
+    only_line(crate::support::run(&mut no_launcher), ["OMPI_MCA_pml", "uses ob1"]);
+
+    let exclusions = "--mca btl ^openib --mca pml ^ucx --mca mtl ^ofi --mca osc ^ucx";
+    assert_eq!(bench.mpiexec(&format!("-n 2 {exclusions} ./everyone")).succeeded().stderr, "");
+}

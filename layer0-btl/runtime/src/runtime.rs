@@ -23,7 +23,9 @@ impl Runtime {
     pub fn new(params: Params, mut modex: Modex) -> Result<Rc<Runtime>> {
         params.int(&tuning::TUNING)?;
         modex.describe_host(&params)?;
-        Ok(Rc::new(Runtime { params, modex, events: Events::default() }))
+        let runtime = Runtime { params, modex, events: Events::default() };
+        runtime.report_open_mpi_frameworks();
+        Ok(Rc::new(runtime))
     }
 
     /// The runtime of this process, as its launcher and its environment describe it.

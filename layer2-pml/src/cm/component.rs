@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use glass_btl::{Error, Result, Runtime};
-use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
+use glass_runtime::mca::{
+    ComponentInfo, Kind, Param, Selection, asks_for_components, verbose_param,
+};
 
 use super::{Mtl, SoftMtl, soft};
 use crate::loadable;
@@ -35,6 +37,7 @@ pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn M
             None => match open(position) {
                 Ok(mtl) => {
                     runtime.report_selection(&VERBOSE, name, true, "it is the first that opened");
+                    runtime.report_stand_in(&MTL, &selection, name);
                     chosen = Some((name, mtl));
                     continue;
                 }
@@ -51,6 +54,25 @@ pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn M
             refusals.join("; ")
         ))
     })
+}
+
+/// For a rank that has chosen `ob1`: says so if the user asked for an MTL.
+pub(crate) fn report_unused_mtl(runtime: &Runtime) -> Result<()> {
+    let (asked, source) = (runtime.params.text(&MTL), runtime.params.source(&MTL));
+    if !asks_for_components(asked) {
+        return Ok(());
+    }
+    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
+    let names: Vec<_> = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
+    let selection = Selection::read(&runtime.params, &MTL, &names)?;
+    runtime.report_stand_in(&MTL, &selection, "the ob1 PML");
+    if selection.lacking().is_empty() {
+        runtime.warn(&format!(
+            "the {source} asks for mtl {asked:?}, but the ob1 PML is in use, and has no MTL; add \
+             --mca pml cm"
+        ));
+    }
+    Ok(())
 }
 
 pub(crate) fn info() -> [ComponentInfo; 2] {

@@ -11,7 +11,7 @@ use std::task::{Poll, Waker};
 
 use glass_btl::{Error, Peer, Result, Sleep};
 
-pub(crate) use self::component::{info, open_mtl};
+pub(crate) use self::component::{info, open_mtl, report_unused_mtl};
 pub use self::mtl::{Mtl, Ticket};
 pub use self::soft::SoftMtl;
 use crate::requests::Requests;

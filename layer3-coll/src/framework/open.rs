@@ -38,6 +38,7 @@ impl Framework {
         components.sort_by_key(|component| Reverse(component.priority()));
         let names: Vec<&str> = components.iter().map(|component| component.name()).collect();
         let allowed = Selection::read(&runtime.params, &SELECTION, &names)?;
+        runtime.report_stand_in(&SELECTION, &allowed, &names.join(", "));
         let verbosity = runtime.params.int(&VERBOSE)?;
         if verbosity >= REPORT_CALLS_FROM {
             report_calls(runtime);

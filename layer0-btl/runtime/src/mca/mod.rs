@@ -7,11 +7,13 @@ mod file;
 mod param;
 mod params;
 mod selection;
+mod stand_in;
 
 pub use file::read_text;
 pub use param::{Kind, Param};
 pub use params::{Params, Source};
 pub use selection::Selection;
+pub use stand_in::{asks_for_components, is_open_mpi_framework};
 
 /// A component as `glassmpi info` lists it. A framework's own parameters go under the name `base`.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use super::{Param, Params};
 use crate::Result;
 
-/// Components of Open MPI that recipes name and that we lack. Naming one does no harm.
+/// Components of Open MPI that recipes name and that we lack. Ours stand in for them.
 const OPEN_MPI_ONLY: &[&str] = &[
     "accelerator",
     "acoll",
@@ -33,6 +33,8 @@ const OPEN_MPI_ONLY: &[&str] = &[
 pub struct Selection {
     names: Vec<String>,
     excludes: bool,
+    /// Those that were asked for, and that only another MPI has.
+    lacking: Vec<String>,
 }
 
 impl Selection {
@@ -41,7 +43,7 @@ impl Selection {
         let text = params.text(param).trim().to_ascii_lowercase();
         let list = text.trim_start_matches('^');
         let excludes = list.len() < text.len();
-        let mut names = Vec::new();
+        let (mut names, mut lacking) = (Vec::new(), Vec::new());
         for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
             let name = if name == "vader" { "sm" } else { name };
             if known.contains(&name) {
@@ -51,11 +53,19 @@ impl Selection {
                 let valid = format!("a list of these, or ^ and then a list to leave out: {known}");
                 return Err(params.invalid(param, &valid));
             } else if !excludes {
-                // Something of ours has to stand in for the missing component.
-                return Ok(Selection { names: Vec::new(), excludes: true });
+                lacking.push(name.into());
             }
         }
-        Ok(Selection { excludes: excludes || names.is_empty(), names })
+        // Any component of ours may be needed in place of a missing one.
+        if !lacking.is_empty() {
+            names.clear();
+        }
+        Ok(Selection { excludes: excludes || names.is_empty(), names, lacking })
+    }
+
+    /// The components that were asked for and that we lack.
+    pub fn lacking(&self) -> &[String] {
+        &self.lacking
     }
 
     /// May the component of this name take part?
@@ -89,6 +99,7 @@ mod tests {
     fn open_mpi_recipes_do_no_harm_but_a_typo_is_refused() {
         assert_eq!(allowed("^openib").unwrap(), ["self", "sm", "tcp"]);
         assert_eq!(allowed("openib,self").unwrap(), ["self", "sm", "tcp"]);
+        assert!(allowed("openib,tpc").is_err());
         assert!(allowed("tpc,self").unwrap_err().to_string().ends_with("self, sm, tcp"));
     }
 }

@@ -37,7 +37,7 @@ pub use inproc::InProcessBtl;
 pub use limits::Limits;
 pub use self_btl::SelfBtl;
 pub use sm::SmBtl;
-pub use tcp::{Caller, Line, Port, TcpBtl};
+pub use tcp::{Connector, MessageSocket, Port, TcpBtl};
 pub use unruly::Unruly;
 
 /// Parameters: a component declares each [`Param`](mca::Param) as a constant, and reads its value

@@ -1,7 +1,8 @@
-//! What only `tcp` has to get right: crossed calls, strangers and dead peers. All on loopback.
+//! What only `tcp` has to get right: crossed calls, lost connections, callers without the secret and dead peers. All on loopback.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use glass_btl::mca::Params;
@@ -54,6 +55,15 @@ impl Pair {
         Ok(())
     }
 
+    /// Has rank 0 dial a socket of the test's in place of rank 1's.
+    fn intercept(&mut self) -> TcpListener {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let description = format!("{},127.0.0.1", listener.local_addr().unwrap().port());
+        let address = [&self.btls[1].address()[..16], description.as_bytes()].concat();
+        assert!(self.btls[0].reach(Peer(1), &address));
+        listener
+    }
+
     fn call(&self, rank: usize, greeting: &[u8]) -> TcpStream {
         let mut stream = TcpStream::connect(("127.0.0.1", self.port(rank))).unwrap();
         stream.write_all(greeting).unwrap();
@@ -77,7 +87,7 @@ fn a_rank_that_has_spun_and_now_looks_seldom_soon_hears_a_first_caller() {
     }
     pair.send(0, 1);
     for _ in 0..30 {
-        std::thread::sleep(Duration::from_millis(11));
+        thread::sleep(Duration::from_millis(11));
         for (btl, inbox) in pair.btls.iter_mut().zip(&mut pair.inboxes) {
             btl.progress(inbox).unwrap();
         }
@@ -133,4 +143,40 @@ fn a_connection_that_ends_without_goodbye_is_a_lost_peer() {
     let hello = [&pair.btls[1].address()[..16], &[0; 16]].concat();
     drop(pair.call(1, &hello));
     assert!(matches!(pair.progress_until(|_| false), Err(Error::Lost { .. })));
+}
+
+#[test]
+fn what_was_sent_on_a_connection_that_nobody_accepted_arrives_once() {
+    for bytes_read in [0, 10, 32, 40] {
+        let mut pair = Pair::new();
+        let (relay, port) = (pair.intercept(), pair.port(1));
+        pair.send(0, 1);
+        pair.progress_until(|pair| pair.btls[0].is_flushed(Peer(1))).unwrap();
+        pair.send(0, 2);
+        relay.accept().unwrap().0.read_exact(&mut vec![0; bytes_read]).unwrap();
+        thread::spawn(move || {
+            let near = relay.accept().unwrap().0;
+            let far = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            thread::scope(|scope| {
+                scope.spawn(|| io::copy(&mut &near, &mut &far));
+                io::copy(&mut &far, &mut &near)
+            })
+        });
+        pair.progress_until(|pair| pair.inboxes[1].len() >= 2).unwrap();
+        pair.send(0, 3);
+        pair.progress_until(|pair| pair.inboxes[1].len() >= 3).unwrap();
+        assert_eq!(Vec::from_iter(pair.inboxes[1].iter().map(|it| it.tag)), [1, 2, 3]);
+    }
+}
+
+#[test]
+fn an_address_that_always_hangs_up_is_given_up() {
+    let mut pair = Pair::new();
+    let other_program = pair.intercept();
+    thread::spawn(move || {
+        other_program.incoming().flatten().for_each(|mut it| _ = it.read(&mut [0]))
+    });
+    pair.send(0, 1);
+    let message = pair.progress_until(|_| false).unwrap_err().to_string();
+    assert!(message.contains("another program listens there"), "{message}");
 }

@@ -3,6 +3,7 @@
 use pretty_assertions::assert_eq;
 
 use crate::cluster::on_cluster;
+use crate::{Bench, run};
 
 /// Joins two hosts by a second network, `fast0`, with both kinds of address.
 const SECOND_NETWORK: &str = "
@@ -86,4 +87,26 @@ fn a_silent_network_ends_the_job_and_a_stopped_receiver_does_not() {
     assert_eq!(outcome.stdout, "1\n1\n1\n", "{outcome}");
     assert!(outcome.stderr.matches("has been silent for 2 seconds").count() >= 2, "{outcome}");
     assert!(outcome.stderr.contains("deadlock"), "{outcome}");
+}
+
+#[test]
+fn a_rank_takes_more_senders_than_its_soft_limit_on_descriptors() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/fan_in.c");
+    let job = bench.sh("-n 40 --mca btl tcp,self", "ulimit -Sn 30; exec ./fan_in");
+    assert_eq!(run(job).succeeded().stdout, "780\n");
+}
+
+/// The network is a private loopback, with a short accept queue or with the delays of a real one.
+#[test]
+#[ignore = "needs user namespaces and tc"]
+fn many_ranks_send_to_one_while_either_side_computes() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/fan_in.c");
+    let slow = "tc qdisc add dev lo root tbf rate 500kbit burst 400 latency 20s";
+    for (setup, argument) in [("echo 32 > /proc/sys/net/core/somaxconn", ""), (slow, "senders")] {
+        let job = format!("mpiexec -n 150 --mca btl tcp,self ./fan_in {argument}");
+        let line = format!("unshare -rn sh -c 'ip link set lo up && {setup} && {job}'");
+        assert_eq!(run(bench.pipeline(&line)).succeeded().stdout, "11175\n");
+    }
 }

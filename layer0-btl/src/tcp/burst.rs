@@ -4,7 +4,7 @@
 //! they would be stranded if the sender went off to compute. So during a burst we let the kernel
 //! collect them (Nagle's algorithm): it holds short writes until the earlier ones are acknowledged.
 //! Each frame of a burst asks the receiver to acknowledge at once, so a fragment waits only until the
-//! receiver has read the one before it. The sender's next look for arrivals ends the burst.
+//! receiver has read the one before it. The sender's next poll for arrivals ends the burst.
 
 use socket2::Socket;
 
@@ -18,7 +18,7 @@ const SHORT: usize = 2048;
 /// ended, and reading will say so.
 #[derive(Default)]
 pub(super) struct Burst {
-    /// Short sends since the last look for arrivals.
+    /// Short sends since the last poll for arrivals.
     sends: u32,
 }
 

@@ -1,7 +1,6 @@
 //! How a connection ends: with a goodbye, or else because its peer has died.
 
 use std::io;
-use std::os::fd::AsRawFd;
 
 use zerocopy::IntoBytes;
 
@@ -14,7 +13,7 @@ impl TcpBtl {
     #[cold]
     pub(super) fn connection_ended(&mut self, key: usize, cause: &io::Error) -> Result<()> {
         let Connection { peer, reader, .. } = self.close(key);
-        if !reader.heard_goodbye {
+        if !reader.expects_end {
             let host = self.runtime.modex.host_name_of(peer);
             return Err(Error::Lost { peer, why: format!("{cause}, from host {host}") });
         }
@@ -24,11 +23,10 @@ impl TcpBtl {
         Ok(())
     }
 
-    pub(super) fn close(&mut self, key: usize) -> Connection {
+    fn close(&mut self, key: usize) -> Connection {
         self.unflushed.remove(&key);
         let connection = self.connections.remove(key);
-        // It fails only for a socket that was never watched.
-        let _ = self.poller.remove(connection.socket.as_raw_fd());
+        self.poller.remove(&connection.socket);
         connection
     }
 }
@@ -36,7 +34,7 @@ impl TcpBtl {
 impl Drop for TcpBtl {
     fn drop(&mut self) {
         // A caller that is still in the listener's queue would take a bare reset for a crash.
-        let _ = self.answer_callers();
+        while self.accept_connections() == Ok(true) {}
         for (_, connection) in &mut self.connections {
             connection.writer.append(Prefix::GOODBYE.as_bytes());
             connection.writer.flush(&connection.socket);

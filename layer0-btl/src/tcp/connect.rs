@@ -1,14 +1,21 @@
 //! How a connection begins.
 //!
-//! Whoever first has something to send dials, and sends it without waiting for an answer. The other
-//! end is in `answer.rs`.
+//! Whoever first has something to send dials, and sends it without waiting for an answer, because the
+//! peer may be computing. The other end is in `accept.rs`.
+//!
+//! Until the peer has accepted it, a connection can be lost through nobody's fault: the peer's kernel
+//! had no room for it, or the peer closed it as one of too many pending ones. So the writer keeps all
+//! that it has sent until [`ACCEPTED`] comes. If the connection ends first, none of it has been
+//! delivered, and we dial again and send it again.
 
-use std::os::fd::AsRawFd;
+use std::io::Read;
 
+use socket2::Socket;
 use zerocopy::IntoBytes;
 
 use super::dial::Dial;
-use super::wire::Hello;
+use super::wire::{ACCEPTED, Hello};
+use super::writer::is_transient;
 use super::{Connection, Path, TcpBtl};
 use crate::{Error, Peer, Result};
 
@@ -22,26 +29,68 @@ impl TcpBtl {
         let hello = Hello { secret: contact.secret, caller: modex.name_of(modex.me()) };
         let (dial, socket) = Dial::start(&contact.addresses, self.connect_timeout)
             .map_err(|tried| self.unreachable(to, &tried))?;
-        let mut connection = Connection::new(to, socket, Some(dial));
+        let mut connection = Connection { dial: Some(dial), ..self.new_connection(to, socket) };
+        connection.writer.keep_sent_bytes();
         connection.writer.append(hello.as_bytes());
         let key = self.connections.insert(connection);
         self.set_path(to, Path::Open(key));
-        self.finish_dialling(key)?;
         Ok(key)
     }
     // ANCHOR_END: dial
 
-    /// Is the connection established?
-    pub(super) fn finish_dialling(&mut self, key: usize) -> Result<bool> {
-        let Connection { peer, socket, dial, .. } = &mut self.connections[key];
-        let (peer, Some(unfinished)) = (*peer, &mut *dial) else { return Ok(true) };
-        match unfinished.is_connected(socket) {
-            Ok(false) => Ok(false),
-            Ok(true) => {
-                *dial = None;
-                self.watch(key).map(|()| true)
+    pub(super) fn new_connection(&self, peer: Peer, socket: Socket) -> Connection {
+        let (reader, writer) = Default::default();
+        Connection { peer, socket, dial: None, reader, writer }
+    }
+
+    pub(super) fn set_path(&mut self, peer: Peer, path: Path) {
+        self.paths.resize(self.paths.len().max(peer.index() + 1), Path::Unused);
+        self.paths[peer.index()] = path;
+    }
+
+    /// Takes a connection as far as it can go without waiting. May its socket be written to?
+    #[cold]
+    pub(super) fn continue_dialling(&mut self, key: usize) -> Result<bool> {
+        let Connection { socket, dial, .. } = &mut self.connections[key];
+        if let Some(dial) = dial.as_mut().filter(|dial| !dial.is_established()) {
+            match dial.is_connected(socket) {
+                Ok(false) => return Ok(false),
+                Ok(true) => self.watch(key)?,
+                Err(tried) => return Err(self.dial_failed(key, &tried)),
             }
-            Err(tried) => Err(self.unreachable(peer, &tried)),
+        }
+        self.read_acceptance(key)
+    }
+
+    /// Looks for the peer's first byte. Is the connection still there?
+    fn read_acceptance(&mut self, key: usize) -> Result<bool> {
+        let Connection { socket, dial, writer, .. } = &mut self.connections[key];
+        let (Some(attempt), mut reply) = (dial.as_mut(), [0]) else { return Ok(true) };
+        match socket.read(&mut reply) {
+            Err(cause) if is_transient(&cause) => Ok(true),
+            Ok(1) if reply == [ACCEPTED] => {
+                writer.forget_sent_bytes();
+                *dial = None;
+                Ok(true)
+            }
+            _ => {
+                self.poller.remove(socket);
+                self.unflushed.insert(key);
+                let has_sent_hello = writer.rewind() > 0;
+                let outcome = attempt.redial(socket, has_sent_hello);
+                outcome.map(|()| false).map_err(|tried| self.dial_failed(key, &tried))
+            }
+        }
+    }
+
+    fn dial_failed(&self, key: usize, tried: &str) -> Error {
+        let Connection { peer, dial, .. } = &self.connections[key];
+        match self.unreachable(*peer, tried) {
+            // The network did lead there, so the process has ended.
+            Error::Unreachable { peer, why } if dial.as_ref().is_some_and(Dial::was_answered) => {
+                Error::Lost { peer, why }
+            }
+            error => error,
         }
     }
 
@@ -62,8 +111,7 @@ impl TcpBtl {
     }
 
     pub(super) fn watch(&mut self, key: usize) -> Result<()> {
-        let socket = &self.connections[key].socket;
-        self.vigil.include(socket).map_err(Error::system("have a connection probed"))?;
-        self.poller.add(socket.as_raw_fd(), key).map_err(Error::system("watch a socket"))
+        self.start_keepalive(key).map_err(Error::system("have a connection probed"))?;
+        self.poller.add(&self.connections[key].socket, key).map_err(Error::system("watch a socket"))
     }
 }

@@ -5,56 +5,55 @@
 //!
 //! | Files | Question |
 //! |---|---|
-//! | `network.rs`, `params.rs` | Where does a rank listen, and which of a peer's addresses are worth trying? |
-//! | `connect.rs`, `dial.rs`, `answer.rs` | How is a connection made, on first use? |
+//! | `open.rs`, `network.rs`, `params.rs` | Where does a rank listen, and which of a peer's addresses are worth trying? |
+//! | `connect.rs`, `dial.rs`, `accept.rs` | How is a connection made, on first use? |
 //! | `burst.rs` | How do many short sends share a packet? |
-//! | `close.rs`, `silence.rs` | Has the peer finished, or died, or been cut off? |
-//! | `port.rs`, `line.rs` | How do two jobs meet, for `MPI_Comm_connect`? |
+//! | `close.rs`, `keepalive.rs` | Has the peer finished, or died, or been cut off? |
+//! | `port.rs`, `message_socket.rs` | How do two jobs meet, for `MPI_Comm_connect`? |
 
-mod answer;
+mod accept;
 mod burst;
 mod close;
 mod connect;
 mod dial;
-mod line;
+mod keepalive;
+mod message_socket;
 mod network;
+mod open;
 mod params;
+mod poller;
 mod port;
 mod reader;
-mod silence;
 mod wire;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::net::SocketAddr;
 use std::os::fd::AsRawFd;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use glass_os::{self as os, Poller};
+use glass_os as os;
 use slab::Slab;
 use socket2::Socket;
 
-use self::answer::Stranger;
+use self::accept::PendingConnection;
 use self::dial::Dial;
-pub use self::line::Line;
+use self::keepalive::Keepalive;
+pub use self::message_socket::MessageSocket;
 use self::network::Network;
+use self::open::Contact;
 pub(crate) use self::params::COMPONENT;
-pub use self::port::{Caller, Port};
+use self::poller::Poller;
+pub use self::port::{Connector, Port};
 use self::reader::Reader;
-use self::silence::Vigil;
 use self::wire::{Prefix, Secret};
-use self::writer::{Writer, is_passing};
-use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
+use self::writer::{Writer, is_transient};
+use crate::{Btl, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
-/// After so many looks within one tick of the clock, the next will come soon too.
-const LOOKS_OF_A_SPIN: u32 = 64;
-
-/// What a peer published.
-struct Contact {
-    secret: Secret,
-    addresses: Vec<SocketAddr>,
-}
+/// After this many polls within one tick of the clock, the rank is taken to be spinning.
+const POLLS_OF_A_SPIN: u32 = 64;
+/// The poller's key for the listening sockets and the pending connections.
+const INCOMING: usize = usize::MAX;
 
 /// Where fragments for a peer go.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,18 +67,10 @@ enum Path {
 struct Connection {
     peer: Peer,
     socket: Socket,
+    /// Present from when we dial until the peer has accepted the connection.
     dial: Option<Dial>,
     reader: Reader,
     writer: Writer,
-    /// It closes once its last bytes are written.
-    is_retiring: bool,
-}
-
-impl Connection {
-    fn new(peer: Peer, socket: Socket, dial: Option<Dial>) -> Connection {
-        let (reader, writer) = Default::default();
-        Connection { peer, socket, dial, reader, writer, is_retiring: false }
-    }
 }
 
 /// The TCP transport.
@@ -87,7 +78,9 @@ pub struct TcpBtl {
     runtime: Rc<Runtime>,
     limits: Limits,
     connect_timeout: Duration,
-    vigil: Vigil,
+    keepalive: Keepalive,
+    /// `None` until a connection leaves this host.
+    next_keepalive_check: Option<Instant>,
     network: Network,
     secret: Secret,
     contacts: BTreeMap<Peer, Contact>,
@@ -97,51 +90,25 @@ pub struct TcpBtl {
     unflushed: BTreeSet<usize>,
     /// The connections on which either side may be in a burst.
     bursting: Vec<usize>,
-    strangers: VecDeque<Stranger>,
+    pending: VecDeque<PendingConnection>,
     poller: Poller,
-    /// The clock tick in which we last looked for callers.
-    answered_at: Option<i64>,
+    /// The clock tick in which we last looked for new connections.
+    last_tick: Option<i64>,
     /// Calls of `progress` since then.
-    looks: u32,
+    polls: u32,
 }
 
 impl TcpBtl {
-    /// Starts listening.
-    pub fn open(runtime: &Rc<Runtime>) -> Result<TcpBtl> {
-        let seconds = |param| runtime.params.size(param).map(|it| Duration::from_secs(it as u64));
-        Ok(TcpBtl {
-            runtime: runtime.clone(),
-            limits: params::limits(&runtime.params)?,
-            connect_timeout: seconds(&params::CONNECT_TIMEOUT)?,
-            vigil: Vigil::new(seconds(&params::PEER_TIMEOUT)?),
-            network: Network::listen(runtime)?,
-            secret: os::random(),
-            contacts: BTreeMap::new(),
-            paths: Vec::new(),
-            connections: Slab::new(),
-            unflushed: BTreeSet::new(),
-            bursting: Vec::new(),
-            strangers: VecDeque::new(),
-            poller: Poller::new().map_err(Error::system("make an epoll set"))?,
-            answered_at: None,
-            looks: 0,
-        })
-    }
-
     fn path(&self, peer: Peer) -> Path {
         self.paths.get(peer.index()).copied().unwrap_or(Path::Unused)
     }
 
-    fn set_path(&mut self, peer: Peer, path: Path) {
-        self.paths.resize(self.paths.len().max(peer.index() + 1), Path::Unused);
-        self.paths[peer.index()] = path;
-    }
-
     /// Did any bytes come?
     fn receive(&mut self, key: usize, inbox: &mut dyn Inbox) -> Result<bool> {
-        let Some(Connection { peer, socket, reader, dial: None, .. }) =
-            self.connections.get_mut(key)
-        else {
+        if self.connections[key].dial.is_some() {
+            self.continue_dialling(key)?;
+        }
+        let Connection { peer, socket, reader, dial: None, .. } = &mut self.connections[key] else {
             return Ok(false);
         };
         let outcome = reader.read(&*socket, *peer, inbox).and_then(|bytes| {
@@ -153,13 +120,13 @@ impl TcpBtl {
         }
         match outcome {
             Ok(()) => Ok(true),
-            Err(cause) if is_passing(&cause) => Ok(false),
+            Err(cause) if is_transient(&cause) => Ok(false),
             Err(cause) => self.connection_ended(key, &cause).map(|()| true),
         }
     }
 
     #[inline]
-    fn settle_bursts(&mut self) {
+    fn end_bursts(&mut self) {
         while let Some(key) = self.bursting.pop() {
             let Some(Connection { socket, reader, writer, .. }) = self.connections.get_mut(key)
             else {
@@ -177,19 +144,17 @@ impl TcpBtl {
     fn flush(&mut self) -> Result<bool> {
         let mut moved = false;
         for key in self.unflushed.clone() {
-            if !self.finish_dialling(key)? {
+            if !self.continue_dialling(key)? {
                 continue;
             }
-            let Connection { peer, socket, writer, is_retiring, .. } = &mut self.connections[key];
+            let Connection { peer, socket, writer, .. } = &mut self.connections[key];
             let bytes = writer.flush(socket);
             if bytes > 0 {
                 self.runtime.events.emit(|| system_call("send", *peer, bytes));
                 moved = true;
             }
-            match writer.is_empty() {
-                true if *is_retiring => drop(self.close(key)),
-                true => _ = self.unflushed.remove(&key),
-                false => {}
+            if writer.is_empty() {
+                self.unflushed.remove(&key);
             }
         }
         Ok(moved)
@@ -206,21 +171,11 @@ impl Btl for TcpBtl {
     }
 
     fn address(&self) -> Vec<u8> {
-        [&self.secret, self.network.describe().as_bytes()].concat()
+        self.own_address()
     }
 
     fn reach(&mut self, peer: Peer, address: &[u8]) -> bool {
-        let modex = &self.runtime.modex;
-        let contact = address.split_first_chunk().and_then(|(&secret, description)| {
-            let description = str::from_utf8(description).ok()?;
-            Some(Contact {
-                secret,
-                addresses: self.network.addresses_of(description, modex.is_local(peer))?,
-            })
-        });
-        let Some(contact) = contact.filter(|_| peer != modex.me()) else { return false };
-        self.contacts.insert(peer, contact);
-        true
+        self.add_contact(peer, address).is_some()
     }
 
     // ANCHOR: send
@@ -231,8 +186,9 @@ impl Btl for TcpBtl {
             Path::Unused => self.dial(to)?,
             Path::Closed => return Ok(Sent::Done),
         };
-        let Connection { socket, writer, dial, .. } = &mut self.connections[key];
-        if dial.is_some() {
+        let is_connected = self.connections[key].dial.is_none() || self.continue_dialling(key)?;
+        let Connection { socket, writer, .. } = &mut self.connections[key];
+        if !is_connected {
             writer.append_frame(Prefix::of(&fragment, false), &fragment);
         } else {
             let was_idle = writer.burst.is_idle();
@@ -249,25 +205,30 @@ impl Btl for TcpBtl {
     // ANCHOR_END: send
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        // A job that spins on `sm` need not even read the clock at every look.
-        self.looks = self.looks.wrapping_add(1);
-        let is_spinning = self.connections.is_empty() && self.looks > LOOKS_OF_A_SPIN;
-        if is_spinning && !self.looks.is_multiple_of(16) {
+        // A job that spins on `sm` need not even read the clock at every poll.
+        self.polls = self.polls.wrapping_add(1);
+        let is_spinning = self.connections.is_empty() && self.polls > POLLS_OF_A_SPIN;
+        if is_spinning && !self.polls.is_multiple_of(16) {
             return Ok(false);
         }
-        self.settle_bursts();
+        self.end_bursts();
         let mut moved = !self.unflushed.is_empty() && self.flush()?;
-        // Callers are rare, and a job that runs on `sm` must not pay a system call for every look.
+        // New connections are rare, so with fewer than two open ones we ask epoll only once a tick.
         let tick = Some(os::coarse_tick());
-        if self.answered_at != tick {
-            (self.answered_at, self.looks) = (tick, 0);
-            moved |= self.answer_callers()?;
-            self.check_for_silence()?;
-        }
-        if self.connections.len() > 1 {
-            for key in self.poller.readable() {
-                moved |= self.receive(key, inbox)?;
+        let is_new_tick = self.last_tick != tick;
+        if is_new_tick {
+            (self.last_tick, self.polls) = (tick, 0);
+            if self.next_keepalive_check.is_some_and(|time| time <= Instant::now()) {
+                self.check_keepalives()?;
             }
+        }
+        if is_new_tick || self.connections.len() > 1 {
+            let mut has_incoming = false;
+            for key in self.poller.readable() {
+                has_incoming |= key == INCOMING;
+                moved |= key != INCOMING && self.receive(key, inbox)?;
+            }
+            moved |= has_incoming && self.accept_connections()?;
         } else if let Some((only, _)) = self.connections.iter().next() {
             moved |= self.receive(only, inbox)?;
         }
@@ -275,22 +236,20 @@ impl Btl for TcpBtl {
     }
 
     fn arm(&mut self, sleep: &mut Sleep) -> Result<()> {
-        self.settle_bursts();
-        self.vigil.arm(sleep);
-        sleep.until_readable(self.poller.as_raw_fd());
-        sleep.until_readable(self.network.listener.as_raw_fd());
-        self.strangers
-            .iter()
-            .for_each(|stranger| sleep.until_readable(stranger.socket.as_raw_fd()));
+        self.end_bursts();
+        sleep.until_readable(self.poller.descriptor());
         for connection in self.unflushed.iter().map(|&key| &self.connections[key]) {
             sleep.until_writable(connection.socket.as_raw_fd());
-            connection.dial.as_ref().inspect(|dial| sleep.at_most(dial.time_left()));
+            connection.dial.as_ref().inspect(|dial| dial.limit(sleep));
+        }
+        if let Some(time) = self.next_keepalive_check {
+            sleep.look_again_after(time.saturating_duration_since(Instant::now()));
         }
         Ok(())
     }
 
     fn disarm(&mut self) {
-        (self.answered_at, self.looks) = (None, 0);
+        (self.last_tick, self.polls) = (None, 0);
     }
 
     fn is_flushed(&self, peer: Peer) -> bool {

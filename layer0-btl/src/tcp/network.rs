@@ -1,30 +1,34 @@
 //! Where a rank listens, and which of a peer's addresses it tries.
 
-use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::AsRawFd;
+use std::{fs, io};
 
 use glass_runtime::mca::Params;
 use if_addrs::{IfAddr, Interface};
 use ipnet::IpNet;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use socket2::{Domain, Socket, Type};
 
 use super::params::{IF_EXCLUDE, IF_INCLUDE, OTHER_HOSTS, PORT_MIN, PORT_RANGE};
 use crate::{Error, Result, Runtime, Sleep};
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const MAX_LISTENERS: usize = 64;
 
-/// A listening socket and the networks on which it can be reached.
+/// A listening port and the networks on which it can be reached.
 pub(super) struct Network {
-    pub listener: Socket,
+    /// They share the port. There are several if one's queue could not hold every caller.
+    pub listeners: Vec<Socket>,
     port: u16,
     /// This host's addresses that the user allows, each with its subnet.
     own: Vec<IpNet>,
 }
 
 impl Network {
-    /// A job on one host listens on loopback only. No name is ever resolved.
-    pub fn listen(Runtime { params, modex, .. }: &Runtime) -> Result<Network> {
+    /// A job on one host listens on loopback only. No name is ever resolved. The kernel will hold
+    /// the connections of so many `callers` while this rank computes.
+    pub fn listen(Runtime { params, modex, .. }: &Runtime, callers: usize) -> Result<Network> {
         let is_one_host =
             modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0;
         let own = if is_one_host { vec![LOOPBACK.into()] } else { allowed_interfaces(params)? };
@@ -35,12 +39,12 @@ impl Network {
         };
         let first = params.size(&PORT_MIN)?;
         let last = if first == 0 { 0 } else { (first + params.size(&PORT_RANGE)? - 1).min(65535) };
-        let mut outcome = listen_on(SocketAddr::new(host, first as u16));
+        let mut outcome = listen_on(SocketAddr::new(host, first as u16), callers);
         for port in first + 1..=last {
-            outcome = outcome.or_else(|_| listen_on(SocketAddr::new(host, port as u16)));
+            outcome = outcome.or_else(|_| listen_on(SocketAddr::new(host, port as u16), callers));
         }
         match outcome {
-            Ok((listener, port)) => Ok(Network { listener, port, own }),
+            Ok((listeners, port)) => Ok(Network { listeners, port, own }),
             Err(cause) if first == 0 => Err(Error::system("listen for TCP connections")(cause)),
             Err(cause) => Err(Error::Setting(format!(
                 "no port from {first} to {last} can be used ({cause}); each rank needs its own, so raise {}",
@@ -49,17 +53,12 @@ impl Network {
         }
     }
 
-    /// The next caller. With no descriptor to spare, the kernel refuses even if nobody is calling.
+    /// The next caller, or `WouldBlock`.
     pub fn accept(&self) -> io::Result<Socket> {
-        match self.listener.accept() {
-            Err(cause)
-                if cause.raw_os_error() == Some(libc::EMFILE)
-                    && !Sleep::is_readable(self.listener.as_raw_fd()) =>
-            {
-                Err(io::ErrorKind::WouldBlock.into())
-            }
-            outcome => outcome.map(|(socket, _)| socket),
-        }
+        // With no descriptor to spare, the kernel refuses an accept even if nobody is calling.
+        let has_caller = |listener: &&Socket| Sleep::is_readable(listener.as_raw_fd());
+        let listener = self.listeners.iter().find(has_caller).ok_or(io::ErrorKind::WouldBlock)?;
+        retry_with_more_descriptors(|| listener.accept()).map(|(socket, _)| socket)
     }
 
     /// The port, then each address, with commas between.
@@ -91,18 +90,52 @@ fn best_first(mut theirs: Vec<IpAddr>, own: &[IpNet]) -> Vec<IpAddr> {
 }
 // ANCHOR_END: best_first
 
-fn listen_on(address: SocketAddr) -> io::Result<(Socket, u16)> {
+fn listen_on(address: SocketAddr, callers: usize) -> io::Result<(Vec<Socket>, u16)> {
+    // It is bound before it offers to share, so that the port cannot be another rank's.
+    let first = unbound_listener(address)?;
+    first.bind(&address.into())?;
+    let bound = first.local_addr()?;
+    let mut listeners = vec![first];
+    for _ in 1..listeners_for(callers) {
+        let next = unbound_listener(address)?;
+        listeners[0].set_reuse_port(true)?;
+        next.set_reuse_port(true)?;
+        next.bind(&bound)?;
+        listeners.push(next);
+    }
+    listeners.iter().try_for_each(|listener| listener.listen(i32::MAX))?;
+    Ok((listeners, bound.as_socket().map_or(0, |bound| bound.port())))
+}
+
+fn unbound_listener(address: SocketAddr) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
     }
     socket.set_reuse_address(address.port() != 0)?;
     socket.set_nonblocking(true)?;
-    super::dial::suit_to(&socket, address);
-    socket.bind(&address.into())?;
-    socket.listen(libc::SOMAXCONN)?;
-    let port = socket.local_addr()?.as_socket().map_or(0, |bound| bound.port());
-    Ok((socket, port))
+    super::dial::choose_congestion_control(&socket, address);
+    Ok(socket)
+}
+
+/// The kernel ignores a caller that finds a listener's queue full, and to the caller that looks like a
+/// firewall. It deals callers to listeners by a hash, so several get room for twice their share.
+fn listeners_for(callers: usize) -> usize {
+    let limit = fs::read_to_string("/proc/sys/net/core/somaxconn").unwrap_or_default();
+    let queue: usize = limit.trim().parse().unwrap_or(128).max(1);
+    if callers <= queue { 1 } else { (2 * callers).div_ceil(queue).min(MAX_LISTENERS) }
+}
+
+/// Each peer costs a descriptor, and the usual soft limit is 1,024. If it is reached, this raises it to
+/// the hard limit.
+pub(super) fn retry_with_more_descriptors<T>(open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    open().or_else(|cause| match getrlimit(Resource::RLIMIT_NOFILE) {
+        Ok((soft, hard)) if soft < hard && cause.raw_os_error() == Some(libc::EMFILE) => {
+            setrlimit(Resource::RLIMIT_NOFILE, hard, hard).map_err(|_| cause)?;
+            open()
+        }
+        _ => Err(cause),
+    })
 }
 
 pub(super) fn allowed_interfaces(params: &Params) -> Result<Vec<IpNet>> {

@@ -11,7 +11,7 @@ const LONGEST_HEAD: usize = size_of::<Prefix>() + MAX_HEADER + CACHE_LINE;
 const FIRST_CAPACITY: usize = 16 << 10;
 
 /// A fragment whose payload is being read straight into its receiver's buffer.
-struct Landing {
+struct InPlace {
     tag: u8,
     header: Vec<u8>,
     len: usize,
@@ -23,8 +23,9 @@ struct Landing {
 pub(super) struct Reader {
     buffer: Vec<u8>,
     filled: usize,
-    landing: Option<Landing>,
-    pub heard_goodbye: bool,
+    in_place: Option<InPlace>,
+    /// One side has said goodbye, so the end of the connection is no error.
+    pub expects_end: bool,
     pub owes_ack: bool,
 }
 
@@ -39,7 +40,7 @@ impl Reader {
         if self.buffer.is_empty() {
             self.buffer = vec![0; FIRST_CAPACITY];
         }
-        let count = match self.landing {
+        let count = match self.in_place {
             None => socket
                 .read(&mut self.buffer[self.filled..])
                 .inspect(|count| self.filled += count)?,
@@ -55,8 +56,8 @@ impl Reader {
         from: Peer,
         inbox: &mut dyn Inbox,
     ) -> io::Result<usize> {
-        let Some(Landing { tag, header, len, filled }) = &mut self.landing else { return Ok(0) };
-        let place = inbox.destination(from, *tag, header, *len).ok_or_else(nonsense)?;
+        let Some(InPlace { tag, header, len, filled }) = &mut self.in_place else { return Ok(0) };
+        let place = inbox.destination(from, *tag, header, *len).ok_or_else(bad_frame)?;
         let mut parts =
             [&mut place[*filled..], &mut self.buffer[..LONGEST_HEAD]].map(IoSliceMut::new);
         let count = socket.read_vectored(&mut parts)?;
@@ -68,14 +69,14 @@ impl Reader {
     /// Hands every whole frame to `inbox`, and makes room for the rest of the last one.
     // ANCHOR: deliver
     pub fn deliver(&mut self, from: Peer, inbox: &mut dyn Inbox) -> io::Result<()> {
-        if let Some(landed) = self.landing.take_if(|landing| landing.filled == landing.len) {
-            inbox.deliver_in_place(from, landed.tag, &landed.header, landed.len);
+        if let Some(whole) = self.in_place.take_if(|it| it.filled == it.len) {
+            inbox.deliver_in_place(from, whole.tag, &whole.header, whole.len);
         }
         let (mut rest, mut room_needed) = (&self.buffer[..self.filled], 0);
         while let Ok((prefix, frame)) = Prefix::read_from_prefix(rest) {
             if !prefix.is_valid() {
-                self.heard_goodbye = prefix == Prefix::GOODBYE;
-                return Err(nonsense());
+                self.expects_end = prefix == Prefix::GOODBYE;
+                return Err(bad_frame());
             }
             self.owes_ack = prefix.wants_ack();
             let Some((header, after)) = frame.split_at_checked(prefix.padded_header_len()) else {
@@ -92,8 +93,8 @@ impl Reader {
             match inbox.destination(from, tag, header, len) {
                 Some(place) => {
                     place[..after.len()].copy_from_slice(after);
-                    self.landing =
-                        Some(Landing { tag, header: header.into(), len, filled: after.len() });
+                    self.in_place =
+                        Some(InPlace { tag, header: header.into(), len, filled: after.len() });
                     rest = &[];
                 }
                 None => room_needed = LONGEST_HEAD + len,
@@ -110,7 +111,7 @@ impl Reader {
     }
 }
 
-fn nonsense() -> io::Error {
+fn bad_frame() -> io::Error {
     io::Error::new(ErrorKind::InvalidData, "it sent a frame that makes no sense")
 }
 

@@ -1,7 +1,8 @@
 //! The bytes on a connection. TCP keeps no boundaries, so each frame starts with its lengths.
 //!
 //! ```text
-//!   Hello, from the side that dialled   then   Prefix | header | payload   ...   Prefix::GOODBYE
+//!   from the side that dialled:   Hello      then   Prefix | header | payload   ...   Prefix::GOODBYE
+//!   from the side that listened:  ACCEPTED   then the same
 //! ```
 
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -16,13 +17,16 @@ pub(super) fn is_same_secret(shown: &[u8], secret: Secret) -> bool {
     shown.try_into().ok().map(u128::from_ne_bytes) == Some(u128::from_ne_bytes(secret))
 }
 
-/// Who is calling, and the proof that it has read the listener's card.
+/// Who is calling, and the proof that it has read the listener's modex entry.
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub(super) struct Hello {
     pub secret: Secret,
     pub caller: ProcessName,
 }
+
+/// The answer to a [`Hello`] that has the right secret.
+pub(super) const ACCEPTED: u8 = 0xac;
 
 // ANCHOR: prefix
 #[derive(Clone, Copy, PartialEq, Eq, FromBytes, IntoBytes, Immutable)]

@@ -16,13 +16,30 @@ const COPY_UP_TO: usize = 2048;
 #[derive(Default)]
 pub(super) struct Writer {
     unsent: Vec<u8>,
+    /// How many of them the kernel has taken.
     written: usize,
+    /// Until the peer has accepted the connection, they may have to be sent again.
+    keeps_sent_bytes: bool,
     pub burst: Burst,
 }
 
 impl Writer {
     pub fn is_empty(&self) -> bool {
-        self.unsent.is_empty()
+        self.written == self.unsent.len()
+    }
+
+    pub fn keep_sent_bytes(&mut self) {
+        self.keeps_sent_bytes = true;
+    }
+
+    pub fn forget_sent_bytes(&mut self) {
+        self.unsent = self.unsent.split_off(self.written);
+        (self.written, self.keeps_sent_bytes) = (0, false);
+    }
+
+    /// Starts again from the first byte that was kept. Returns how many had been sent.
+    pub fn rewind(&mut self) -> usize {
+        std::mem::take(&mut self.written)
     }
 
     pub fn append(&mut self, bytes: &[u8]) {
@@ -49,7 +66,7 @@ impl Writer {
     pub fn write_frame(&mut self, socket: &Socket, fragment: &Fragment) -> usize {
         let prefix = Prefix::of(fragment, self.burst.count(socket, fragment));
         match fragment.payload {
-            Payload::Bytes(payload) if payload.len() > COPY_UP_TO => {
+            Payload::Bytes(payload) if payload.len() > COPY_UP_TO && !self.keeps_sent_bytes => {
                 self.append_head(prefix.aligned_with(payload), fragment);
                 self.write_gathering(socket, payload)
             }
@@ -86,7 +103,7 @@ impl Writer {
 
     fn advance(&mut self, taken: usize) {
         self.written += taken;
-        if self.written == self.unsent.len() {
+        if self.is_empty() && !self.keeps_sent_bytes {
             self.unsent.clear();
             self.written = 0;
         }
@@ -96,13 +113,13 @@ impl Writer {
 fn bytes_taken(outcome: io::Result<usize>, offered: usize) -> usize {
     match outcome {
         Ok(taken) => taken,
-        Err(cause) if is_passing(&cause) => 0,
+        Err(cause) if is_transient(&cause) => 0,
         // The connection is over. Only reading can tell whether the peer died or said goodbye.
         Err(_) => offered,
     }
 }
 
-pub(super) fn is_passing(cause: &io::Error) -> bool {
+pub(super) fn is_transient(cause: &io::Error) -> bool {
     matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted | ErrorKind::OutOfMemory)
         || cause.raw_os_error() == Some(libc::ENOBUFS)
 }

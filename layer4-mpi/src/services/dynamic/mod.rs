@@ -59,7 +59,7 @@ impl Rank {
 
     /// The root's part of `MPI_Comm_connect`.
     pub fn connect(&self, name: &str, info: &Info) -> Result<SocketLine<'_>> {
-        let patience = timeout(info)?.unwrap_or(Port::patience(self.progress.runtime())?);
+        let patience = timeout(info)?.unwrap_or(Port::default_timeout(self.progress.runtime())?);
         SocketLine::call(&self.progress, name, patience)
     }
 

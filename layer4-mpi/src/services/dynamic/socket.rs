@@ -8,7 +8,7 @@ use std::os::fd::RawFd;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use glass_btl::{Caller, Port, Sleep};
+use glass_btl::{Connector, MessageSocket, Port, Sleep};
 use glass_pml::Progress;
 
 use crate::abi::*;
@@ -20,14 +20,14 @@ const LONGEST_MESSAGE: usize = 1 << 30;
 
 pub struct SocketLine<'a> {
     progress: &'a Progress,
-    line: Rc<glass_btl::Line>,
+    line: Rc<MessageSocket>,
 }
 
 impl<'a> SocketLine<'a> {
     /// For `MPI_Comm_join`.
     pub fn over(progress: &'a Progress, descriptor: RawFd) -> Result<SocketLine<'a>> {
         let why = |cause| format!("fd is {descriptor}: {cause}; pass a connected socket");
-        let line = glass_btl::Line::over(descriptor);
+        let line = MessageSocket::over(descriptor);
         Ok(SocketLine {
             progress,
             line: line.map_err(|cause| Error::new(MPI_ERR_ARG, why(cause)))?.into(),
@@ -41,7 +41,7 @@ impl<'a> SocketLine<'a> {
     ) -> Result<SocketLine<'a>> {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         loop {
-            let line = wait_on(progress, port, Port::arm, deadline, Port::answer)?;
+            let line = wait_on(progress, port, Port::arm, deadline, Port::accept)?;
             let line =
                 SocketLine { progress, line: line.map_err(failed("wait for a caller"))?.into() };
             line.line.send(&[]);
@@ -57,8 +57,8 @@ impl<'a> SocketLine<'a> {
         patience: Duration,
     ) -> Result<SocketLine<'a>> {
         let (deadline, failed) = (Instant::now().checked_add(patience), failed("reach port_name"));
-        let caller = Rc::new(Caller::dial(progress.runtime(), name).map_err(&failed)?);
-        let line = wait_on(progress, &caller, Caller::arm, deadline, Caller::line)?;
+        let caller = Rc::new(Connector::dial(progress.runtime(), name).map_err(&failed)?);
+        let line = wait_on(progress, &caller, Connector::arm, deadline, Connector::socket)?;
         let line = SocketLine { progress, line: line.map_err(&failed)?.into() };
         line.receive(deadline)?.map_err(failed)?;
         line.line.send(&[]);
@@ -66,8 +66,8 @@ impl<'a> SocketLine<'a> {
     }
 
     fn receive(&self, deadline: Option<Instant>) -> Result<io::Result<Vec<u8>>> {
-        let receive = |line: &glass_btl::Line| line.receive(LONGEST_MESSAGE);
-        wait_on(self.progress, &self.line, glass_btl::Line::arm, deadline, receive)
+        let receive = |line: &MessageSocket| line.receive(LONGEST_MESSAGE);
+        wait_on(self.progress, &self.line, MessageSocket::arm, deadline, receive)
     }
 }
 

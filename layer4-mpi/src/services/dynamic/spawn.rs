@@ -42,7 +42,7 @@ impl Rank {
         let (runtime, port) = (self.progress.runtime(), self.new_port()?);
         let failed = |why| Error::new(MPI_ERR_SPAWN, format!("the new job did not start: {why}"));
         runtime.modex.spawn(programs, &port.name()).map_err(failed)?;
-        SocketLine::answer(&self.progress, &port, Some(Port::patience(runtime)?))
+        SocketLine::answer(&self.progress, &port, Some(Port::default_timeout(runtime)?))
             .map_err(|error| if error.is_fatal() { error } else { failed(error.to_string()) })
     }
 }

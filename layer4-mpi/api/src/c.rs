@@ -25,11 +25,12 @@ pub fn header(api: &Api) -> String {
         }
     }
     let stems = api.functions.iter().filter_map(|function| function.name.strip_suffix("_toint"));
-    let conversions =
-        |stem| format!("#define {stem}_c2f {stem}_toint\n#define {stem}_f2c {stem}_fromint\n");
-    include_str!("mpi.h.in")
-        .replace("@CONVERSIONS@", &String::from_iter(stems.map(conversions)))
-        .replace("@DECLARATIONS@", &text)
+    let mut conversions = String::new();
+    for stem in stems.flat_map(|stem| [stem.to_string(), format!("P{stem}")]) {
+        conversions += &format!("#define {stem}_c2f {stem}_toint\n");
+        conversions += &format!("#define {stem}_f2c {stem}_fromint\n");
+    }
+    include_str!("mpi.h.in").replace("@CONVERSIONS@", &conversions).replace("@DECLARATIONS@", &text)
 }
 
 /// As in `int MPI_Barrier(MPI_Comm comm)`.

@@ -6,7 +6,7 @@ use crate::Peer;
 
 /// Something that happened in a rank. Events hold plain data, so that layer 0 can name them all.
 /// A later release adds variants, never fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantNames)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's sentence names its fields")]
 pub enum Event<'a> {

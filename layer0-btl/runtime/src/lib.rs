@@ -6,7 +6,7 @@
 //! |---|---|
 //! | What did the user ask for? | [`mca`], and [`tuning`] for the values that only change speed |
 //! | Which rank is this, and where are the others? | [`Modex`] |
-//! | Who hears what the layers do? | [`Events`], and the [`journal`] that takes them to the launcher |
+//! | Who hears what the layers do? | [`Events`] |
 //! | How does a component from outside get in? | [`loadable`] |
 //!
 //! This crate serves the library itself, and any release may change it. What a component's author
@@ -14,7 +14,6 @@
 
 mod error;
 mod event;
-pub mod journal;
 pub mod loadable;
 pub mod mca;
 mod modex;

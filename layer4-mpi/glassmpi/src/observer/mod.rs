@@ -18,7 +18,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glass_btl::Event;
-use glass_runtime::journal::{self, Record};
+use glass_report::journal::{self, Record};
 
 use self::narrator::Narrator;
 pub use self::sentence::Layer;

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use glass_runtime::journal::Stamp;
+use glass_report::journal::Stamp;
 
 use super::sentence::Layer;
 use super::settings::{Filter, is_same_call};

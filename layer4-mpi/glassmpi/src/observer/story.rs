@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use glass_btl::Event;
-use glass_runtime::journal::{self, Record};
+use glass_report::journal::{self, Record};
 
 use super::sentence::{Layer, Load, is_collective, is_inward, sentence};
 use super::site::Site;

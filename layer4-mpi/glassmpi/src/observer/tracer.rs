@@ -11,7 +11,7 @@ use std::{io, mem};
 
 use anyhow::{Context, Result};
 use glass_btl::{Event, Peer};
-use glass_runtime::journal::Stamp;
+use glass_report::journal::Stamp;
 use serde_json::json;
 
 use super::sentence::{Layer, Load, is_collective, sentence};

@@ -12,10 +12,10 @@ use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
 use std::{env, process, ptr};
 
+use glass_report::diagnosis::{Site, Statement};
 use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 
 use super::tell_using;
-use super::wire::{Site, Statement};
 use crate::abi::{c_char, c_int, c_void};
 use crate::objects::call;
 use crate::services::observe::{site, with_current};

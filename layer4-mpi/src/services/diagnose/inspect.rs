@@ -8,9 +8,9 @@ use std::ffi::{CStr, CString};
 
 use glass_btl::Peer;
 use glass_pml::{Backlog, OfferedSend, PostedReceive, UnexpectedMessage};
+use glass_report::diagnosis::amount;
 
-use super::Communicators;
-use super::wire::{Comm, amount};
+use super::{Communicators, comm_of};
 use crate::abi::*;
 use crate::objects::call;
 use crate::objects::datatype::Datatype;
@@ -129,7 +129,7 @@ impl Inspector<'_> {
     }
 
     fn on(&self, context: u64) -> String {
-        match self.comms.find(context & !1).map(Comm::of) {
+        match self.comms.find(context & !1).map(comm_of) {
             Some(comm) if comm.context == context => format!("on {}", comm.name),
             Some(comm) => format!("in a collective on {}", comm.name),
             None => format!("in context {context:#x}"),
@@ -178,7 +178,7 @@ impl Inspector<'_> {
     fn communicator(&self, handle: MPI_Comm) -> Answer {
         let comm =
             self.rank.communicators.peek(handle).ok_or("That is not a live communicator.")?;
-        let (name, size, pml) = (Comm::of(&comm).name, comm.group.size(), comm.progress.pml());
+        let (name, size, pml) = (comm_of(&comm).name, comm.group.size(), comm.progress.pml());
         let heading = format!("{name}: rank {} of {size}, context {:#x}", comm.rank, comm.context);
         let routes = (0..comm.partners().size()).map(|partner| {
             let peer = comm.partners().peer(partner).unwrap_or(Peer(partner));

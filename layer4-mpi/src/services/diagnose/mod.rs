@@ -8,20 +8,19 @@ mod crash;
 mod inspect;
 mod needs;
 mod stall;
-mod wire;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use glass_btl::Peer;
+use glass_report::diagnosis::{self, Comm, Place, Site, Statement, TOPIC};
 use parking_lot::Mutex;
 
-pub use self::wire::component;
-use self::wire::{Comm, Place, Site, Statement, TOPIC};
 use crate::base::error::Result;
 use crate::objects::communicator::Communicator;
 use crate::objects::process::Rank;
 use crate::services::observe::{Entry, channel, site};
+pub use glass_report::diagnosis::component;
 
 /// Under `--check` every call needs its site, and finding one takes a system call.
 static SITES: Mutex<BTreeMap<usize, Option<Site>>> = Mutex::new(BTreeMap::new());
@@ -32,10 +31,10 @@ pub fn start(rank: &Rc<Rank>) -> Result {
     if channel::descriptor().is_none() {
         return Ok(());
     }
-    if params.flag(&wire::DEADLOCK_REPORTS)? {
+    if params.flag(&diagnosis::DEADLOCK_REPORTS)? {
         stall::watch(rank);
     }
-    if params.flag(&wire::CRASH_REPORTS)? {
+    if params.flag(&diagnosis::CRASH_REPORTS)? {
         crash::catch_signals();
     }
     rank.checker.iter().for_each(|checker| checker.start(rank));
@@ -56,23 +55,19 @@ fn tell(statement: &Statement) {
     }
 }
 
-impl Place {
-    fn of(entry: &Entry, rank: &Rank) -> Place {
-        let find = |&address: &usize| {
-            let (object, address) = site::locate(address)?;
-            Some(Site { object: object.to_string_lossy().into_owned().into(), address })
-        };
-        let address = entry.return_address().wrapping_sub(1);
-        let site = SITES.lock().entry(address).or_insert_with_key(find).clone();
-        Place { function: entry.name().into(), call: entry.describe(Some(rank)), site }
-    }
+fn place_of(entry: &Entry, rank: &Rank) -> Place {
+    let find = |&address: &usize| {
+        let (object, address) = site::locate(address)?;
+        Some(Site { object: object.to_string_lossy().into_owned().into(), address })
+    };
+    let address = entry.return_address().wrapping_sub(1);
+    let site = SITES.lock().entry(address).or_insert_with_key(find).clone();
+    Place { function: entry.name().into(), call: entry.describe(Some(rank)), site }
 }
 
-impl Comm {
-    fn of(comm: &Communicator) -> Comm {
-        let unnamed = || format!("communicator {:#x}", comm.handle.get().0);
-        Comm { context: comm.context, name: comm.name.text().unwrap_or_else(unnamed) }
-    }
+fn comm_of(comm: &Communicator) -> Comm {
+    let unnamed = || format!("communicator {:#x}", comm.handle.get().0);
+    Comm { context: comm.context, name: comm.name.text().unwrap_or_else(unnamed) }
 }
 
 /// The communicators that the program has handles to, for finding one by its context.

@@ -5,9 +5,9 @@ use std::ptr;
 use std::rc::Rc;
 
 use glass_pml::{Backlog, OfferedSend, Pattern, Stall, UnexpectedMessage};
+use glass_report::diagnosis::{Need, Unreceived, Wait};
 
-use super::wire::{Comm, Letter, Need, Place, Wait};
-use super::{Communicators, world_rank};
+use super::{Communicators, comm_of, place_of, world_rank};
 use crate::abi::*;
 use crate::objects::communicator::Communicator;
 use crate::objects::process::Rank;
@@ -17,19 +17,19 @@ use crate::services::window::{Awaited, Window};
 
 // These keep the whole within one message.
 const MOST_NEEDS: usize = 16;
-const MOST_LETTERS: usize = 32;
+const MOST_UNRECEIVED: usize = 32;
 const MOST_MEMBERS: usize = 4096;
 
 pub fn wait(rank: &Rank, stall: Stall, backlog: &Backlog) -> Wait {
     let witness = Witness { rank, backlog, comms: Communicators::of(rank) };
     let (place, mut needs) =
-        with_current(|entry| (Place::of(entry, rank), witness.needs(entry))).unwrap_or_default();
+        with_current(|entry| (place_of(entry, rank), witness.needs(entry))).unwrap_or_default();
     if stall.is_in_launcher_barrier {
         needs = vec![Need::Finalize];
     }
     needs.truncate(MOST_NEEDS);
-    let letters = backlog.unexpected.iter().filter_map(|message| witness.letter(message));
-    Wait { place, needs, unreceived: letters.take(MOST_LETTERS).collect() }
+    let messages = backlog.unexpected.iter().filter_map(|message| witness.unreceived(message));
+    Wait { place, needs, unreceived: messages.take(MOST_UNRECEIVED).collect() }
 }
 
 struct Witness<'a> {
@@ -86,7 +86,7 @@ impl Witness<'_> {
                 Some(self.receive(posted.pattern))
             }
             Activity::Other(operation) if !operation.is_complete() => {
-                Some(Need::Request(outline.comm.as_deref().map(Comm::of)))
+                Some(Need::Request(outline.comm.as_deref().map(comm_of)))
             }
             _ => None,
         }
@@ -108,14 +108,14 @@ impl Witness<'_> {
     fn receive(&self, Pattern { context, source, tag }: Pattern) -> Need {
         let Some(comm) = self.comms.find(context) else { return Need::Request(None) };
         let from = source.and_then(|source| world_rank(comm, source));
-        Need::Receive { from, tag, comm: Comm::of(comm) }
+        Need::Receive { from, tag, comm: comm_of(comm) }
     }
 
     /// The library's own messages would only confuse.
-    fn letter(&self, message: &UnexpectedMessage) -> Option<Letter> {
+    fn unreceived(&self, message: &UnexpectedMessage) -> Option<Unreceived> {
         let &UnexpectedMessage { from, sequence, envelope, bytes, .. } = message;
-        let comm = Comm::of(self.comms.find(envelope.context)?);
-        Some(Letter { from: from.0, sequence, tag: envelope.tag, comm, bytes })
+        let comm = comm_of(self.comms.find(envelope.context)?);
+        Some(Unreceived { from: from.0, sequence, tag: envelope.tag, comm, bytes })
     }
 }
 
@@ -124,7 +124,7 @@ fn collective(comm: &Communicator, root: Option<c_int>) -> Need {
     let members = comm.group.peers().chain(remote).take(MOST_MEMBERS).map(|peer| peer.0).collect();
     // On an intercommunicator, the two sides are right to name the root differently.
     let root = root.filter(|_| comm.remote_group.is_none());
-    Need::Collective { comm: Comm::of(comm), members, root }
+    Need::Collective { comm: comm_of(comm), members, root }
 }
 
 fn epoch(window: Rc<Window>) -> Option<Need> {

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use glass_btl::Sleep;
 use glass_pml::{Backlog, Stall, Traffic};
+use glass_report::diagnosis::{Question, Statement, TOPIC};
 use glass_runtime::loadable;
 
-use super::wire::{Question, Statement, TOPIC};
 use super::{crash, needs, tell};
 use crate::abi::MPI_COMM_WORLD;
 use crate::objects::process::Rank;

@@ -13,7 +13,7 @@ use std::{env, fs, io};
 pub const LONGEST_MESSAGE: usize = 1 << 15;
 
 static SOCKET: LazyLock<Option<RawFd>> = LazyLock::new(|| {
-    let variable = env::var("GLASS_CHANNEL_1").ok()?;
+    let variable = env::var(glass_report::CHANNEL_VARIABLE).ok()?;
     let (descriptor, inode) = variable.split_once(':')?;
     // A script in between may have closed the socket, and its number may now be a file's.
     let found = fs::metadata(format!("/proc/self/fd/{descriptor}")).ok()?;

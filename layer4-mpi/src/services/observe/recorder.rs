@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use std::{env, mem, ptr, thread};
 
 use glass_btl::Events;
-use glass_runtime::journal::{Journal, Record, Stamp};
+use glass_report::journal::{Journal, Record, Stamp};
 use parking_lot::Mutex;
 
 use super::arguments::push_name;
@@ -206,7 +206,7 @@ impl Recorder {
     /// They go before the records in `bytes`, and so at the time of the first.
     #[cold]
     fn write_polls(&mut self) {
-        let stamp = glass_runtime::journal::records(&self.bytes).next().map_or_else(now, |it| it.0);
+        let stamp = glass_report::journal::records(&self.bytes).next().map_or_else(now, |it| it.0);
         let mut bytes = Vec::new();
         Record::Polls { count: mem::take(&mut self.polls_left_out) }.encode(stamp, &mut bytes);
         self.journal.write(&bytes);

@@ -23,8 +23,7 @@ impl Channel {
         let (ours, theirs) = Socket::pair(Domain::UNIX, Type::SEQPACKET, None)?;
         let theirs = File::from(OwnedFd::from(theirs));
         let (descriptor, inode) = (theirs.as_raw_fd(), theirs.metadata()?.ino());
-        // The name holds the version, so that a library of another age sees no channel.
-        command.env("GLASS_CHANNEL_1", format!("{descriptor}:{inode}"));
+        command.env(glass_report::CHANNEL_VARIABLE, format!("{descriptor}:{inode}"));
         Inheritance { descriptor: Some(descriptor), ..Inheritance::default() }.pass_to(command);
         Ok((Channel(Intake::new(os::nonblocking(ours)?)), theirs))
     }

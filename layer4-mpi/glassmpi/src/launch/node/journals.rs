@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{io, mem};
 
-use glass_runtime::journal::{self, Journal};
+use glass_report::journal::{self, Journal};
 
 use crate::launch::message::{Launch, Rank, Report};
 use crate::os;

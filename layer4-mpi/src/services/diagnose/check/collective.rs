@@ -3,13 +3,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glass_coll::Operation;
+use glass_report::diagnosis::{CollectiveCall, End, Statement};
 
 use super::{elements_of, memory};
 use crate::abi::*;
 use crate::base::table::is_predefined;
 use crate::objects::process::Rank;
-use crate::services::diagnose::tell;
-use crate::services::diagnose::wire::{CollectiveCall, Comm, End, Place, Statement};
+use crate::services::diagnose::{comm_of, place_of, tell};
 use crate::services::observe::Entry;
 
 /// Other calls that all ranks of a communicator make together.
@@ -57,7 +57,7 @@ pub fn check(rank: &Rank, entry: &Entry, operation: Operation) -> Option<()> {
     {
         return None;
     }
-    let place = Place::of(entry, rank);
+    let place = place_of(entry, rank);
     let mut end = End { place, bytes: 0, elements: Vec::new() };
     let is_in_place = entry.argument("sendbuf") == Some(MPI_IN_PLACE.addr());
     // The last block is the one that must match the other ranks'.
@@ -86,7 +86,7 @@ pub fn check(rank: &Rank, entry: &Entry, operation: Operation) -> Option<()> {
     // Each process has its own handle for an operator of the program's.
     let operator = entry.argument("op").filter(|&op| is_predefined(MPI_Op(op)));
     let call =
-        CollectiveCall { comm: Comm::of(&comm), group: group.finish(), size, root, operator, end };
+        CollectiveCall { comm: comm_of(&comm), group: group.finish(), size, root, operator, end };
     tell(&Statement::Collective(call));
     Some(())
 }

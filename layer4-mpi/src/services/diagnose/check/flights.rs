@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use glass_btl::{Event, Peer};
 use glass_pml::{Buffer, Request};
+use glass_report::diagnosis::{End, Place, Statement};
 
 use super::{memory, mistake};
 use crate::services::diagnose::tell;
-use crate::services::diagnose::wire::{End, Place, Statement};
 
 #[derive(Default)]
 pub struct Flights {

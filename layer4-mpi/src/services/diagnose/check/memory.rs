@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use std::{mem, ptr};
 
 use glass_pml::Buffer;
+use glass_report::diagnosis::Place;
 
 use super::mistake;
 use crate::abi::MPI_Request;
 use crate::base::pointer::FIRST_PAGE;
-use crate::services::diagnose::wire::Place;
 
 /// Returns the first address in the range that the program may not touch, or 0.
 type FindPoison = unsafe extern "C" fn(start: usize, len: usize) -> usize;

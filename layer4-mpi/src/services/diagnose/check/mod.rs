@@ -13,11 +13,11 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use glass_pml::{Primitive, Progress};
+use glass_report::diagnosis::{CHECK, Elements, Place, Statement, amount};
 
 use self::flights::Flights;
 use self::strict::Strict;
-use super::tell;
-use super::wire::{CHECK, Elements, Place, Statement, amount};
+use super::{place_of, tell};
 use crate::abi::*;
 use crate::base::error::Result;
 use crate::base::table::is_predefined;
@@ -93,7 +93,7 @@ impl Checker {
             let live = requests.len();
             requests.reserve(live);
         }
-        requests.entry(handle).or_insert_with(|| Place::of(entry, rank));
+        requests.entry(handle).or_insert_with(|| place_of(entry, rank));
     }
 
     /// The program may learn in other ways that a freed request is over, and reuse its buffer.

@@ -8,11 +8,11 @@ use glass_btl::{Peer, Result, Sleep};
 use glass_pml::{
     Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
 };
+use glass_report::diagnosis::End;
 
 use super::{Checker, elements_of};
 use crate::abi::*;
-use crate::services::diagnose::Communicators;
-use crate::services::diagnose::wire::{End, Place};
+use crate::services::diagnose::{Communicators, place_of};
 use crate::services::observe::{Entry, Kind, with_current};
 
 pub struct Strict {
@@ -51,7 +51,7 @@ impl Strict {
             let datatype = datatype.and_then(|handle| rank.datatypes.peek(MPI_Datatype(handle)));
             is_the_calls_own.then(|| Asked {
                 end: End {
-                    place: Place::of(entry, &rank),
+                    place: place_of(entry, &rank),
                     bytes: buffer.len() as u64,
                     elements: datatype.map(|it| elements_of(&it.layout)).unwrap_or_default(),
                 },

@@ -3,9 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
+use glass_report::diagnosis::{CollectiveCall, Elements, End, Place, Site};
+
 use super::deadlock::wrapped;
 use super::places::{Places, name_ranks, printable};
-use super::wire::{CollectiveCall, Elements, End, Place, Site};
 use crate::launch::message::Rank;
 
 /// After this many different errors, the rest are only counted.

@@ -1,7 +1,8 @@
 //! The usual mistakes behind a deadlock. The deadlock is certain; its cause is a guess.
 
+use glass_report::diagnosis::{Need, amount};
+
 use super::deadlock::Standstill;
-use super::wire::{Need, amount};
 use crate::launch::message::Rank;
 
 /// The most telling sign comes first.
@@ -20,20 +21,20 @@ pub fn likeliest(job: Standstill, cycle: &[Rank]) -> Option<String> {
 fn near_miss(job: Standstill) -> Option<String> {
     job.needs().find_map(|(rank, need)| {
         let Need::Receive { from, tag, comm } = need else { return None };
-        job.0[rank as usize].unreceived.iter().find_map(|letter| {
-            let sender = letter.from;
+        job.0[rank as usize].unreceived.iter().find_map(|message| {
+            let sender = message.from;
             let wrong_source = from.filter(|&from| from != sender);
-            let wrong_tag = tag.filter(|&tag| tag != letter.tag);
-            match (wrong_source, wrong_tag, comm.context == letter.comm.context) {
+            let wrong_tag = tag.filter(|&tag| tag != message.tag);
+            match (wrong_source, wrong_tag, comm.context == message.comm.context) {
                 (None, Some(tag), true) => Some(format!(
                     "rank {rank} asks for tag {tag}, but the message that rank {sender} sent it has \
                      tag {}. Make the tags agree, or receive the messages in the order they are sent.",
-                    letter.tag
+                    message.tag
                 )),
                 (None, None, false) => Some(format!(
                     "rank {rank} receives on {}, but rank {sender} sent its message on {}. Both \
                      must use the same communicator.",
-                    comm.name, letter.comm.name
+                    comm.name, message.comm.name
                 )),
                 (Some(from), None, true) if job.is_finalizing(from) || from == rank => Some(format!(
                     "rank {rank} asks for a message from rank {from}, but the one that waits for it \

@@ -1,7 +1,8 @@
 //! The report of a crash.
 
+use glass_report::diagnosis::Site;
+
 use super::places::{Places, file_name, printable};
-use super::wire::Site;
 use crate::launch::head::symptom::Symptom;
 
 const MOST_FRAMES: usize = 8;

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use glass_report::diagnosis::{Comm, Need, Unreceived, Wait, amount};
+
 use super::causes;
 use super::places::{Places, name_ranks, printable};
-use super::wire::{Comm, Letter, Need, Wait, amount};
 use crate::launch::head::symptom::Symptom;
 use crate::launch::message::Rank;
 
@@ -29,8 +30,8 @@ pub fn report(waits: &[Wait], is_strict: bool, places: &mut Places) -> String {
         report += &format!("\n  rank {rank} at {}: {call}", places.name(place.site.as_ref()));
         report += &some_of(needs, |need| format!("waits for {}", job.describe(rank, need)));
         let unreceived = Vec::from_iter(unreceived.iter().filter(|it| !job.is_awaited(rank, it)));
-        report += &some_of(&unreceived, |letter| {
-            format!("has not received {} from rank {}", describe_letter(letter), letter.from)
+        report += &some_of(&unreceived, |message| {
+            format!("has not received {} from rank {}", describe_message(message), message.from)
         });
         if ranks.len() > 1 {
             report += &format!("\n    also at this line: {}", name_ranks(&ranks[1..]));
@@ -125,10 +126,11 @@ impl<'a> Standstill<'a> {
                 format!("a message from {who} with {tag} on {}", comm.name)
             }
             Need::Send { to, sequence, bytes, .. } => {
-                let letters = self.0.get(*to as usize).into_iter().flat_map(|it| &it.unreceived);
-                let mut letters = letters.filter(|it| (it.from, it.sequence) == (rank, *sequence));
-                let letter = letters.next().map_or(amount(*bytes, "byte"), describe_letter);
-                format!("{who} to receive {letter}")
+                let messages = self.0.get(*to as usize).into_iter().flat_map(|it| &it.unreceived);
+                let mut messages =
+                    messages.filter(|it| (it.from, it.sequence) == (rank, *sequence));
+                let message = messages.next().map_or(amount(*bytes, "byte"), describe_message);
+                format!("{who} to receive {message}")
             }
             Need::Collective { comm, .. } if awaited.is_empty() => {
                 format!("the others on {}, which are all in this call too", comm.name)
@@ -147,10 +149,10 @@ impl<'a> Standstill<'a> {
     }
 
     /// Is its sender waiting for `rank` to receive it? Then the sender's line tells of it.
-    fn is_awaited(self, rank: Rank, letter: &Letter) -> bool {
-        let mut needs = self.0.get(letter.from as usize).into_iter().flat_map(|wait| &wait.needs);
+    fn is_awaited(self, rank: Rank, message: &Unreceived) -> bool {
+        let mut needs = self.0.get(message.from as usize).into_iter().flat_map(|wait| &wait.needs);
         needs.any(|need| {
-            matches!(*need, Need::Send { to, sequence, .. } if (to, sequence) == (rank, letter.sequence))
+            matches!(*need, Need::Send { to, sequence, .. } if (to, sequence) == (rank, message.sequence))
         })
     }
 
@@ -190,7 +192,7 @@ impl<'a> Standstill<'a> {
     }
 }
 
-fn describe_letter(Letter { bytes, tag, comm, .. }: &Letter) -> String {
+fn describe_message(Unreceived { bytes, tag, comm, .. }: &Unreceived) -> String {
     format!("{} with tag {tag} on {}", amount(*bytes, "byte"), comm.name)
 }
 

@@ -6,19 +6,18 @@ mod crash;
 mod deadlock;
 mod places;
 mod proof;
-#[path = "../../../../../src/services/diagnose/wire.rs"]
-mod wire;
 
 use std::collections::BTreeMap;
 use std::time::Instant;
+
+use glass_report::diagnosis::{Statement, TOPIC};
 
 use self::audit::Audit;
 use self::crash::Crash;
 use self::places::Places;
 use self::proof::Proof;
-pub use self::wire::component;
-use self::wire::{Statement, TOPIC};
 use crate::launch::message::Rank;
+pub use glass_report::diagnosis::component;
 
 pub struct Diagnosis {
     proof: Proof,

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::wire::Site;
+use glass_report::diagnosis::Site;
+
 use crate::launch::message::Rank;
 use crate::source::{SourceLine, Sources};
 

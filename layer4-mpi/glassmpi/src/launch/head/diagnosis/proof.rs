@@ -7,7 +7,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::wire::{Need, Question, Wait};
+use glass_report::diagnosis::{Need, Question, Wait};
+
 use crate::launch::message::Rank;
 
 /// A job whose ranks often wait long is not asked more often than this.

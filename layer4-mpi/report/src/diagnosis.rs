@@ -1,6 +1,10 @@
 //! What a rank and `mpiexec` tell each other about faults, and the parameters that both read.
 //!
-//! The command compiles this same file. Ranks are numbered as in `MPI_COMM_WORLD`.
+//! Ranks are numbered as in `MPI_COMM_WORLD`.
+#![allow(
+    missing_docs,
+    reason = "a parameter has its help, and a type's sentence covers its fields"
+)]
 
 use std::borrow::Cow;
 
@@ -32,6 +36,7 @@ pub const CHECK: Param = Param {
     help: "Look for mistakes that a program gets away with. `mpiexec --check` sets it.",
 };
 
+/// The parameters above, for `glassmpi info` and for checking `--mca`.
 pub fn component() -> ComponentInfo {
     let params = vec![DEADLOCK_REPORTS, CRASH_REPORTS, CHECK];
     ComponentInfo { framework: "mpi", name: "base", params }
@@ -116,6 +121,7 @@ pub struct Place {
     pub site: Option<Site>,
 }
 
+/// A communicator.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Comm {
     pub context: u64,
@@ -133,6 +139,7 @@ pub struct End {
     pub elements: Elements,
 }
 
+/// One rank's call of a collective, which the launcher compares with the others'.
 #[derive(Serialize, Deserialize)]
 pub struct CollectiveCall {
     pub comm: Comm,
@@ -151,7 +158,7 @@ pub struct Wait {
     pub place: Place,
     pub needs: Vec<Need>,
     /// The oldest of the program's messages in its unexpected queue.
-    pub unreceived: Vec<Letter>,
+    pub unreceived: Vec<Unreceived>,
 }
 
 /// Something that a call waits for. `None` is a wildcard.
@@ -190,7 +197,7 @@ pub enum Need {
 
 /// A message that no receive has taken.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Letter {
+pub struct Unreceived {
     pub from: u32,
     pub sequence: u32,
     pub tag: i32,

@@ -2,7 +2,7 @@
 //! Numbers are little-endian, and text has a 16-bit length. A change needs a new
 //! [`Journal::VARIABLE`](super::Journal::VARIABLE).
 
-use crate::{Event, Peer};
+use glass_runtime::{Event, Peer};
 
 /// One line of a rank's journal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +133,11 @@ impl<'a> Field<'a> for &'a str {
 
 macro_rules! variants {
     ($name:ident: $($number:literal $variant:ident { $($field:ident),* })*) => {
+        #[cfg(test)]
+        impl tests::Encoded for $name<'_> {
+            const VARIANTS: &'static [&'static str] = &[$(stringify!($variant)),*];
+        }
+
         impl<'a> Field<'a> for $name<'a> {
             #[inline]
             fn put(self, bytes: &mut Vec<u8>) {
@@ -141,6 +146,9 @@ macro_rules! variants {
                         bytes.push($number);
                         $($field.put(bytes);)*
                     })*
+                    // `Event` is non-exhaustive, so a test sees that no variant is left out.
+                    #[allow(unreachable_patterns)]
+                    _ => bytes.push(0),
                 }
             }
 
@@ -184,6 +192,19 @@ mod tests {
     use pretty_assertions::assert_eq;
 
     use super::*;
+
+    pub trait Encoded {
+        const VARIANTS: &'static [&'static str];
+    }
+
+    #[test]
+    fn every_event_is_encoded() {
+        let [mut encoded, mut all] =
+            [<Event as Encoded>::VARIANTS, <Event as strum::VariantNames>::VARIANTS].map(Vec::from);
+        encoded.sort();
+        all.sort();
+        assert_eq!(encoded, all);
+    }
 
     #[test]
     fn records_come_back_and_damage_is_harmless() {

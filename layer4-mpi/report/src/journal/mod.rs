@@ -1,4 +1,4 @@
-//! How a rank's calls and [`Event`](crate::Event)s reach its launcher, for `--explain` and `--trace`.
+//! How a rank's calls and [`Event`](glass_runtime::Event)s reach its launcher, for `--explain` and `--trace`.
 //!
 //! The rank appends [`Record`]s to a [`Journal`], a ring in memory that the launcher shares. So a
 //! record costs no system call, and whatever was written outlives a rank that is killed.

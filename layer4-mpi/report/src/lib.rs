@@ -1,0 +1,17 @@
+//! What does a rank tell its launcher?
+//!
+//! The library and `mpiexec` both link this crate, so they agree on every byte.
+//!
+//! | What | How it travels | In |
+//! |---|---|---|
+//! | Evidence of a deadlock, a crash or a mistake | Messages on a private socket, the *channel* | [`diagnosis`] |
+//! | Calls and events, for `--explain` and `--trace` | Records in a ring of shared memory | [`journal`] |
+//!
+//! This crate serves the library itself, and any release may change it.
+
+pub mod diagnosis;
+pub mod journal;
+
+/// The environment variable that gives a rank its channel, as `DESCRIPTOR:INODE`. The name holds a
+/// version, so that a library that would not understand the launcher sees no channel.
+pub const CHANNEL_VARIABLE: &str = "GLASS_CHANNEL_1";

@@ -98,6 +98,15 @@ impl Buffer {
         Some(Buffer { start, len, memory: Memory::Contiguous { _owner: Some(scratch) } })
     }
 
+    /// `len` bytes at `start`, such as a mapping, whose `owner` is dropped with the last clone or slice.
+    ///
+    /// # Safety
+    /// As for [`Buffer::from_raw`], for as long as `owner` lives.
+    pub unsafe fn owned_by(owner: Box<dyn std::any::Any>, start: *mut u8, len: usize) -> Buffer {
+        let scratch = Some(Rc::new(Scratch::owned_by(owner, start)));
+        Buffer { start, len, memory: Memory::Contiguous { _owner: scratch } }
+    }
+
     /// A scratch buffer that holds a copy of `bytes`.
     pub fn from_bytes(bytes: &[u8]) -> Buffer {
         let buffer = Buffer::scratch(bytes.len());

@@ -28,7 +28,6 @@ pub struct Rule {
     /// The reason, in words.
     pub reason: &'static str,
     /// The setting that tipped the balance.
-    #[doc(hidden)]
     pub basis: Basis,
     /// What the user asked for instead, which does not fit this call.
     pub unfit: Option<Algorithm>,
@@ -79,7 +78,6 @@ impl Choice {
     /// Names the cut-off that decided.
     #[inline]
     #[must_use]
-    #[doc(hidden)]
     pub fn given(self, comparison: Comparison) -> Choice {
         Choice { rule: Rule { basis: Basis::Cutoff(comparison), ..self.rule }, ..self }
     }

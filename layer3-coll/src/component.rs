@@ -68,12 +68,16 @@ pub trait Module {
 
     /// Carries out what it chose. A persistent call is started many times.
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a>;
-    // ANCHOR_END: traits
 
-    /// A shortcut for blocking calls so quick that choosing would take longer: runs the call now,
-    /// just as `choose` and `start` would, and says so. Only the first module is asked, and only
-    /// while nobody listens to events.
-    fn run_at_once(&self, _team: &Team, _call: &Call) -> bool {
+    /// Why it passes `call` on, for `--explain`. With `None`, nothing is said.
+    fn why_not(&self, _call: &Call, _style: Style) -> Option<String> {
+        None
+    }
+
+    /// May its answers be cached? If so, `set_up` and `choose` are skipped for a blocking call like
+    /// the operation's last: as many [bytes](Call::bytes), and an operator with the same properties.
+    fn is_settled(&self) -> bool {
         false
     }
 }
+// ANCHOR_END: traits

@@ -37,7 +37,7 @@ impl Selected {
     /// How the module would carry out `call`, if it takes it.
     #[inline]
     pub fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
-        if self.operations & (1 << call.operation() as u32) == 0 {
+        if !self.serves(call.operation()) {
             return None;
         }
         let choice = self.module.choose(communicator, call, style)?;
@@ -47,8 +47,18 @@ impl Selected {
     /// What the module has to do before it can choose.
     #[inline]
     pub fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
-        let is_asked = self.operations & (1 << call.operation() as u32) != 0 && !self.is_promoted;
-        is_asked.then(|| self.module.set_up(team, call))?
+        let is_asked = team.style() == Style::Blocking && self.serves(call.operation());
+        (is_asked && !self.is_promoted).then(|| self.module.set_up(team, call))?
+    }
+
+    /// Would it answer a like call of this operation in the same way?
+    pub fn is_settled(&self, operation: Operation) -> bool {
+        !self.serves(operation) || self.module.is_settled()
+    }
+
+    #[inline]
+    fn serves(&self, operation: Operation) -> bool {
+        self.operations & (1 << operation as u32) != 0
     }
 
     /// A second entry for the module, to go before all others, if it has orders from the user.

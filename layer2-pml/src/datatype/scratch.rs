@@ -4,6 +4,7 @@
 //! in page by page on every call, so large blocks are kept for the next one. Like `malloc`'s own
 //! cache this belongs to the thread, and holds no state of any rank.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::mem;
 
@@ -26,6 +27,8 @@ thread_local! {
 pub(crate) struct Scratch {
     start: *mut u8,
     words: Vec<Word>,
+    /// Whatever keeps the bytes alive, if they are not `words`.
+    _owner: Option<Box<dyn Any>>,
 }
 
 impl Scratch {
@@ -38,7 +41,11 @@ impl Scratch {
             let _ = SPARE.try_with(RefCell::take);
             allocate()
         })?;
-        Some(Scratch { start: words.as_mut_ptr().cast(), words })
+        Some(Scratch { start: words.as_mut_ptr().cast(), words, _owner: None })
+    }
+
+    pub(crate) fn owned_by(owner: Box<dyn Any>, start: *mut u8) -> Scratch {
+        Scratch { start, words: Vec::new(), _owner: Some(owner) }
     }
 
     pub(crate) fn start(&self) -> *mut u8 {

@@ -37,7 +37,13 @@ impl Framework {
 }
 
 impl Communicator {
-    /// For a component that was selected, and has since found that it cannot do all it offered.
+    /// For a component that was selected, and has since become able to take calls.
+    #[cold]
+    pub(crate) fn report_taking_over(&self, component: &str, why: &str) {
+        self.report(component, true, &format!("takes over: {why}"));
+    }
+
+    /// For a component that was selected, but does not take a call that it might have.
     #[cold]
     pub(crate) fn report_standing_down(&self, component: &str, why: &str) {
         self.report(component, false, why);

@@ -41,20 +41,4 @@ impl Team<'_> {
             false => op.combine(left, right, result),
         }
     }
-
-    /// Tells `--explain` and `--trace` that this rank has waited for `rank`, with no message.
-    #[inline]
-    pub(crate) fn announce_wait(&self, rank: usize) {
-        let communicator = self.communicator();
-        let event = || glass_btl::Event::Waited { on: communicator.members.peer(rank) };
-        communicator.progress.runtime().events.emit(event);
-    }
-
-    /// Runs an algorithm to its end, on the caller's own stack.
-    #[inline]
-    pub(crate) fn block_on(&self, work: impl Future<Output = ()>) {
-        if let Err(failure) = self.communicator.progress.block_on(work) {
-            self.fail(failure.into());
-        }
-    }
 }

@@ -60,7 +60,7 @@ fn it_declines_unless_there_are_two_levels() {
 }
 
 #[test]
-fn only_leaders_send_messages_once_the_hosts_have_their_boards() {
+fn only_leaders_send_messages_once_the_hosts_have_their_segments() {
     let job = on_hosts(6, 2);
     let world = Group::world(&job, &[("coll_sm_setup_after", "0")]);
     world.taker(Barrier, 0);

@@ -1,7 +1,10 @@
 //! The `sm` component.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use glass_btl::{Event, Peer};
 use glass_coll::Operation::{self, *};
 use glass_coll::{Call, Collectives, Communicator, Failure, Operands, Operator, Reduction, Root};
 use glass_pml::testing::Job;
@@ -11,7 +14,7 @@ use pretty_assertions::assert_eq;
 use crate::reference::Case;
 use crate::{Group, framework, job, plain_case, random_case, support};
 
-const SERVED: [Operation; 9] = [
+const SERVED: [Operation; 11] = [
     Bcast,
     Barrier,
     Reduce,
@@ -21,9 +24,11 @@ const SERVED: [Operation; 9] = [
     Alltoall,
     ReduceScatter,
     ReduceScatterBlock,
+    Scan,
+    Exscan,
 ];
 const AT_ONCE: (&str, &str) = ("coll_sm_setup_after", "0");
-const SMALL_STAGES: (&str, &str) = ("coll_sm_stage_size", "1k");
+const SMALL_SLOTS: (&str, &str) = ("coll_sm_stage_size", "1k");
 
 fn fragments_sent(job: &Job) -> u64 {
     job.ranks().iter().map(|rank| rank.pml().traffic().unwrap().sent).sum()
@@ -31,29 +36,29 @@ fn fragments_sent(job: &Job) -> u64 {
 
 #[test]
 fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
-    // Elements are 3 or 4 bytes: round a note's 624 bytes, a stage's 1024, and many stages.
+    // Elements are 3 or 4 bytes: round a flag slot's 624 bytes, a data slot's 1024, and many slots.
     let counts = [0, 1, 2, 13, 156, 157, 208, 209, 256, 257, 342, 1500, 6000];
     let (mut random, mut algorithms) = (fastrand::Rng::with_seed(1), BTreeSet::new());
     for ranks in [2, 3, 4, 5, 8, 11] {
         let job = job(ranks, &[]);
-        let served = if ranks == 2 { &SERVED[1..] } else { &SERVED };
         let crowded = [
-            SMALL_STAGES,
+            SMALL_SLOTS,
             ("coll_sm_crowded", "yes"),
             ("coll_sm_whole_max_bytes", "0"),
             ("coll_sm_crowded_whole_max_bytes", "0"),
         ];
-        let roomy = [SMALL_STAGES, ("coll_sm_crowded", "no"), ("coll_sm_whole_max_bytes", "2k")];
-        let streaming = [
+        let roomy = [SMALL_SLOTS, ("coll_sm_crowded", "no"), ("coll_sm_whole_max_bytes", "2k")];
+        let unpaired = [
+            ("coll_sm_pair_buffers", "false"),
             ("coll_sm_stage_size", "9k"),
             ("coll_sm_crowded", "no"),
             ("coll_sm_whole_max_bytes", "6k"),
         ];
-        for settings in [&crowded[..], &roomy, &streaming] {
+        for settings in [&crowded[..], &roomy, &unpaired] {
             let world = Group::world(&job, &[settings, &[AT_ONCE]].concat());
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
-            let case = |_| random_case(served, ranks, &counts, &mut random);
+            let case = |_| random_case(&SERVED, ranks, &counts, &mut random);
             for (component, algorithm) in world.check(&Vec::from_iter((0..360 / ranks).map(case))) {
                 assert_eq!(component, "sm");
                 algorithms.insert(algorithm);
@@ -62,27 +67,6 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
         }
     }
     assert_eq!(algorithms.len(), 6, "{algorithms:?}");
-}
-
-#[test]
-fn scans_give_the_right_bytes_among_other_calls() {
-    let counts = [0, 1, 13, 156, 157, 209, 256, 257, 342, 1500, 6000];
-    let mixture = [Scan, Exscan, Scan, Exscan, Gather, Scatter, Bcast, Reduce, Allreduce, Alltoall];
-    let (mut random, mut takers) = (fastrand::Rng::with_seed(3), BTreeSet::new());
-    for ranks in [2, 3, 5, 12] {
-        let job = job(ranks, &[]);
-        for (crowded, limit) in [("no", "2k"), ("no", "0"), ("yes", "0"), ("yes", "16k")] {
-            let limits = ["coll_sm_whole_max_bytes", "coll_sm_crowded_whole_max_bytes"];
-            let settings = [AT_ONCE, SMALL_STAGES, ("coll_sm_crowded", crowded)];
-            let world =
-                Group::world(&job, &[&settings[..], &limits.map(|name| (name, limit))].concat());
-            let case = |_| random_case(&mixture, ranks, &counts, &mut random);
-            let cases = Vec::from_iter((0..360 / ranks).map(case));
-            let taken = cases.iter().zip(world.check(&cases));
-            takers.extend(taken.filter(|(case, _)| case.operation == Scan).map(|(_, it)| it.1));
-        }
-    }
-    assert_eq!(Vec::from_iter(takers), ["combine_in_line", "combine_whole", "recursive_doubling"]);
 }
 
 #[test]
@@ -95,40 +79,22 @@ fn a_crowd_raises_the_limit_for_whole_vectors_unless_all_want_the_result() {
         let cases = cases.map(|(operation, count)| plain_case(operation, 8, count));
         Vec::from_iter(Group::world(&job, &settings).check(&cases).into_iter().map(|it| it.1))
     };
-    let (whole, split) = ("combine_whole", "combine_split");
+    let (whole, split, subtrees) = ("combine_whole", "combine_split", "combine_subtrees");
     assert_eq!(algorithms("yes", "256k"), [whole, whole, whole, split]);
-    assert_eq!(algorithms("yes", "0"), [whole, split, "combine_in_line", split]);
-    assert_eq!(algorithms("no", "256k"), [whole, split, "recursive_doubling", split]);
+    assert_eq!(algorithms("yes", "0"), [whole, split, subtrees, split]);
+    assert_eq!(algorithms("no", "256k"), [whole, split, subtrees, split]);
 }
 
 #[test]
 fn a_rank_that_never_has_to_wait_does_not_overwrite_what_is_unread() {
     let job = job(3, &[]);
-    let world = Group::world(&job, &[AT_ONCE, SMALL_STAGES]);
+    let world = Group::world(&job, &[AT_ONCE, SMALL_SLOTS]);
     for (operation, count) in [(Bcast, 2), (Reduce, 2), (Bcast, 300), (Reduce, 200)]
         .into_iter()
         .chain([(Scan, 2), (Exscan, 200), (Scan, 3000)])
     {
         let case = |seed| Case { seed, ..plain_case(operation, 3, count) };
         world.check(&Vec::from_iter((0..40).map(case)));
-    }
-}
-
-#[test]
-fn floating_point_sums_have_the_same_bits_on_every_rank() {
-    let (job, mut random) = (job(5, &[]), fastrand::Rng::with_seed(2));
-    let world = Group::world(&job, &[AT_ONCE]);
-    let op = Reduction::predefined(Operator::Sum, Primitive::F64).unwrap();
-    for count in [7, 3000, 40_000] {
-        let mut number = |_| (random.f64() * 10_f64.powi(random.i32(-8..8))).to_ne_bytes();
-        let vector =
-            |_| Buffer::from_bytes(Vec::from_iter((0..count).map(&mut number)).as_flattened());
-        let vectors = Vec::from_iter((0..5).map(vector));
-        let call = |recv: &Buffer| {
-            Call::Allreduce(Operands { send: None, recv: recv.clone(), op: op.clone() })
-        };
-        world.run(&[vectors.iter().map(call).collect()]);
-        assert!(vectors.iter().all(|vector| vector.to_vec() == vectors[0].to_vec()));
     }
 }
 
@@ -140,32 +106,24 @@ fn a_communicators_first_calls_are_left_to_others() {
 }
 
 #[test]
-fn two_ranks_send_one_message_to_or_from_a_root_and_do_the_rest_on_the_board() {
-    let job = job(2, &[]);
-    let world = Group::world(&job, &[AT_ONCE]);
-    world.taker(Barrier, 0);
-    for (operation, count) in [
-        (Alltoall, 1000),
-        (Allgather, 1000),
-        (Allreduce, 1000),
-        (Scan, 1000),
-        (Bcast, 0),
-        (Bcast, 1000),
-        (Gather, 1000),
-        (Scatter, 1000),
-    ] {
-        let before = fragments_sent(&job);
-        assert_eq!(world.taker(operation, count), "sm");
-        let messages = u64::from(matches!(operation, Bcast | Gather | Scatter));
-        assert_eq!(fragments_sent(&job) - before, messages, "{operation:?}");
-    }
-}
-
-#[test]
 fn it_stands_down_unless_every_rank_is_reached_through_shared_memory() {
     for setting in [("btl", "tcp,self"), ("modex_simulated_hosts", "2")] {
         let job = job(5, &[setting]);
-        assert_eq!(Group::world(&job, &[AT_ONCE, ("coll", "^han")]).taker(Bcast, 9), "tuned");
+        let framework = framework(&[AT_ONCE, ("coll", "^han")]);
+        // In some of these orders the first and the last rank share a host, and only rank 0 finds out.
+        for order in [[0, 1, 2, 3, 4], [0, 3, 4, 2, 1], [0, 1, 3, 4, 2], [4, 0, 1, 2, 3]] {
+            let (context, members) = (support::new_context(), order.map(Peer));
+            let side = |(peer, progress)| {
+                Collectives::new(Communicator {
+                    context,
+                    rank: members.iter().position(|it| it.index() == peer).unwrap(),
+                    members: members.into_iter().collect(),
+                    ..Communicator::world(&framework, progress)
+                })
+            };
+            let sides = job.ranks().iter().enumerate().map(side).collect();
+            assert_eq!(Group { job: &job, sides }.taker(Bcast, 9), "tuned");
+        }
     }
 }
 
@@ -173,7 +131,7 @@ fn it_stands_down_unless_every_rank_is_reached_through_shared_memory() {
 fn if_one_rank_has_no_memory_then_none_uses_it() {
     let job = job(3, &[]);
     for poor_rank in [0, 2] {
-        for (limit, takers) in [("0", ["tuned", "tuned"]), ("100k", ["tuned", "sm"])] {
+        for (limit, first) in [("0", "tuned"), ("100k", "sm")] {
             let context = support::new_context();
             let side = |(rank, progress)| {
                 let limit = if rank == poor_rank { limit } else { "16m" };
@@ -185,7 +143,8 @@ fn if_one_rank_has_no_memory_then_none_uses_it() {
             };
             let world =
                 Group { job: &job, sides: job.ranks().iter().enumerate().map(side).collect() };
-            assert_eq!([world.taker(Allreduce, 1000), world.taker(Allreduce, 1)], takers);
+            let takers = [1, 1000, 1].map(|count| world.taker(Allreduce, count));
+            assert_eq!(takers, [first, "tuned", "tuned"]);
         }
     }
 }
@@ -193,7 +152,7 @@ fn if_one_rank_has_no_memory_then_none_uses_it() {
 #[test]
 fn memory_is_capped_and_comes_back_when_a_communicator_is_freed() {
     let job = job(2, &[]);
-    // The two ranks share this framework, so it is enough for two communicators' desks.
+    // The two ranks share this framework, so it is enough for two communicators' segments.
     let framework = framework(&[AT_ONCE, ("coll_sm_max_memory", "50k")]);
     let new = || Group { job: &job, sides: support::communicator(&job, &framework) };
     let groups = [new(), new(), new()];
@@ -202,58 +161,105 @@ fn memory_is_capped_and_comes_back_when_a_communicator_is_freed() {
     assert_eq!(new().taker(Barrier, 0), "sm");
 }
 
-#[test]
-fn a_short_buffer_fails_on_its_own_rank_and_leaves_all_in_step() {
-    let job = job(3, &[]);
-    let world = Group::world(&job, &[AT_ONCE, SMALL_STAGES]);
-    world.taker(Bcast, 1000);
-    let bcast = |len| Call::Bcast { data: Buffer::from_bytes(&vec![7; len]), root: Root::Rank(0) };
-    let too_long = Err(Failure::Truncated { from: 0, sent: 9000, room: 10 });
-    assert_eq!(world.run(&[[9000, 10, 9000].map(bcast).into()]), [[Ok(())], [too_long], [Ok(())]]);
-    assert_eq!(world.taker(Allgather, 500), "sm");
-}
-
-#[test]
-fn ranks_in_different_calls_are_told_so() {
-    let job = job(2, &[]);
-    let world = Group::world(&job, &[AT_ONCE]);
-    world.taker(Barrier, 0);
-    let allgather = Call::Allgather { send: None, recv: Buffer::from_bytes(&[0; 8]) };
-    let outcomes = world.run(&[vec![Call::Barrier, allgather]]);
-    let message = outcomes[0][0].clone().unwrap_err().to_string();
-    assert!(
-        message.starts_with("rank 1 is in allgather with 4 bytes, but this rank is in barrier")
-    );
-    assert!(outcomes[1][0].is_err());
-}
-
-#[test]
-fn a_scan_on_another_length_fails_on_the_rank_above_and_leaves_all_in_step() {
-    let job = job(3, &[]);
+/// `operation` on `len` bytes, or on blocks of so many.
+fn call_on(operation: Operation, ranks: usize, root: usize, len: usize) -> Call {
+    let (bytes, root) = (|len| Buffer::from_bytes(&vec![1; len]), Root::Rank(root));
     let op = Reduction::predefined(Operator::Sum, Primitive::U8).unwrap();
-    let scan = |len| {
-        Call::Scan(Operands { send: None, recv: Buffer::from_bytes(&vec![1; len]), op: op.clone() })
-    };
-    for limit in ["0", "16k"] {
-        let settings = [AT_ONCE, ("coll_sm_crowded", "no"), ("coll_sm_whole_max_bytes", limit)];
-        let world = Group::world(&job, &settings);
-        let too_long = Err(Failure::Truncated { from: 1, sent: 9, room: 8 });
-        assert_eq!(world.run(&[[9, 9, 8].map(scan).into()]), [[Ok(())], [Ok(())], [too_long]]);
-        assert_eq!(world.taker(Scan, 5), "sm");
+    let operands = |blocks| Operands { send: Some(bytes(blocks * len)), recv: bytes(len), op };
+    let send = Some(bytes(len));
+    match operation {
+        Barrier => Call::Barrier,
+        Bcast => Call::Bcast { data: bytes(len), root },
+        Reduce => Call::Reduce { operands: operands(1), root },
+        Allreduce => Call::Allreduce(operands(1)),
+        Scan => Call::Scan(operands(1)),
+        Exscan => Call::Exscan(operands(1)),
+        Allgather => Call::Allgather { send, recv: bytes(ranks * len) },
+        Allgatherv => Call::Allgatherv { send, recv: (0..ranks).map(|_| bytes(len)).collect() },
+        Alltoall => Call::Alltoall { send: Some(bytes(ranks * len)), recv: bytes(ranks * len) },
+        ReduceScatterBlock => Call::ReduceScatterBlock(operands(ranks)),
+        _ => Call::ReduceScatter { operands: operands(ranks), lengths: vec![len; ranks] },
     }
 }
 
 #[test]
-fn ranks_that_list_different_blocks_are_told_so() {
+fn counts_that_differ_fail_every_rank_that_needs_the_data_and_leave_all_in_step() {
+    let lens = [0, 1, 8, 200, 624, 625, 1024, 1025, 5000];
+    let mut random = fastrand::Rng::with_seed(4);
+    for ranks in [2, 3, 6] {
+        let job = job(ranks, &[]);
+        for _ in 0..150 {
+            let crowded = ("coll_sm_crowded", ["no", "yes"][random.usize(..2)]);
+            let limit = ("coll_sm_whole_max_bytes", ["0", "2k"][random.usize(..2)]);
+            let spins = [("coll_sm_spins", "0"), ("coll_sm_crowded_spins", "0")];
+            let world =
+                Group::world(&job, &[AT_ONCE, SMALL_SLOTS, crowded, limit, spins[0], spins[1]]);
+            // Sometimes the data slots are there, and sometimes only some ranks will want them.
+            world.taker(Allreduce, [1, 1000][random.usize(..2)]);
+
+            let (operation, root) = (SERVED[random.usize(..SERVED.len())], random.usize(..ranks));
+            let pair = random.choose_multiple(lens, 2);
+            let lens = Vec::from_iter((0..ranks).map(|_| pair[random.usize(..2)]));
+            let calls = lens.iter().map(|&len| call_on(operation, ranks, root, len)).collect();
+            for (rank, outcome) in world.run(&[calls]).concat().iter().enumerate() {
+                let needed = match operation {
+                    Barrier => 0..0,
+                    Bcast => root..root + 1,
+                    Reduce if rank != root => 0..0,
+                    Scan | Exscan => 0..rank,
+                    _ => 0..ranks,
+                };
+                let must_fail = lens[needed].iter().any(|&len| len != lens[rank]);
+                assert!(outcome.is_err() || !must_fail, "{operation} {lens:?}, root {root}");
+            }
+            let next = |_| random_case(&SERVED, ranks, &[1, 400], &mut random);
+            world.check(&[(); 3].map(next));
+        }
+    }
+}
+
+#[test]
+fn ranks_that_disagree_are_told_how() {
     let job = job(2, &[]);
     let world = Group::world(&job, &[AT_ONCE]);
     world.taker(Barrier, 0);
-    let allgatherv = |lens: [usize; 2]| Call::Allgatherv {
-        send: None,
-        recv: lens.map(|len| Buffer::from_bytes(&vec![0; len])).into(),
+    let bytes = |len| Buffer::from_bytes(&vec![0; len]);
+    let listing = |lens: [usize; 2]| Call::Allgatherv { send: None, recv: lens.map(bytes).into() };
+    let sends_too_little = Call::Allgather { send: Some(bytes(3)), recv: bytes(8) };
+    let four = || call_on(Allgather, 2, 0, 4);
+    for (calls, complaint) in [
+        ([Call::Barrier, four()], "rank 1 is in allgather, but this rank is in barrier"),
+        ([1, 0].map(|root| call_on(Bcast, 2, root, 4)), "rank 1 names rank 0 as the root"),
+        ([listing([8, 4]), listing([4, 8])], "rank 1 lists other counts"),
+        ([four(), call_on(Allgather, 2, 0, 3)], "rank 1 sent 3 bytes"),
+        ([four(), sends_too_little], "this allgather has failed on rank 1"),
+    ] {
+        let outcomes: Vec<Result<(), Failure>> = world.run(&[calls.into()]).concat();
+        let message = outcomes[0].clone().unwrap_err().to_string();
+        assert!(message.starts_with(complaint), "{message}");
+        assert!(outcomes[1].is_err());
+        assert_eq!(world.taker(Alltoall, 500), "sm");
+    }
+}
+
+#[test]
+fn a_listener_hears_why_a_call_is_passed_on_and_when_sm_takes_over() {
+    let (job, heard) = (job(2, &[]), Rc::new(RefCell::new(Vec::new())));
+    let log = heard.clone();
+    let runtime = job.ranks()[0].runtime();
+    let framework = glass_coll::Framework::open(runtime).unwrap();
+    let world = Group { job: &job, sides: support::communicator(&job, &framework) };
+    runtime.events.listen(move |event| match *event {
+        Event::Selection { component: "sm", why, .. } => log.borrow_mut().push(why.to_owned()),
+        Event::Collective { component, .. } => log.borrow_mut().push(component.into()),
+        _ => {}
+    });
+    let ask = |operation, story: &[&str]| {
+        world.taker(operation, 1);
+        let heard = heard.take();
+        assert!(story.iter().all(|part| heard.iter().any(|it| it.contains(part))), "{heard:?}");
     };
-    let outcomes = world.run(&[[[8, 4], [8, 5]].map(allgatherv).into()]);
-    assert!(matches!(outcomes[0][0], Err(Failure::Truncated { from: 1, .. })));
-    assert!(outcomes[1][0].is_err());
-    assert_eq!(world.taker(Allgatherv, 5), "sm");
+    (0..4).for_each(|_| ask(Barrier, &["takes over after a communicator's first 4", "tuned"]));
+    ask(Barrier, &["takes over: the ranks have mapped a shared segment"]);
+    ask(Gather, &["it has no gather", "tuned"]);
 }

@@ -1,5 +1,86 @@
 //! The rows for the collectives.
 
 use super::Trick;
+use crate::mca::{Kind, Param};
 
-pub(super) const COLL_TRICKS: &[Trick] = &[];
+const fn number(
+    name: &'static str,
+    default: &'static str,
+    least: i64,
+    help: &'static str,
+) -> Param {
+    Param { name, default, kind: Kind::Int(least, 1 << 30), level: 6, help }
+}
+
+/// When `coll/sm` takes over.
+pub const COLL_SM_SETUP_AFTER: Param = number(
+    "coll_sm_setup_after",
+    "4",
+    0,
+    "How many of a communicator's calls are left to other components before sm maps memory for it.",
+);
+
+/// The size of a data slot.
+pub const COLL_SM_STAGE_SIZE: Param = number(
+    "coll_sm_stage_size",
+    "128k",
+    1024,
+    "The bytes in a data slot, which a rank posts at once; fewer among very many ranks. \
+     Longer data moves in pieces.",
+);
+
+/// The cut-off between one wait and the least arithmetic.
+pub const COLL_SM_WHOLE_MAX_BYTES: Param = number(
+    "coll_sm_whole_max_bytes",
+    "16k",
+    0,
+    "A reduction's arithmetic is split between the ranks if one would read more bytes than this.",
+);
+
+/// The same cut-off, where a wait costs a turn of every rank on the core.
+pub const COLL_SM_CROWDED_WHOLE_MAX_BYTES: Param = number(
+    "coll_sm_crowded_whole_max_bytes",
+    "256k",
+    0,
+    "When ranks outnumber cores, coll_sm_whole_max_bytes is raised to this for a reduce or a scan.",
+);
+
+/// Whether `coll/sm` waits and cuts its data as suits ranks that share cores.
+pub const COLL_SM_CROWDED: Param = Param {
+    name: "coll_sm_crowded",
+    default: "auto",
+    kind: Kind::Choice(&["no", "yes", "auto"]),
+    level: 6,
+    help: "Choose algorithms for ranks that take turns on a core. Auto: if ranks outnumber cores.",
+};
+
+/// How long a rank watches a flag and nothing else.
+pub const COLL_SM_SPINS: Param = number(
+    "coll_sm_spins",
+    "1000",
+    0,
+    "How many times a rank looks at another's flag before it waits in the progress loop.",
+);
+
+/// The same, for a rank whose core nobody needs.
+pub const COLL_SM_CROWDED_SPINS: Param = number(
+    "coll_sm_crowded_spins",
+    "20000",
+    0,
+    "Takes the place of coll_sm_spins when ranks outnumber cores, but all on this core have posted.",
+);
+
+/// Whether two ranks swap the places through which they exchange data.
+pub const COLL_SM_PAIR_BUFFERS: Param = Param {
+    name: "coll_sm_pair_buffers",
+    default: "true",
+    kind: Kind::Bool,
+    level: 6,
+    help: "Write data that has only one reader where that reader's last data was, which is in cache.",
+};
+
+pub(super) const COLL_TRICKS: &[Trick] = &[
+    Trick { param: COLL_SM_SPINS, off: "0", on: "1000" },
+    Trick { param: COLL_SM_PAIR_BUFFERS, off: "false", on: "true" },
+    Trick { param: COLL_SM_CROWDED, off: "no", on: "yes" },
+];

@@ -1,139 +1,85 @@
-//! The operations that only move bytes: each is a copy onto the board and a copy off it.
+//! The operations that only move bytes: each is a copy into the segment and a copy out of it.
 //!
-//! Long data goes `step` bytes at a time, so the two copies overlap and stay in cache.
-
-use std::ops::Range;
+//! Long data goes a piece at a time, so the two copies overlap and stay in cache.
 
 use glass_pml::Buffer;
 
-use super::board::{Board, Label};
-use crate::algorithms::shape::{Blocks, segments};
-use crate::{Failure, Operation, Team};
+use super::data::{Rounds, clipped, put, take};
+use crate::algorithms::shape::Blocks;
+use crate::{Failure, Team};
 
-/// `0..len` in pieces of at most `step`. There is always one, so even an empty call is a round.
-#[inline]
-pub fn pieces(len: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
-    segments(len, step, 1)
-}
-
-#[inline]
-pub async fn barrier(team: &Team<'_>, board: &Board) {
-    let round = board.round(team, Label::new(Operation::Barrier, 0), 0);
-    round.room().await;
-    round.meet().await;
-}
-
-/// The root's side of a broadcast. It waits for nobody unless it gets a whole rotation ahead.
-pub async fn bcast_from_here(team: &Team<'_>, board: &Board, data: &Buffer, step: usize) {
-    for piece in pieces(data.len(), step) {
-        let round = board.round(team, Label::new(Operation::Bcast, data.len()), piece.len());
-        round.room().await;
-        board.put(&round.data_of_only(team.rank()), &data.slice(piece));
-        round.post();
-        round.leave();
-    }
-}
-
-/// The other side. It goes by the root's length, so a wrong count here leaves nobody out of step.
-pub async fn bcast_from(team: &Team<'_>, board: &Board, data: &Buffer, root: usize, step: usize) {
-    let mut start = 0;
-    loop {
-        let round = board.round(team, Label::new(Operation::Bcast, data.len()), 0);
-        let label = round.hear_from(root).await;
-        let end = label.len().min(start + step);
-        let is_bcast = label == Label::new(Operation::Bcast, label.len());
-        let is_there = is_bcast && board.can_hold(end - start);
-        if !is_there || label.len() > data.len() {
-            round.disagree_with(root);
+/// The root of a short broadcast waits for nobody, unless it is a whole rotation ahead.
+// ANCHOR: bcast
+pub async fn bcast(rounds: Rounds<'_>, data: &Buffer, root: usize) {
+    let is_root = rounds.team.rank() == root;
+    for piece in rounds.pieces(data.len()) {
+        let round = rounds.begin(piece.len()).await;
+        if is_root {
+            put(&round.data_of_only(root), &data.slice(piece.clone()));
         }
-        if is_there {
-            let room = clipped(data, &(start..end));
-            board.take(&room, &round.with_longest(end - start).data_of_only(root));
-        }
-        round.leave();
-        if !is_there || end == label.len() {
+        if !round.post_piece(&piece, data.len()).await {
             return;
         }
-        start = end;
+        if !is_root && round.hear_from(root).await {
+            take(&data.slice(piece), &round.data_of_only(root));
+        }
     }
 }
+// ANCHOR_END: bcast
 
 /// Each round moves the same piece of every block that is so long.
-pub async fn allgather(
-    team: &Team<'_>,
-    board: &Board,
-    label: Label,
-    send: Option<&Buffer>,
-    recv: Blocks<'_>,
-    step: usize,
-) {
-    let own = recv.block(team.rank());
-    // The others' data may be on its way while this rank copies its own, if that is all there is to do.
-    let later = send.filter(|send| send.len() == own.len());
-    if let Some(send) = send.filter(|_| later.is_none()) {
-        team.copy(send, &own);
-    }
-    for piece in pieces(recv.longest(), step) {
-        let round = board.round(team, label, piece.len()).on_trays_if_paired();
-        let given = clipped(later.unwrap_or(&own), &piece);
-        round.room().await;
-        round.put(&given);
-        let meeting = round.meet();
-        if later.is_some() {
+pub async fn allgather(rounds: Rounds<'_>, send: Option<&Buffer>, recv: Blocks<'_>) {
+    let (team, own) = (rounds.team, recv.block(rounds.team.rank()));
+    let send = send.filter(|send| is_as_long(team, send.len(), own.len()));
+    for piece in rounds.pieces(recv.longest()) {
+        let round = rounds.begin(piece.len()).await;
+        let given = clipped(send.unwrap_or(&own), &piece);
+        put(&round.data_of(team.rank()), &given);
+        round.post();
+        if send.is_some() {
             clipped(&own, &piece).copy_from(&given);
         }
-        if !meeting.await {
+        if !round.hear_from_all().await {
             return;
         }
         for rank in team.others() {
-            board.take(&clipped(&recv.block(rank), &piece), &round.data_of(rank));
+            take(&clipped(&recv.block(rank), &piece), &round.data_of(rank));
         }
     }
 }
 
-/// Each round moves the same piece of every block. All of it is on the board before any is
+/// Each round moves the same piece of every block. All of it is in the segment before any is
 /// overwritten, so `MPI_IN_PLACE` needs nothing extra.
-pub async fn alltoall(
-    team: &Team<'_>,
-    board: &Board,
-    send: Option<&Buffer>,
-    recv: &Buffer,
-    step: usize,
-) {
-    let (me, len) = (team.rank(), recv.len() / team.size());
-    let sent = send.map_or(len, |send| send.len() / team.size());
-    if sent > len {
-        team.fail(Failure::Truncated { from: me, sent, room: len });
-    }
-    for piece in pieces(len, step) {
-        let (width, given) = (piece.len(), piece.start.min(sent)..piece.end.min(sent));
-        let for_rank = |rank| part(send.unwrap_or(recv), rank, sent, &given);
-        let label = Label::new(Operation::Alltoall, len);
-        let round = board.round(team, label, width * (team.size() - 1)).on_trays();
-        round.room().await;
-        // Backwards, since the trays that were read last are the nearest in the cache.
-        let others = (1..team.size()).map(|steps| team.behind(steps));
-        others.for_each(|rank| round.hand_to(rank, &for_rank(rank)));
-        let meeting = round.meet();
-        if send.is_some() {
-            part(recv, me, len, &piece).copy_from(&for_rank(me));
+pub async fn alltoall(rounds: Rounds<'_>, send: Option<&Buffer>, recv: &Buffer) {
+    let (team, me) = (rounds.team, rounds.team.rank());
+    let len = recv.len() / team.size();
+    let send = send.filter(|send| is_as_long(team, send.len() / team.size(), len));
+    for piece in rounds.pieces(len) {
+        let part = |all: &Buffer, rank| all.slice(rank * len + piece.start..rank * len + piece.end);
+        let round = rounds.begin(piece.len() * (team.size() - 1)).await;
+        for rank in team.others() {
+            put(&round.data_for(me, rank), &part(send.unwrap_or(recv), rank));
         }
-        if !meeting.await {
+        round.post();
+        // This rank's own block moves while the others' posts are on their way.
+        if let Some(send) = send {
+            part(recv, me).copy_from(&part(send, me));
+        }
+        if !round.hear_from_all().await {
             return;
         }
-        let places = |rank| (part(recv, rank, len, &piece), round.tray(rank, me));
-        board.take_all(width, team.others().map(places));
+        for rank in team.others() {
+            take(&part(recv, rank), &round.data_for(rank, me));
+        }
+        round.end_exchange();
     }
 }
 
-/// A piece of one of the blocks of `len` bytes that make up `all`.
+/// Does this rank send as much as it has room for? If not, the call fails, and its post says so.
 #[inline]
-fn part(all: &Buffer, block: usize, len: usize, piece: &Range<usize>) -> Buffer {
-    all.slice(block * len + piece.start..block * len + piece.end)
-}
-
-/// As much of a piece as `block` has, which may be nothing.
-#[inline]
-pub fn clipped(block: &Buffer, piece: &Range<usize>) -> Buffer {
-    block.slice(piece.start.min(block.len())..piece.end.min(block.len()))
+fn is_as_long(team: &Team, sent: usize, room: usize) -> bool {
+    if sent != room {
+        team.fail(Failure::Truncated { from: team.rank(), sent, room });
+    }
+    sent == room
 }

@@ -1,85 +1,69 @@
-//! Scans. A rank needs only those below it, so it may run a whole rotation ahead of those above.
+//! Scans, in the one [`Order`]. A rank needs only those below it, so it may run ahead of those above.
 
-use glass_pml::Buffer;
-
-use super::board::{Board, Label, Round};
-use super::memory::written;
-use super::movement::pieces;
+use super::data::{Rounds, put, written};
+use crate::Operands;
 use crate::algorithms::shape::settle;
-use crate::{Algorithm, Operands, Operation, Team};
+use crate::order::{Order, subtrees_below};
 
-pub const IN_LINE: Algorithm = Algorithm::Own("combine_in_line");
-
-/// Each rank posts its vector, and combines all those below: one wait, but up to `p` times the arithmetic.
-#[inline]
-pub async fn whole(team: &Team<'_>, board: &Board, operation: Operation, operands: &Operands) {
-    let (me, own, result) = (team.rank(), operands.input(), &operands.recv);
-    let round = board.round(team, Label::new(operation, own.len()), own.len());
-    if has_reader(team) {
-        round.room().await;
-        round.put(own);
-        round.post();
-        (me + 1..team.size()).for_each(|rank| round.wake(rank));
+/// Each rank posts its vector, and combines all those below: one wait, but up to `p` times the
+/// arithmetic. The vector is one piece.
+pub async fn whole(rounds: Rounds<'_>, operands: &Operands, is_inclusive: bool) {
+    let (team, me, own) = (rounds.team, rounds.team.rank(), operands.input());
+    let round = rounds.begin(own.len()).await;
+    if me + 1 < team.size() {
+        put(&round.data_of(me), own);
     }
-    for rank in (0..me).rev() {
-        let Some(theirs) = vector_of(rank, &round, own.len()).await else { break };
-        match operation {
-            _ if rank + 1 < me => operands.op.apply(&theirs, result),
-            Operation::Scan => operands.op.combine(&theirs, own, result),
-            _ => result.copy_from(&theirs),
+    round.post();
+    for rank in 0..me {
+        if !round.hear_from(rank).await {
+            return;
         }
     }
-    if me == 0 && operation == Operation::Scan {
-        settle(own, result);
+    let terms = me + usize::from(is_inclusive);
+    if terms > 0 {
+        let value = |rank| if rank == me { own.clone() } else { round.data_of(rank) };
+        Order::scan(terms).evaluate(team, &operands.op, value, &operands.recv);
     }
-    round.leave();
 }
 
-/// Each rank adds a piece of its vector to the total of the rank below, and posts that. It is the least
-/// arithmetic, but the first piece takes `p` steps to reach the last rank.
-pub async fn in_line(
-    team: &Team<'_>,
-    board: &Board,
-    operation: Operation,
-    operands: &Operands,
-    step: usize,
-) {
-    let (me, len) = (team.rank(), operands.input().len());
-    for piece in pieces(len, step) {
-        let own = operands.input().slice(piece.clone());
-        let round = board.round(team, Label::new(operation, len), own.len());
-        let below = if me == 0 { None } else { vector_of(me - 1, &round, own.len()).await };
-        let total = round.data_of(me).slice(0..own.len());
-        if has_reader(team) {
-            round.room().await;
-            match &below {
-                Some(below) => operands.op.combine(below, &own, &total),
-                None => round.put(&own),
+/// Each rank posts the value of the largest subtree that ends with it, and builds its result from
+/// `lg p` such values. A rank posts only after it has heard from its subtree, so its label also
+/// passes on any failure there.
+pub async fn by_subtrees(rounds: Rounds<'_>, operands: &Operands, is_inclusive: bool) {
+    let (me, len, op) = (rounds.team.rank(), operands.input().len(), &operands.op);
+    if len > rounds.step && !rounds.begin(0).await.meet().await {
+        return;
+    }
+    let has_reader = me + 1 < rounds.team.size();
+    let within_own_subtree = if has_reader { me.trailing_ones() as usize } else { 0 };
+    let last_ranks = || subtrees_below(me).map(|subtree| subtree.end - 1);
+    for piece in rounds.pieces(len) {
+        let round = rounds.begin(piece.len()).await;
+        let mut subtotal = operands.input().slice(piece.clone());
+        for rank in last_ranks().take(within_own_subtree) {
+            if round.hear_from(rank).await {
+                op.combine(&round.data_of(rank), &subtotal, &round.data_of(me));
+                subtotal = round.data_of(me);
             }
-            written(&total, own.len());
-            round.post();
-            round.wake(me + 1);
         }
+        if has_reader {
+            settle(&subtotal, &round.data_of(me));
+            written(&round.data_of(me));
+        }
+        round.post();
+
+        // An exclusive scan leaves out this rank's own value, so it cannot build on the subtotal.
+        let (mut total, included) =
+            if is_inclusive { (Some(subtotal), within_own_subtree) } else { (None, 0) };
         let result = || operands.recv.slice(piece.clone());
-        match (operation, &below) {
-            (Operation::Scan, Some(_)) if has_reader(team) => result().copy_from(&total),
-            (Operation::Scan, Some(below)) => operands.op.combine(below, &own, &result()),
-            (Operation::Scan, None) => settle(&own, &result()),
-            (_, Some(below)) => board.take(&result(), below),
-            (_, None) => {}
+        for rank in last_ranks().skip(included) {
+            if round.hear_from(rank).await {
+                total = Some(total.map_or(round.data_of(rank), |nearer| {
+                    op.combine(&round.data_of(rank), &nearer, &result());
+                    result()
+                }));
+            }
         }
-        round.leave();
+        total.inspect(|total| settle(total, &result()));
     }
-}
-
-#[inline]
-fn has_reader(team: &Team<'_>) -> bool {
-    team.rank() + 1 < team.size()
-}
-
-/// What `rank` posts in this round, unless it is making another call.
-#[inline]
-async fn vector_of(rank: usize, round: &Round<'_>, len: usize) -> Option<Buffer> {
-    round.hear_from(rank).await;
-    round.agrees_with(rank).then(|| round.data_of(rank).slice(0..len))
 }

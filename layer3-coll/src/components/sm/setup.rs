@@ -1,162 +1,153 @@
 //! Getting memory that all ranks have mapped, or agreeing that there is none.
 //!
-//! One rank creates a region and hands out its key; each rank tries to map it; all vote. The board
-//! itself is set up with messages, and its stages later through the board.
+//! A segment costs as much to set up as hundreds of short calls, and many communicators are hardly
+//! used. So the first few calls are left to other components, and the data slots are mapped only
+//! when a call needs them. Each time, rank 0 creates a region and hands out its key, each rank tries
+//! to map it, and all vote. If one rank cannot, `sm` stands down on all.
 
-use std::cell::Cell;
-use std::ops::Deref;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use glass_os::RegionKey;
 use glass_pml::{Buffer, Primitive};
-use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
+use zerocopy::IntoBytes;
 
-use super::board::{Board, Label};
-use super::memory::{Desk, Mapping};
-use super::params::Settings;
-use crate::{Algorithm, Call, Operands, Operator, Reduction, Root, Team, algorithms};
+use super::backoff::Backoff;
+use super::data::{DataSlots, Rounds};
+use super::label::Label;
+use super::mapping::{Attempt, Invitation};
+use super::module::SmModule;
+use super::segment::{Area, INLINE_BYTES, Segment};
+use super::{NOT_SHARED, Sm, shares_memory_with};
+use crate::algorithms::shape::Blocks;
+use crate::{Algorithm, Call, Operands, Operator, Reduction, Team, algorithms, wait_all};
 
-/// The bytes that this process may still add to the host's shared memory.
-pub type Allowance = Rc<Cell<usize>>;
+/// The most that all ranks' data slots take together. Every rank reads every slot, so the page
+/// tables would otherwise grow with the square of the ranks.
+const MOST_DATA_BYTES: usize = 64 << 20;
+const NO_MEMORY: &str = "a rank could not map the shared memory";
 
-/// A mapping, and this rank's share of it, which goes back to the allowance in the end.
-pub struct Reserved {
-    mapping: Mapping,
-    share: usize,
-    allowance: Allowance,
-}
-
-impl Deref for Reserved {
-    type Target = Mapping;
-
-    #[inline]
-    fn deref(&self) -> &Mapping {
-        &self.mapping
-    }
-}
-
-impl Drop for Reserved {
-    fn drop(&mut self) {
-        self.allowance.set(self.allowance.get() + self.share);
-    }
-}
-
-/// What the creator tells the others.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-struct Invitation {
-    key: RegionKey,
-    is_open: u32,
-    is_crowded: u32,
-}
-
-impl Invitation {
-    fn read(from: &Buffer) -> Invitation {
-        let mut invitation = Invitation::new_zeroed();
-        from.pack(0, invitation.as_mut_bytes());
-        invitation
-    }
-}
-
-/// One rank's attempt to have `share` bytes for each rank.
-struct Attempt<'a> {
-    team: &'a Team<'a>,
-    share: usize,
-    allowance: &'a Allowance,
-    reserved: Option<Reserved>,
-}
-
-impl Attempt<'_> {
-    fn create(&mut self) -> Invitation {
-        let is_crowded = self.team.communicator().progress.runtime().modex.is_crowded().into();
-        let mut invitation = Invitation { is_crowded, ..Invitation::new_zeroed() };
-        self.reserve(|len| {
-            let (mapping, key) = Mapping::create(len)?;
-            (invitation.key, invitation.is_open) = (key, 1);
-            Ok(mapping)
-        });
-        invitation
+impl SmModule {
+    pub fn new(component: Rc<Sm>, ranks: usize) -> SmModule {
+        let calls_to_skip = component.settings.setup_after.into();
+        let (segment, stood_down) = Default::default();
+        SmModule { component, ranks, calls_to_skip, segment, stood_down }
     }
 
-    /// Does this rank have the memory now?
-    fn accept(&mut self, invitation: &Invitation) -> bool {
-        if self.reserved.is_none() && invitation.is_open != 0 {
-            self.reserve(|len| Mapping::attach(&invitation.key, len));
+    /// Is there memory to map before `call`? It also counts the calls that go to other components.
+    pub fn is_set_up_due(&self, call: &Call) -> bool {
+        match self.segment.get() {
+            _ if self.stood_down.get().is_some() => false,
+            Some(segment) => self.lacks_data_slots(segment, call),
+            None => self.calls_to_skip.replace(self.calls_to_skip.get().saturating_sub(1)) == 0,
         }
-        self.reserved.is_some()
     }
 
-    fn reserve(&mut self, map: impl FnOnce(usize) -> std::io::Result<Mapping>) {
-        let (share, allowance) = (self.share, self.allowance.clone());
-        let Some(left) = allowance.get().checked_sub(share) else {
-            return self.explain("this process has reached coll_sm_max_memory");
-        };
-        match map(share * self.team.size()) {
-            Ok(mapping) => {
-                allowance.set(left);
-                self.reserved = Some(Reserved { mapping, share, allowance });
+    pub async fn set_up_for(&self, team: &Team<'_>, call: &Call) {
+        if self.segment.get().is_none() {
+            match self.map_segment(team).await {
+                Ok(segment) => _ = self.segment.set(segment),
+                Err(why) => return self.stand_down(team, why),
             }
-            Err(cause) => self.explain(&format!("shared memory cannot be mapped: {cause}")),
+            team.communicator().report_taking_over("sm", "the ranks have mapped a shared segment");
+        }
+        if let Some(segment) = self.segment.get().filter(|it| self.lacks_data_slots(it, call)) {
+            self.map_data_slots(team, segment, call).await;
         }
     }
 
-    fn explain(&self, why: &str) {
-        self.team.communicator().report_standing_down("sm", why);
+    /// The bytes in a data slot: whole pairs of cache lines, so that no two ranks write to one.
+    pub fn slot_len(&self) -> usize {
+        let most = MOST_DATA_BYTES / (self.rows() as usize + 1) / self.ranks;
+        self.component.settings.slot_len.min(most).max(INLINE_BYTES).next_multiple_of(128)
     }
 
-    fn conclude(self, all_have_it: bool) -> Option<Reserved> {
-        let mut reserved = self.reserved.filter(|_| all_have_it)?;
-        reserved.mapping.close_to_newcomers();
-        Some(reserved)
+    fn rows(&self) -> u64 {
+        8
+    }
+
+    fn stand_down(&self, team: &Team, why: &'static str) {
+        self.stood_down.get_or_init(|| why);
+        team.communicator().report_standing_down("sm", why);
+    }
+
+    fn lacks_data_slots(&self, segment: &Segment, call: &Call) -> bool {
+        let others = self.ranks - 1;
+        let most_posted = || match call {
+            Call::Allgatherv { recv, .. } => Blocks::from(recv).longest(),
+            Call::Alltoall { .. } => call.bytes(self.ranks) * others,
+            Call::ReduceScatter { lengths, .. } => lengths.iter().max().unwrap_or(&0) * others,
+            Call::ReduceScatterBlock(_) => call.bytes(self.ranks) / self.ranks * others,
+            _ => call.bytes(self.ranks),
+        };
+        segment.data_slots.get().is_none() && most_posted() > INLINE_BYTES
+    }
+
+    /// The segment is agreed on with messages. Only rank 0 asks about every rank.
+    // ANCHOR: segment
+    async fn map_segment(&self, team: &Team<'_>) -> Result<Segment, &'static str> {
+        let mut attempt = Attempt::new(team, size_of::<Area>(), &self.component.allowance);
+        let message = Buffer::from_bytes(Invitation::default().as_bytes());
+        if team.rank() == 0 {
+            let is_near = |&rank: &usize| shares_memory_with(team.communicator(), rank);
+            if team.others().all(|rank| is_near(&rank)) {
+                message.unpack(0, attempt.create().as_bytes());
+            }
+            wait_all(team.others().filter(is_near).map(|rank| team.isend(rank, &message))).await;
+        } else {
+            team.recv(0, &message).await;
+        }
+        let invitation = Invitation::read(&message);
+        if invitation.all_share_memory == 0 {
+            return Err(NOT_SHARED);
+        }
+        let all_have_it = is_true_on_all(team, attempt.accept(&invitation)).await;
+        let memory = attempt.conclude(all_have_it).ok_or(NO_MEMORY)?;
+        // ANCHOR_END: segment
+
+        let settings = &self.component.settings;
+        let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
+        let spins = if is_crowded { settings.crowded_spins } else { settings.spins };
+        let backoff = Backoff { spins, is_crowded };
+        let (latest_round, posted_by_all) = Default::default();
+        Ok(Segment { memory, data_slots: OnceCell::new(), backoff, latest_round, posted_by_all })
+    }
+
+    /// The data slots are agreed on through the segment. A rank with a shorter count is in its call
+    /// meanwhile, so the first meeting fails, and nothing is decided.
+    async fn map_data_slots(&self, team: &Team<'_>, segment: &Segment, call: &Call) {
+        let (slot_len, rows) = (self.slot_len(), self.rows());
+        let label = Label(Label::of(call, self.ranks).0 | Label::SETTING_UP);
+        let rounds = Rounds { team, segment, label, step: 0 };
+        let share = (rows as usize + 1) * slot_len;
+        let mut attempt = Attempt::new(team, share, &self.component.allowance);
+
+        let inviting = rounds.begin(size_of::<Invitation>()).await;
+        if team.rank() == 0 {
+            inviting.data_of(0).unpack(0, attempt.create().as_bytes());
+        }
+        if !inviting.meet().await {
+            return;
+        }
+        let has_it = attempt.accept(&Invitation::read(&inviting.data_of(0)));
+
+        let voting = rounds.begin(1).await;
+        voting.data_of(team.rank()).unpack(0, &[has_it.into()]);
+        voting.meet().await;
+        let all_have_it = (0..self.ranks).all(|rank| voting.data_of(rank).to_vec() == [1]);
+        let Some(memory) = attempt.conclude(all_have_it) else {
+            return self.stand_down(team, NO_MEMORY);
+        };
+        let uses_pair_buffers = self.component.settings.pair_buffers;
+        let pairs_are_swapped = Cell::new(false);
+        let slots = DataSlots { memory, slot_len, rows, uses_pair_buffers, pairs_are_swapped };
+        segment.data_slots.get_or_init(|| slots);
     }
 }
 
-/// A board with no stages yet.
-// ANCHOR: board
-pub async fn board(team: &Team<'_>, settings: &Settings, allowance: &Allowance) -> Option<Board> {
-    let mut attempt = Attempt { team, share: size_of::<Desk>(), allowance, reserved: None };
-    let letter = match team.rank() {
-        0 => Buffer::from_bytes(attempt.create().as_bytes()),
-        _ => team.scratch(size_of::<Invitation>()),
-    };
-    let bcast = Call::Bcast { data: letter.clone(), root: Root::Rank(0) };
-    algorithms::start(team, &bcast, &Algorithm::Binomial.because("")).await;
-    let invitation = Invitation::read(&letter);
-    let all_have_it = all(team, attempt.accept(&invitation)).await;
-    let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
-    Some(Board::new(attempt.conclude(all_have_it)?, settings, is_crowded))
-}
-// ANCHOR_END: board
-
-/// Is `opinion` true on every rank?
-async fn all(team: &Team<'_>, opinion: bool) -> bool {
+async fn is_true_on_all(team: &Team<'_>, opinion: bool) -> bool {
     let vote = Buffer::from_bytes(&[opinion.into()]);
     let op = Reduction::predefined(Operator::Min, Primitive::U8).expect("bytes have a minimum");
     let poll = Call::Allreduce(Operands { send: None, recv: vote.clone(), op });
     algorithms::start(team, &poll, &Algorithm::RecursiveDoubling.because("")).await;
     vote.to_vec() == [1]
-}
-
-/// The stages of `board`, for the call that `label` describes. `None` is a failed call.
-pub async fn stages(
-    team: &Team<'_>,
-    board: &Board,
-    label: Label,
-    allowance: &Allowance,
-) -> Option<Option<Reserved>> {
-    let mut attempt = Attempt { team, share: board.share_of_stages(), allowance, reserved: None };
-    let inviting = board.round(team, label, size_of::<Invitation>());
-    inviting.room().await;
-    if team.rank() == 0 {
-        inviting.data_of(0).unpack(0, attempt.create().as_bytes());
-    }
-    inviting.meet().await.then_some(())?;
-    let has_it = attempt.accept(&Invitation::read(&inviting.data_of(0)));
-
-    let voting = board.round(team, label, 1);
-    voting.room().await;
-    voting.data_of(team.rank()).unpack(0, &[has_it.into()]);
-    voting.meet().await.then_some(())?;
-    let vote_of = |rank| voting.data_of(rank).slice(0..1).to_vec();
-    Some(attempt.conclude((0..team.size()).all(|rank| vote_of(rank) == [1])))
 }

@@ -112,6 +112,10 @@ impl Module for TunedModule {
         self.ranks > 1 && dynamic.is_some_and(|dynamic| dynamic.mentions(operation))
     }
 
+    fn is_settled(&self) -> bool {
+        true
+    }
+
     fn choose(&self, _: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         match style {
             Style::Blocking => self.decide(call),

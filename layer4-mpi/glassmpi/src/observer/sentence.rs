@@ -92,6 +92,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
                         list.split(',').count()
                     )
                 }
+                (true, None) => format!("{component} {why}"),
                 (true, _) => format!("{component} offers {why}"),
                 (false, _) => format!("{component} declines: {why}"),
             }
@@ -158,7 +159,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
         Event::OneSided { verb, target, bytes, how } => {
             format!("{verb} {} in the window of {target} {how}", ExactBytes(bytes))
         }
-        Event::Waited { on } => format!("waits until {on} has left its note in shared memory"),
+        Event::Waited { on } => format!("waits until {on} has posted in shared memory"),
         Event::Sleep => format!("sleeps in the kernel, with nothing to do but wait{again}"),
         _ => return None,
     })

@@ -188,7 +188,7 @@ impl Tracer {
             Event::Posted { .. } => "post",
             Event::Cleared { .. } => "wait for the receiver",
             Event::OneSided { verb, .. } => verb,
-            Event::Waited { .. } => "wait for a note",
+            Event::Waited { .. } => "wait for a post",
             Event::Arrived { fetched: true, .. } => "fetch the data",
             _ => "receive the data",
         };

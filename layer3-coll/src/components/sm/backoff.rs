@@ -1,0 +1,45 @@
+//! The tuning of a [`Round`]. The protocol is correct whatever these functions do.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use glass_os as os;
+
+use super::round::Round;
+
+/// How a rank waits for a post.
+pub struct Backoff {
+    /// How many times it looks at a flag before it enters the progress loop.
+    pub spins: usize,
+    /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
+    pub is_crowded: bool,
+}
+
+impl Backoff {
+    /// Watches `rank`'s flag for round `number`, and nothing else, for a moment. Has it come?
+    // ANCHOR: spin
+    #[inline]
+    pub fn spin(&self, round: &Round, rank: usize, number: u64) -> bool {
+        let spins = if self.is_crowded && is_core_needed(round) { 0 } else { self.spins };
+        (0..=spins).any(|_| round.has_posted(rank, number))
+    }
+    // ANCHOR_END: spin
+
+    /// Takes the next flag slot's cache line back from its last readers, ahead of the next post.
+    #[inline]
+    pub fn prefetch_next_slot(&self, round: &Round) {
+        os::prepare_to_write(round.segment.flag_slot(round.team.rank(), round.number + 1));
+    }
+}
+
+/// Is a rank that has yet to post waiting for this core? If not, yielding would only run ranks that
+/// are waiting too, and this one would be at the back of their queue when the last post comes.
+fn is_core_needed(round: &Round) -> bool {
+    let core_of = |rank| &round.segment.area(rank).core;
+    let (core, me) = (os::current_core(), round.team.rank());
+    // A needless store would take the cache line from every rank that reads it.
+    if core_of(me).load(Relaxed) != core {
+        core_of(me).store(core, Relaxed);
+    }
+    let mut neighbours = round.team.others().filter(|&rank| core_of(rank).load(Relaxed) == core);
+    neighbours.any(|rank| !round.has_posted(rank, round.number))
+}

@@ -167,7 +167,6 @@ impl Bml {
     }
 
     /// How many fragments the BTLs have accepted.
-    #[doc(hidden)]
     pub fn fragments_sent(&self) -> u64 {
         self.fragments_sent
     }

@@ -2,14 +2,14 @@
 
 #![allow(unsafe_code)]
 
-mod hollow;
+mod loan;
+mod unbacked;
 
 use std::ops::Range;
+use std::ptr;
 use std::rc::Rc;
-use std::{ptr, slice};
 
-use glass_os as os;
-
+pub(crate) use self::loan::Loan;
 use crate::datatype::convertor;
 use crate::datatype::{Datatype, Scratch};
 
@@ -18,6 +18,7 @@ use crate::datatype::{Datatype, Scratch};
 /// the type looks like.
 ///
 /// A clone or a slice names the same memory, and any of them may write to it, as with `&Cell`.
+/// The exception is while a transport holds the bytes as a slice: see `buffer/loan.rs`.
 // ANCHOR: buffer
 #[derive(Clone, Debug)]
 pub struct Buffer {
@@ -30,7 +31,7 @@ pub struct Buffer {
 #[derive(Clone, Debug)]
 enum Memory {
     /// One run of bytes: the user's, or ours and kept alive here.
-    Contiguous { _owner: Option<Rc<Scratch>> },
+    Contiguous { owner: Option<Rc<Scratch>> },
     /// Elements with gaps. The buffer begins `skip` bytes into their packed stream.
     Scattered { datatype: Datatype, skip: usize },
 }
@@ -38,16 +39,24 @@ enum Memory {
 
 impl Buffer {
     /// Is this memory the library's own, rather than the program's?
-    #[doc(hidden)]
     pub fn is_scratch(&self) -> bool {
-        matches!(self.memory, Memory::Contiguous { _owner: Some(_) })
+        self.owner().is_some()
+    }
+
+    #[inline]
+    fn owner(&self) -> Option<&Scratch> {
+        match &self.memory {
+            Memory::Contiguous { owner } => owner.as_deref(),
+            Memory::Scattered { .. } => None,
+        }
     }
 
     /// Names `count` elements of `datatype` at `base`, which is null for `MPI_BOTTOM`.
     ///
     /// # Safety
     /// Whenever this buffer, a clone or a slice is used, the bytes that the elements select must
-    /// be readable, writable if the use writes, and not behind a Rust reference.
+    /// be readable, writable if the use writes, and not behind a Rust reference. While a send of
+    /// them is unfinished nobody may write them, and while a receive is, nobody else may use them.
     /// [`Datatype::packed_size`] must accept `count`.
     #[inline]
     pub unsafe fn from_raw(base: *mut u8, count: usize, datatype: &Datatype) -> Buffer {
@@ -55,7 +64,7 @@ impl Buffer {
         match datatype.contiguous_offset(count) {
             Some(offset) => {
                 let start = convertor::address(base, offset);
-                Buffer { start, len, memory: Memory::Contiguous { _owner: None } }
+                Buffer { start, len, memory: Memory::Contiguous { owner: None } }
             }
             None => {
                 let memory = Memory::Scattered { datatype: datatype.clone(), skip: 0 };
@@ -70,13 +79,13 @@ impl Buffer {
     /// As for [`Buffer::from_raw`].
     #[inline]
     pub unsafe fn from_raw_bytes(start: *mut u8, len: usize) -> Buffer {
-        Buffer { start, len, memory: Memory::Contiguous { _owner: None } }
+        Buffer { start, len, memory: Memory::Contiguous { owner: None } }
     }
 
     /// No bytes at all, as in a barrier's messages.
     #[inline]
     pub fn empty() -> Buffer {
-        Buffer { start: ptr::dangling_mut(), len: 0, memory: Memory::Contiguous { _owner: None } }
+        Buffer { start: ptr::dangling_mut(), len: 0, memory: Memory::Contiguous { owner: None } }
     }
 
     /// `len` contiguous bytes that live as long as any clone or slice. They are 16-aligned and
@@ -95,7 +104,7 @@ impl Buffer {
         }
         let scratch = Rc::new(Scratch::new(len)?);
         let start = scratch.start();
-        Some(Buffer { start, len, memory: Memory::Contiguous { _owner: Some(scratch) } })
+        Some(Buffer { start, len, memory: Memory::Contiguous { owner: Some(scratch) } })
     }
 
     /// `len` bytes at `start`, such as a mapping, whose `owner` is dropped with the last clone or slice.
@@ -104,7 +113,7 @@ impl Buffer {
     /// As for [`Buffer::from_raw`], for as long as `owner` lives.
     pub unsafe fn owned_by(owner: Box<dyn std::any::Any>, start: *mut u8, len: usize) -> Buffer {
         let scratch = Some(Rc::new(Scratch::owned_by(owner, start)));
-        Buffer { start, len, memory: Memory::Contiguous { _owner: scratch } }
+        Buffer { start, len, memory: Memory::Contiguous { owner: scratch } }
     }
 
     /// A scratch buffer that holds a copy of `bytes`.
@@ -162,6 +171,7 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn pack(&self, offset: usize, into: &mut [u8]) {
+        self.owner().inspect(|scratch| scratch.check_readable());
         // SAFETY: a mutable slice is writable for its length.
         unsafe { self.read(offset, into.as_mut_ptr(), into.len()) }
     }
@@ -172,13 +182,7 @@ impl Buffer {
     /// If the buffer ends first.
     #[inline]
     pub fn unpack(&self, offset: usize, from: &[u8]) {
-        // So many bytes have most likely come from a transport.
-        if let Some(start) = self.contiguous().filter(|_| from.len() >= os::STREAM_FROM) {
-            self.check_range(offset, from.len());
-            // SAFETY: the range is within the buffer, whose memory is behind no other reference.
-            let place = unsafe { slice::from_raw_parts_mut(start.add(offset), from.len()) };
-            return os::copy_from_afar(place, from);
-        }
+        self.owner().inspect(|scratch| scratch.check_writable());
         // SAFETY: a slice is readable for its length.
         unsafe { self.write(offset, from.as_ptr(), from.len()) }
     }
@@ -190,12 +194,14 @@ impl Buffer {
     #[inline]
     pub fn copy_from(&self, source: &Buffer) {
         self.check_range(0, source.len);
+        source.owner().inspect(|scratch| scratch.check_readable());
+        self.owner().inspect(|scratch| scratch.check_writable());
         match (self.contiguous(), source.contiguous()) {
             // SAFETY: a contiguous buffer is valid for its length, and the source is no longer.
             (Some(into), _) => unsafe { source.read(0, into, source.len) },
             // SAFETY: a contiguous buffer is valid for its length.
             (None, Some(from)) => unsafe { self.write(0, from, source.len) },
-            (None, None) if self.is_hollow() || source.is_hollow() => {}
+            (None, None) if self.is_unbacked() || source.is_unbacked() => {}
             (None, None) => convertor::relay(source, self),
         }
     }
@@ -209,7 +215,7 @@ impl Buffer {
         // SAFETY: the range is within the buffer, whose maker vouched for its memory.
         unsafe {
             match &self.memory {
-                Memory::Contiguous { .. } => os::copy_bytes(self.start.add(offset), into, len),
+                Memory::Contiguous { .. } => ptr::copy(self.start.add(offset), into, len),
                 Memory::Scattered { datatype, skip } => {
                     convertor::pack(datatype, self.start, skip + offset, into, len);
                 }
@@ -226,7 +232,7 @@ impl Buffer {
         // SAFETY: the range is within the buffer, whose maker vouched for its memory.
         unsafe {
             match &self.memory {
-                Memory::Contiguous { .. } => os::copy_bytes(from, self.start.add(offset), len),
+                Memory::Contiguous { .. } => ptr::copy(from, self.start.add(offset), len),
                 Memory::Scattered { datatype, skip } => {
                     convertor::unpack(datatype, self.start, skip + offset, from, len);
                 }

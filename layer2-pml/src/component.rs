@@ -64,7 +64,7 @@ fn check_agreement(runtime: &Runtime, ours: &str) -> Result<()> {
 /// This layer's components and their parameters.
 pub fn components() -> Vec<ComponentInfo> {
     let info = |name, params| ComponentInfo { framework: "pml", name, params };
-    let base = info("base", [[PML, VERBOSE], progress::PARAMS].concat());
+    let base = info("base", [&[PML, VERBOSE][..], &progress::PARAMS].concat());
     let pmls = [base, info("ob1", ob1::PARAMS.into()), info("cm", Vec::new())];
     pmls.into_iter().chain(cm::info()).collect()
 }

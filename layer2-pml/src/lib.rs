@@ -20,27 +20,20 @@ mod buffer;
 mod cm;
 mod component;
 pub mod datatype;
-#[doc(hidden)]
 pub mod loadable;
 mod matching;
 mod ob1;
-mod payload;
 mod pml;
 mod progress;
 mod requests;
 pub mod testing;
 
+pub use backlog::{Backlog, OfferedSend, PostedReceive, Route, Traffic, UnexpectedMessage};
 pub use buffer::Buffer;
 pub use cm::{Cm, Mtl, SoftMtl, Ticket};
-pub use component::open;
+pub use component::{components, open};
 pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;
 pub use ob1::Ob1;
 pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status};
-pub use progress::Progress;
-#[doc(hidden)]
-pub use {
-    backlog::{Backlog, OfferedSend, PostedReceive, Route, Traffic, UnexpectedMessage},
-    component::components,
-    progress::{RankGuard, RankLock, Stall},
-};
+pub use progress::{Progress, RankGuard, RankLock, Stall};

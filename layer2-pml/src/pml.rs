@@ -179,26 +179,22 @@ pub trait Pml {
     /// [`Progress::until_shared`](crate::Progress::until_shared). It is cheap if the peer is awake.
     fn wake(&self, _peer: Peer) {}
 
-    /// Working memory for a collective. A model hands out [hollow](Buffer::hollow) buffers.
-    #[doc(hidden)]
+    /// Working memory for a collective. A model hands out [unbacked](Buffer::unbacked) buffers.
     fn scratch(&self, len: usize) -> Option<Buffer> {
         Buffer::try_scratch(len)
     }
 
     /// This rank's counts, if the PML keeps them.
-    #[doc(hidden)]
     fn traffic(&self) -> Option<Traffic> {
         None
     }
 
     /// A copy of the queues, if the PML keeps them and is not in the middle of changing them.
-    #[doc(hidden)]
     fn backlog(&self) -> Option<Backlog> {
         None
     }
 
     /// How messages reach `peer`, if the PML uses BTLs and is not in the middle of using them.
-    #[doc(hidden)]
     fn route(&self, _peer: Peer) -> Option<Route> {
         None
     }

@@ -63,7 +63,7 @@ fn algorithms_under(settings: &[(&str, &str)]) -> Vec<Algorithm> {
     for ranks in [2, 3, 4, 6, 12] {
         let side = support::imagined(&framework, ranks);
         for block in [8, 1 << 10, 6 << 10, 64 << 10, 512 << 10] {
-            let (one, all) = (|| Buffer::hollow(block), || Buffer::hollow(block * ranks));
+            let (one, all) = (|| Buffer::unbacked(block), || Buffer::unbacked(block * ranks));
             let op = || Reduction::predefined(Operator::Sum, Primitive::U8).unwrap();
             let (operands, root) =
                 (|| Operands { send: None, recv: all(), op: op() }, Root::Rank(0));

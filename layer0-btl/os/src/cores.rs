@@ -44,27 +44,8 @@ fn are_most_awake(ranks: usize, loads: &str) -> bool {
 }
 
 /// Lets another process have this core: `sched_yield`.
-///
-/// A processor predicts each return from the calls that it has seen, and after a switch those are the
-/// kernel's. On Zen 4, chasing one can add a fifth to the switch. So there, and on Zen 3, the system
-/// call is followed by calls that never return, which leave wrong guesses too, but cheap ones.
 #[inline]
 pub fn yield_core() {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the system call takes no argument, and what the calls push is dropped again. They are
-    // skipped if there is a shadow stack, which would keep it.
-    unsafe {
-        use crate::Processor::{Intel, Zen5};
-        std::arch::asm!(
-            "syscall",
-            "rdsspq rdx", "test rdx, rdx", "jnz 3f",
-            ".rept 12", "call 2f", "int3", "2:", ".endr", "add rsp, 12 * 8",
-            "3:",
-            inout("rax") libc::SYS_sched_yield => _, out("rcx") _, out("r11") _,
-            inout("rdx") usize::from(matches!(crate::processor(), Intel | Zen5)) => _,
-        );
-    }
-    #[cfg(not(target_arch = "x86_64"))]
     std::thread::yield_now();
 }
 

@@ -62,7 +62,6 @@ pub trait Mtl {
     }
 
     /// As [`Pml::traffic`](crate::Pml::traffic). A loaded MTL is not asked.
-    #[doc(hidden)]
     fn traffic(&self) -> Option<Traffic> {
         None
     }

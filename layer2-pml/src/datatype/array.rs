@@ -55,7 +55,6 @@ struct Selection {
     period: usize,
 }
 
-#[doc(hidden)]
 impl Datatype {
     /// `MPI_Type_create_subarray`: a box within an array of this type. Its extent is the array's.
     pub fn subarray(&self, dimensions: &[Subrange], order: Order) -> Result<Self, DatatypeError> {

@@ -16,7 +16,6 @@ pub enum Ascent {
     Strict,
 }
 
-#[doc(hidden)]
 impl Datatype {
     /// How the runs of `count` elements lie. It reads the description, and visits no run twice.
     pub fn ascent(&self, count: usize) -> Ascent {

@@ -88,7 +88,6 @@ impl Datatype {
 
     /// `MPI_Type_dup`. Unlike a clone it counts as a level of nesting, as the new handle refers to
     /// the old one.
-    #[doc(hidden)]
     pub fn dup(&self) -> Built {
         Datatype::nested(Description::clone(&self.0))
     }

@@ -4,8 +4,6 @@
 
 use std::ptr;
 
-use glass_os as os;
-
 use super::Datatype;
 use super::layout::Visitor;
 use crate::Buffer;
@@ -29,7 +27,7 @@ pub(crate) unsafe fn pack(
     into: *mut u8,
     len: usize,
 ) {
-    // A hollow buffer has a length, though its type has no size.
+    // An unbacked buffer has a length, though its type has no size.
     if datatype.size() > 0 {
         datatype.walk(position..position + len, &mut Copier::<true> { base, packed: into });
     }
@@ -64,6 +62,40 @@ pub(crate) fn relay(source: &Buffer, destination: &Buffer) {
     }
 }
 
+/// `memmove`, without the call for the few bytes of a struct's field.
+///
+/// # Safety
+/// `from` must be readable and `into` writable for `len` bytes.
+#[inline]
+unsafe fn copy_run(from: *const u8, into: *mut u8, len: usize) {
+    // SAFETY: each arm touches only the first `len` bytes of both.
+    unsafe {
+        match len {
+            8..=16 => copy_ends::<u64>(from, into, len),
+            4..8 => copy_ends::<u32>(from, into, len),
+            17..=32 => copy_ends::<u128>(from, into, len),
+            1 => into.write(from.read()),
+            _ => ptr::copy(from, into, len),
+        }
+    }
+}
+
+/// Copies the first and the last word, which between them cover `len` bytes.
+///
+/// # Safety
+/// As for [`copy_run`], and `len` must be between one and two words.
+#[inline]
+unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
+    let last = len - size_of::<Word>();
+    // SAFETY: both words lie within the first `len` bytes.
+    unsafe {
+        let head = from.cast::<Word>().read_unaligned();
+        let tail = from.add(last).cast::<Word>().read_unaligned();
+        into.cast::<Word>().write_unaligned(head);
+        into.add(last).cast::<Word>().write_unaligned(tail);
+    }
+}
+
 /// Moves each run that it is shown to (`PACK`) or from the packed stream. Only [`pack`] and
 /// [`unpack`] make one, and their callers vouch for all the memory that the walk shows it.
 struct Copier<const PACK: bool> {
@@ -87,31 +119,6 @@ impl<const PACK: bool> Copier<PACK> {
         self.packed = packed.cast();
     }
     // ANCHOR_END: fixed
-
-    /// Unpacking close-set blocks, Intel's stores would wait for each line in turn. So for every line of
-    /// the stream, those that will soon be needed on both sides are asked for.
-    #[inline]
-    fn strided_ahead<const LEN: usize>(
-        &mut self,
-        mut offset: isize,
-        mut count: usize,
-        stride: isize,
-    ) {
-        const READ_AHEAD: usize = 2048;
-        const CLAIM_AHEAD: isize = 512;
-        let group = 64 / LEN;
-        let pays = !PACK && (1..=64).contains(&stride) && os::is_intel();
-        while pays && count * LEN > READ_AHEAD {
-            let next = offset.wrapping_add(group as isize * stride);
-            os::prepare_to_read(self.packed.wrapping_add(READ_AHEAD));
-            for line in (offset..next).step_by(64) {
-                os::prepare_to_write(address(self.base, line.wrapping_add(CLAIM_AHEAD)));
-            }
-            self.strided_fixed::<LEN>(offset, group, stride);
-            (offset, count) = (next, count - group);
-        }
-        self.strided_fixed::<LEN>(offset, count, stride);
-    }
 }
 
 impl<const PACK: bool> Visitor for Copier<PACK> {
@@ -120,20 +127,20 @@ impl<const PACK: bool> Visitor for Copier<PACK> {
         let scattered = address(self.base, offset);
         let (from, into) = if PACK { (scattered, self.packed) } else { (self.packed, scattered) };
         // SAFETY: see the type's comment.
-        unsafe { os::copy_bytes(from, into, len) };
+        unsafe { copy_run(from, into, len) };
         self.packed = self.packed.wrapping_add(len);
     }
 
     fn strided(&mut self, offset: isize, len: usize, count: usize, stride: isize) {
         match len {
-            1 => self.strided_ahead::<1>(offset, count, stride),
-            2 => self.strided_ahead::<2>(offset, count, stride),
-            4 => self.strided_ahead::<4>(offset, count, stride),
-            8 => self.strided_ahead::<8>(offset, count, stride),
-            16 => self.strided_ahead::<16>(offset, count, stride),
-            24 => self.strided_ahead::<24>(offset, count, stride),
-            32 => self.strided_ahead::<32>(offset, count, stride),
-            64 => self.strided_ahead::<64>(offset, count, stride),
+            1 => self.strided_fixed::<1>(offset, count, stride),
+            2 => self.strided_fixed::<2>(offset, count, stride),
+            4 => self.strided_fixed::<4>(offset, count, stride),
+            8 => self.strided_fixed::<8>(offset, count, stride),
+            16 => self.strided_fixed::<16>(offset, count, stride),
+            24 => self.strided_fixed::<24>(offset, count, stride),
+            32 => self.strided_fixed::<32>(offset, count, stride),
+            64 => self.strided_fixed::<64>(offset, count, stride),
             _ => {
                 let mut offset = offset;
                 for _ in 0..count {

@@ -17,7 +17,6 @@ impl Primitive {
     }
 }
 
-#[doc(hidden)]
 impl Datatype {
     /// The bytes that one element takes in external32: never more than [`Datatype::size`].
     pub fn external32_size(&self) -> usize {

@@ -34,9 +34,7 @@ mod signature;
 use std::ops::Range;
 use std::rc::Rc;
 
-#[doc(hidden)]
 pub use array::{Distributed, Distribution, Order, Subrange};
-#[doc(hidden)]
 pub use ascent::Ascent;
 use bounds::Bounds;
 use layout::{Layout, Visitor};
@@ -99,7 +97,6 @@ impl Datatype {
     }
 
     /// The strictest alignment that C gives any of the basic elements.
-    #[doc(hidden)]
     pub fn alignment(&self) -> usize {
         self.0.alignment
     }
@@ -133,7 +130,6 @@ impl Datatype {
 
     /// Where `count` elements start, if their packed stream lies in memory just as it is.
     #[inline]
-    #[doc(hidden)]
     pub fn contiguous_offset(&self, count: usize) -> Option<isize> {
         let layout = &self.0.layout;
         let no_gaps = layout.is_run() && (self.extent() == layout.size as isize || count == 1);
@@ -141,7 +137,6 @@ impl Datatype {
     }
 
     /// The kind of every basic element, if they are all of one kind.
-    #[doc(hidden)]
     pub fn primitive(&self) -> Option<Primitive> {
         match self.0.signature {
             Signature::Uniform(_, primitive) => Some(primitive),
@@ -151,13 +146,11 @@ impl Datatype {
 
     /// How many basic elements the first `bytes` of the packed stream hold (`MPI_Get_elements`),
     /// or `None` if they end inside one. A pair counts as two.
-    #[doc(hidden)]
     pub fn elements_in(&self, bytes: usize) -> Option<usize> {
         self.convert(bytes, |totals| totals.size, |totals| totals.elements)
     }
 
     /// The reverse of [`Datatype::elements_in`], or `None` if there cannot be so many.
-    #[doc(hidden)]
     pub fn bytes_in(&self, elements: usize) -> Option<usize> {
         self.convert(elements, |totals| totals.elements, |totals| totals.size)
     }
@@ -176,7 +169,6 @@ impl Datatype {
 
     /// Calls `visit` with each stretch of basic elements of one kind in one element of this type,
     /// and the stretch's length.
-    #[doc(hidden)]
     pub fn for_each_primitive(&self, mut visit: impl FnMut(Primitive, usize)) {
         self.0.signature.for_each(&mut visit);
     }

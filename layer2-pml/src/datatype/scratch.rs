@@ -5,7 +5,7 @@
 //! cache this belongs to the thread, and holds no state of any rank.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, Ref, RefCell};
 use std::mem;
 
 use zerocopy::FromZeros;
@@ -29,7 +29,13 @@ pub(crate) struct Scratch {
     words: Vec<Word>,
     /// Whatever keeps the bytes alive, if they are not `words`.
     _owner: Option<Box<dyn Any>>,
+    /// Borrowed while a transport reads the block through a slice.
+    readers: RefCell<()>,
+    /// Set while a transport fills it through a slice.
+    has_writer: Cell<bool>,
 }
+
+const IS_LENT: &str = "the buffer is lent to a transport";
 
 impl Scratch {
     /// `None` if there is not so much memory.
@@ -41,15 +47,43 @@ impl Scratch {
             let _ = SPARE.try_with(RefCell::take);
             allocate()
         })?;
-        Some(Scratch { start: words.as_mut_ptr().cast(), words, _owner: None })
+        let (_owner, readers, has_writer) = Default::default();
+        Some(Scratch { start: words.as_mut_ptr().cast(), words, _owner, readers, has_writer })
     }
 
     pub(crate) fn owned_by(owner: Box<dyn Any>, start: *mut u8) -> Scratch {
-        Scratch { start, words: Vec::new(), _owner: Some(owner) }
+        let (words, readers, has_writer) = Default::default();
+        Scratch { start, words, _owner: Some(owner), readers, has_writer }
     }
 
     pub(crate) fn start(&self) -> *mut u8 {
         self.start
+    }
+
+    #[inline]
+    pub(crate) fn check_readable(&self) {
+        assert!(!self.has_writer.get(), "{IS_LENT}");
+    }
+
+    #[inline]
+    pub(crate) fn check_writable(&self) {
+        assert!(!self.has_writer.get() && self.readers.try_borrow_mut().is_ok(), "{IS_LENT}");
+    }
+
+    /// Keeps writers away for as long as the result lives.
+    #[inline]
+    pub(crate) fn read(&self) -> Ref<'_, ()> {
+        self.check_readable();
+        self.readers.borrow()
+    }
+
+    pub(crate) fn start_writing(&self) {
+        self.check_writable();
+        self.has_writer.set(true);
+    }
+
+    pub(crate) fn stop_writing(&self) {
+        self.has_writer.set(false);
     }
 }
 

@@ -10,7 +10,6 @@ mod lent_pml;
 mod mtl;
 mod staged;
 
-#[doc(hidden)]
 pub use self::export_mtl::describe_mtl;
 pub use self::lent_pml::{LentPml, borrow_pml};
 pub use self::mtl::open_mtl;

@@ -10,7 +10,7 @@ use crate::backlog::*;
 impl Ob1 {
     pub(super) fn copy_queues(&self) -> Option<Backlog> {
         let engine = &mut *self.engine.try_borrow_mut().ok()?;
-        let mut backlog = Backlog { is_sending: engine.links.any_busy(), ..Backlog::default() };
+        let mut backlog = Backlog { is_sending: engine.peers.any_busy(), ..Backlog::default() };
         for &(pattern, request) in engine.posted.iter() {
             let bytes = engine.requests.active(request)?.buffer.len();
             backlog.posted.push(PostedReceive { request, pattern, bytes });

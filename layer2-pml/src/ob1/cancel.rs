@@ -5,15 +5,20 @@ use glass_btl::Peer;
 use super::header::{CANCEL, CANCELLED};
 use super::inbox::Violation;
 use super::outbox::Outgoing;
-use super::receive::Body;
+use super::receive::{Arrival, Body};
 use super::{Engine, Stage};
 use crate::{Request, Status};
+
+/// Tells an unexpected message from all others.
+fn id(from: Peer, sequence: u32) -> u128 {
+    u128::from(from.0) << 32 | u128::from(sequence)
+}
 
 impl Engine {
     pub(super) fn cancel(&mut self, request: Request) {
         match self.requests.active(request).map(|transfer| transfer.stage) {
             Some(Stage::Posted) => {
-                self.posted.withdraw(|&posted| posted == request);
+                self.posted.withdraw_by_id(request.0.into(), |posted| posted.0.into());
                 self.complete_cancelled(request);
             }
             Some(Stage::Offered { to, sequence, .. }) => {
@@ -24,20 +29,28 @@ impl Engine {
         }
     }
 
-    /// Gives back the recalled messages that are still unmatched.
+    pub(super) fn cancel_arrived(&mut self, from: Peer, sequence: u32) {
+        self.cancels.entry(from).or_default().push_back(sequence);
+    }
+
+    /// Gives back the messages that are wanted back and still unmatched. A cancel that has
+    /// overtaken its message waits for it, and that sender's later ones wait behind it.
     #[cold]
-    pub(super) fn return_recalled(&mut self) {
-        for (from, sequence) in std::mem::take(&mut self.recalled) {
-            let overtook_its_message =
-                sequence.wrapping_sub(self.links.to(from).next_to_match) as i32 >= 0;
-            if overtook_its_message {
-                self.recalled.push((from, sequence));
-            } else if let Some((_, arrival)) = self
-                .unexpected
-                .withdraw(|arrival| (arrival.from, arrival.sequence) == (from, sequence))
-                && let Body::Offered(offer) = arrival.body
-            {
-                self.queue(from, Outgoing::new(CANCELLED, offer.send));
+    pub(super) fn answer_cancels(&mut self) {
+        for (from, mut sequences) in std::mem::take(&mut self.cancels) {
+            while let Some(&sequence) = sequences.front() {
+                if sequence.wrapping_sub(self.peers.get(from).next_to_match) as i32 >= 0 {
+                    self.cancels.insert(from, sequences);
+                    break;
+                }
+                sequences.pop_front();
+                let id_of = |arrival: &Arrival| id(arrival.from, arrival.sequence);
+                if let Some((_, arrival)) =
+                    self.unexpected.withdraw_by_id(id(from, sequence), id_of)
+                    && let Body::Offered(offer) = arrival.body
+                {
+                    self.queue(from, Outgoing::new(CANCELLED, offer.send));
+                }
             }
         }
     }

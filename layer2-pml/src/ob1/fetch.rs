@@ -2,16 +2,12 @@
 //!
 //! Streaming is faster, because it keeps two cores copying, but it needs the sender to be inside an
 //! MPI call. So every rendezvous starts as a stream, and a receiver that has waited in vain fetches
-//! the rest. That is what lets `MPI_Isend` overlap with computing. The exception is a buffer whose
-//! [repeats](super::repeats) have proved quicker to fetch.
-
-use std::time::Instant;
+//! the rest. That is what lets `MPI_Isend` overlap with computing.
 
 use glass_bml::Bml;
 use glass_btl::{Event, Peer, Result};
 
-use super::header::{CLEAR_TO_SEND, ClearToSend, FETCHED, Offer};
-use super::link::Link;
+use super::header::{FETCHED, Offer};
 use super::outbox::Outgoing;
 use super::{Engine, Stage, Transfer};
 use crate::{Request, Status};
@@ -39,37 +35,21 @@ impl Engine {
             };
             let (from, status, address) =
                 (*from, *status, offer.address.wrapping_add(*received as u64));
-            let Some(rest) = buffer.window(*received..status.bytes_received) else { continue };
-            if !bml.get(from, address, rest)? {
+            let Some(mut rest) = buffer.lend_mut(*received..status.bytes_received) else {
+                continue;
+            };
+            let was_fetched = bml.get(from, address, rest.bytes())?;
+            drop(rest);
+            if !was_fetched {
                 continue;
             }
             moved = true;
             // Meanwhile the sender may have woken, streamed everything and reused its buffer. Then
             // what we fetched is wrong, but the right pieces are all here, and overwrite it.
-            while self.requests.active(request).is_some() && bml.progress(self)? {}
+            while self.requests.active(request).is_some() && self.poll_btls(bml)? {}
             self.finish_fetched(request, offer);
         }
         Ok(moved)
-    }
-
-    /// Fetches the offers that were left unanswered for this. One that cannot be is answered after all.
-    #[inline(never)]
-    pub(super) fn fetch_repeats(&mut self, bml: &mut Bml, from: Peer) -> Result<()> {
-        while let Some((request, offer)) = self.links.to(from).to_fetch.pop() {
-            let receive = self.requests.active(request);
-            let place = receive.and_then(|receive| receive.buffer.window(0..offer.len as usize));
-            let start = Instant::now();
-            if place.map_or(Ok(false), |place| bml.get(from, offer.address, place))? {
-                self.links.to(from).repeats.fetched(start.elapsed());
-                self.finish_fetched(request, offer);
-            } else {
-                self.links.to(from).repeats.refused();
-                let Offer { send, len, .. } = offer;
-                let reply = ClearToSend { send, receive: request.0, len, keeps_head_start: 0 };
-                self.queue(from, Outgoing::new(CLEAR_TO_SEND, reply));
-            }
-        }
-        Ok(())
     }
 
     fn finish_fetched(&mut self, request: Request, offer: Offer) {
@@ -83,16 +63,14 @@ impl Engine {
         }
     }
 
-    /// At the sender, which may have heard no other answer, or may have finished streaming.
+    /// At the sender, which may have finished streaming already.
     pub(super) fn fetched(&mut self, from: Peer, send: u64) {
         let request = Request(send);
         if let Some(Stage::Offered { to, .. } | Stage::Streaming { to, .. }) =
             self.requests.active(request).map(|it| it.stage)
             && to == from
         {
-            let Link { streams, head_starts, .. } = self.links.to(from);
-            head_starts.are_welcome = false;
-            streams.iter().position(|&other| other == request).map(|at| streams.remove(at));
+            self.peers.get(from).head_starts.are_welcome = false;
             self.requests.complete(request, Status::default());
         }
     }

@@ -45,7 +45,7 @@ impl Engine {
 
     /// At the receiver, when an offer has matched on arrival. Will we keep its head start, if any comes?
     pub(super) fn promise_head_start(&mut self, from: Peer, sequence: u32, to: Request) -> bool {
-        let HeadStarts { promised, overtook, .. } = &mut self.links.to(from).head_starts;
+        let HeadStarts { promised, overtook, .. } = &mut self.peers.get(from).head_starts;
         overtook.take_if(|furthest| is_after(sequence, *furthest));
         promised.take_if(|(_, receive)| self.requests.active(*receive).is_none());
         let can_keep = overtook.is_none() && promised.is_none();
@@ -61,13 +61,13 @@ impl Engine {
         sequence: u32,
         payload: &[u8],
     ) -> Result<(), Violation> {
-        let link = self.links.to(from);
-        let HeadStarts { promised, overtook, .. } = &mut link.head_starts;
+        let state = self.peers.get(from);
+        let HeadStarts { promised, overtook, .. } = &mut state.head_starts;
         if let Some((_, receive)) = promised.take_if(|(promise, _)| *promise == sequence) {
             let data = Data { receive: receive.0, offset: 0 };
             return self.data_arrived(from, data, payload.len(), Some(payload));
         }
-        let is_early = !is_after(link.next_to_match, sequence);
+        let is_early = !is_after(state.next_to_match, sequence);
         if is_early && overtook.is_none_or(|furthest| is_after(sequence, furthest)) {
             *overtook = Some(sequence);
         }

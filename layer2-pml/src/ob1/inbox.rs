@@ -1,5 +1,6 @@
 //! Where fragments come up from the BTLs: sorted by tag, and put back in the order they were sent.
 
+use glass_bml::Bml;
 use glass_btl::{Error, Inbox, Peer};
 use zerocopy::FromBytes;
 
@@ -17,7 +18,7 @@ fn parse<H: FromBytes>(header: &[u8]) -> Result<H, Violation> {
 
 impl Inbox for Engine {
     fn deliver(&mut self, from: Peer, tag: u8, header: &[u8], payload: &[u8]) {
-        self.just_received = false;
+        (self.just_received, self.loan) = (false, None);
         let outcome = match tag {
             EAGER => {
                 parse(header).map(|head| self.envelope_arrived(from, head, Body::Eager(payload)))
@@ -28,22 +29,32 @@ impl Inbox for Engine {
     }
 
     fn destination(&mut self, from: Peer, tag: u8, header: &[u8], len: usize) -> Option<&mut [u8]> {
+        self.loan = None;
         let data = parse(header).ok().filter(|_| tag == DATA)?;
         self.place_for_data(from, data, len)
     }
 
     fn deliver_in_place(&mut self, from: Peer, _tag: u8, header: &[u8], len: usize) {
+        self.loan = None;
         let outcome = parse(header).and_then(|data| self.data_arrived(from, data, len, None));
         self.count(from, outcome);
     }
 
     fn is_satisfied(&self) -> bool {
         (self.just_received && self.posted.is_empty())
-            || (self.bytes_awaited > 0 && self.links.any_busy())
+            || (self.bytes_awaited > 0 && self.peers.any_busy())
     }
 }
 
 impl Engine {
+    /// Has the BTLs deliver what has arrived. Did anything move?
+    #[inline]
+    pub(super) fn poll_btls(&mut self, bml: &mut Bml) -> Result<bool, Error> {
+        let moved = bml.progress(self);
+        self.loan = None;
+        moved
+    }
+
     /// Every fragment but an eager message, which has the shortest way.
     #[inline(never)]
     fn dispatch(
@@ -63,7 +74,7 @@ impl Engine {
             HEAD_START => self.head_start_arrived(from, parse(header)?, payload)?,
             CREDIT => self.credit_returned(from, parse(header)?),
             FETCHED => self.fetched(from, parse(header)?),
-            CANCEL => self.recalled.push((from, parse(header)?)),
+            CANCEL => self.cancel_arrived(from, parse(header)?),
             CANCELLED => self.cancelled(from, parse(header)?)?,
             _ => return Err("a fragment has an unknown tag"),
         }
@@ -83,14 +94,14 @@ impl Engine {
     #[cfg_attr(not(debug_assertions), inline(always))]
     // ANCHOR: in_order
     fn envelope_arrived(&mut self, from: Peer, header: Match, body: Body<&[u8]>) {
-        let link = self.links.to(from);
+        let state = self.peers.get(from);
         let (envelope, sequence) = (header.envelope(), header.sequence);
-        if sequence != link.next_to_match {
-            link.early.insert(sequence, (envelope, Arrival { from, sequence, body }.kept()));
+        if sequence != state.next_to_match {
+            state.early.insert(sequence, (envelope, Arrival { from, sequence, body }.kept()));
             return;
         }
-        link.next_to_match = sequence.wrapping_add(1);
-        let others_are_waiting = !link.early.is_empty();
+        state.next_to_match = sequence.wrapping_add(1);
+        let others_are_waiting = !state.early.is_empty();
         self.match_message(envelope, Arrival { from, sequence, body });
         if others_are_waiting {
             self.match_early(from);
@@ -101,15 +112,17 @@ impl Engine {
     #[cold]
     fn match_early(&mut self, from: Peer) {
         loop {
-            let link = self.links.to(from);
-            let Some((envelope, arrival)) = link.early.remove(&link.next_to_match) else { return };
-            link.next_to_match = link.next_to_match.wrapping_add(1);
+            let state = self.peers.get(from);
+            let Some((envelope, arrival)) = state.early.remove(&state.next_to_match) else {
+                return;
+            };
+            state.next_to_match = state.next_to_match.wrapping_add(1);
             self.match_message(envelope, arrival.borrowed());
         }
     }
 
     fn credit_returned(&mut self, from: Peer, bytes: u64) {
-        let link = self.links.to(from);
-        link.credit = link.credit.saturating_add(bytes as usize);
+        let state = self.peers.get(from);
+        state.credit = state.credit.saturating_add(bytes as usize);
     }
 }

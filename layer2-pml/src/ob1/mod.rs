@@ -8,10 +8,9 @@
 //! | `rendezvous.rs` | How does a large message follow its envelope? |
 //! | `head_start.rs` | Must its first piece wait for the answer? |
 //! | `outbox.rs` | What if the BTL is full? |
-//! | `link.rs` | What do we remember about a peer, and how much may it send? |
+//! | `peers.rs` | What do we remember about a peer, and how much may it send? |
 //! | `backlog.rs` | What does a debugger or a deadlock report see? |
 //! | `fetch.rs`, `cancel.rs` | What if the sender is computing, or changes its mind? |
-//! | `repeats.rs` | What if it sends one buffer again and again? |
 //!
 //! The [`Engine`] touches no socket. While a BTL delivers to it, that BTL cannot also be sent
 //! on, so replies wait in the outbox until the delivery is over.
@@ -22,14 +21,14 @@ mod fetch;
 mod head_start;
 mod header;
 mod inbox;
-mod link;
 mod outbox;
+mod peers;
 mod receive;
 mod rendezvous;
-mod repeats;
 mod send;
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
@@ -37,9 +36,10 @@ use glass_bml::Bml;
 use glass_btl::{Error, Peer, Result, Runtime, Sleep};
 use slab::Slab;
 
-use self::link::Links;
-pub(crate) use self::link::PARAMS;
+pub(crate) use self::peers::PARAMS;
+use self::peers::Peers;
 use self::receive::Arrival;
+use crate::buffer::Loan;
 use crate::matching::MatchQueue;
 use crate::requests::Requests;
 use crate::{
@@ -59,15 +59,18 @@ struct Engine {
     posted: MatchQueue<Pattern, Request>,
     /// Messages that wait for a receive.
     unexpected: MatchQueue<Envelope, Arrival>,
-    links: Links,
+    peers: Peers,
     /// Messages that a matched probe has set aside.
     claimed: Slab<(Envelope, Arrival)>,
     /// Rendezvous receives whose data could be fetched, with their senders' offers.
     fetchable: Vec<(Request, header::Offer)>,
     /// How much of the offers that we have accepted is still to come.
     bytes_awaited: usize,
-    /// Messages that their senders want back, by sender and sequence number.
-    recalled: Vec<(Peer, u32)>,
+    /// The sequence numbers of the messages that each sender wants back.
+    cancels: BTreeMap<Peer, VecDeque<u32>>,
+    /// The part of a receive's buffer that a BTL is filling, until it calls us again or returns.
+    loan: Option<Loan>,
+    head_start: bool,
     /// Did the last fragment complete a receive?
     just_received: bool,
     fragments_received: u64,
@@ -98,7 +101,8 @@ impl Ob1 {
     /// A PML with empty queues.
     pub fn new(runtime: Rc<Runtime>, bml: Bml) -> Result<Ob1> {
         let engine = Engine {
-            links: Links::new(&runtime)?,
+            peers: Peers::new(&runtime)?,
+            head_start: runtime.params.flag(&glass_runtime::tuning::HEAD_START)?,
             runtime,
             requests: Requests::new(),
             posted: MatchQueue::new(),
@@ -106,7 +110,8 @@ impl Ob1 {
             claimed: Slab::new(),
             fetchable: Vec::new(),
             bytes_awaited: 0,
-            recalled: Vec::new(),
+            cancels: BTreeMap::new(),
+            loan: None,
             just_received: false,
             fragments_received: 0,
             failure: None,
@@ -117,7 +122,7 @@ impl Ob1 {
     /// Sends what the engine has just queued: the caller may be about to go and compute.
     #[inline]
     fn flush(&self, engine: &mut Engine) {
-        if engine.links.any_busy()
+        if engine.peers.any_busy()
             && let Err(failure) = engine.flush(&mut self.bml.borrow_mut())
         {
             engine.fail(failure);
@@ -158,11 +163,11 @@ impl Pml for Ob1 {
 
     fn progress(&self) -> Result<bool> {
         let (bml, engine) = (&mut *self.bml.borrow_mut(), &mut *self.engine.borrow_mut());
-        let mut moved = bml.progress(engine)?;
-        if !engine.recalled.is_empty() {
-            engine.return_recalled();
+        let mut moved = engine.poll_btls(bml)?;
+        if !engine.cancels.is_empty() {
+            engine.answer_cancels();
         }
-        if engine.links.any_busy() {
+        if engine.peers.any_busy() {
             moved |= engine.flush(bml)?;
         }
         match &engine.failure {

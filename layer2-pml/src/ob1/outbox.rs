@@ -31,22 +31,18 @@ impl Outgoing {
 
 impl Engine {
     pub(super) fn queue(&mut self, to: Peer, outgoing: Outgoing) {
-        self.links.with_work(to).outbox.push_back(outgoing);
+        self.peers.with_work(to).outbox.push_back(outgoing);
     }
 
     /// Sends all that the BTLs will take. Did anything move?
     pub(super) fn flush(&mut self, bml: &mut Bml) -> Result<bool> {
         let mut moved = false;
-        for position in 0..self.links.busy.len() {
-            let peer = self.links.busy[position];
-            if !self.links.to(peer).unflushed.is_empty() && bml.is_flushed(peer) {
-                while let Some(request) = self.links.to(peer).unflushed.pop() {
+        for position in 0..self.peers.busy.len() {
+            let peer = self.peers.busy[position];
+            if !self.peers.get(peer).unflushed.is_empty() && bml.is_flushed(peer) {
+                while let Some(request) = self.peers.get(peer).unflushed.pop() {
                     self.left(peer, request, Sent::Done);
                 }
-                moved = true;
-            }
-            if !self.links.to(peer).to_fetch.is_empty() {
-                self.fetch_repeats(bml, peer)?;
                 moved = true;
             }
             // Envelopes and replies go first, so that they never wait behind bulk data.
@@ -55,12 +51,12 @@ impl Engine {
             }
             moved |= self.stream(bml, peer)?;
         }
-        self.links.forget_idle();
+        self.peers.forget_idle();
         Ok(moved)
     }
 
     fn send_from_outbox(&mut self, bml: &mut Bml, to: Peer) -> Result<bool> {
-        let outbox = &mut self.links.to(to).outbox;
+        let outbox = &mut self.peers.get(to).outbox;
         let Some(next) = outbox.front() else { return Ok(false) };
         let (tag, header) = (next.tag, &next.header[..next.header_len]);
         let mut send = |payload: Payload| bml.send(to, Fragment { tag, header, payload });
@@ -81,7 +77,7 @@ impl Engine {
     /// open: a rank that went off to compute would leave its peer waiting for those bytes.
     pub(super) fn left(&mut self, to: Peer, request: Request, sent: Sent) {
         if sent == Sent::Buffered {
-            self.links.with_work(to).unflushed.push(request);
+            self.peers.with_work(to).unflushed.push(request);
         } else if let Some(Stage::Leaving(status)) =
             self.requests.active(request).map(|it| it.stage)
         {

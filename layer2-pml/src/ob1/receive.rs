@@ -4,7 +4,7 @@ use glass_btl::{Event, Peer};
 
 use super::header::{CREDIT, Offer};
 use super::outbox::Outgoing;
-use super::{Engine, Stage, Transfer, link};
+use super::{Engine, Stage, Transfer, peers};
 use crate::{Buffer, Envelope, Pattern, Request, Status};
 
 /// A message apart from its envelope. `Bytes` is a slice of the BTL's memory while the fragment is
@@ -88,7 +88,7 @@ impl Engine {
             Body::Eager(data) => {
                 receive.buffer.unpack(0, &data[..status.bytes_received]);
                 self.requests.complete(request, status);
-                self.return_credit(from, link::cost(bytes));
+                self.return_credit(from, peers::cost(bytes));
                 self.just_received = true;
             }
             Body::Offered(offer) => {
@@ -102,17 +102,17 @@ impl Engine {
     // ANCHOR: return_credit
     #[inline]
     fn return_credit(&mut self, to: Peer, bytes: usize) {
-        let worth_sending = self.links.window / 2;
-        let link = self.links.to(to);
-        link.owed += bytes;
-        if link.owed >= worth_sending {
+        let worth_sending = self.peers.window / 2;
+        let state = self.peers.get(to);
+        state.owed += bytes;
+        if state.owed >= worth_sending {
             self.send_credit(to);
         }
     }
 
     #[cold]
     fn send_credit(&mut self, to: Peer) {
-        let owed = std::mem::take(&mut self.links.to(to).owed);
+        let owed = std::mem::take(&mut self.peers.get(to).owed);
         self.queue(to, Outgoing::new(CREDIT, owed as u64));
     }
     // ANCHOR_END: return_credit

@@ -2,11 +2,8 @@
 //!
 //! The pieces make a pipeline. While the receiver copies one out, the sender copies the next in.
 
-use std::time::Instant;
-
 use glass_bml::Bml;
 use glass_btl::{Event, Fragment, Peer, Result, Sent};
-use glass_os as os;
 use zerocopy::IntoBytes;
 
 use super::header::*;
@@ -34,7 +31,7 @@ impl Engine {
         let offer = Offer { len: data.len() as u64, send: request.0, address };
         self.queue(to, Outgoing::new(RENDEZVOUS, Rendezvous { head, offer }));
         self.flush(bml)?;
-        if self.links.to(to).head_starts.are_welcome {
+        if self.head_start && self.peers.get(to).head_starts.are_welcome {
             self.send_head_start(bml, request)?;
         }
         Ok(request)
@@ -51,12 +48,9 @@ impl Engine {
         status: Status,
         just_came: Option<u32>,
     ) {
-        let (len, is_alone) = (status.bytes_received as u64, self.bytes_awaited == 0);
+        let len = status.bytes_received as u64;
         self.set_stage(request, Stage::Receiving { from, status, received: 0 });
         self.bytes_awaited += status.bytes_received;
-        if len == offer.len && self.links.to(from).repeats.offered(offer, is_alone, Instant::now) {
-            return self.links.with_work(from).to_fetch.push((request, offer));
-        }
         let keeps_head_start = just_came
             .is_some_and(|sequence| {
                 len == offer.len && self.promise_head_start(from, sequence, request)
@@ -88,13 +82,13 @@ impl Engine {
             return Err("it accepted other than what was offered");
         }
         self.runtime.events.emit(|| Event::Cleared { to, sequence, bytes: len });
-        self.links.to(to).head_starts.are_welcome = is_kept;
+        self.peers.get(to).head_starts.are_welcome = is_kept;
         let sent = if is_kept { sent } else { 0 };
         if len == 0 {
             self.requests.complete(request, Status::default());
         } else {
             send.stage = Stage::Streaming { to: from, receive: reply.receive, sent, len };
-            self.links.with_work(from).streams.push_back(request);
+            self.peers.with_work(from).streams.push_back(request);
         }
         Ok(())
     }
@@ -105,11 +99,13 @@ impl Engine {
         // In an exchange, each piece leaves in the memory that one has just come in.
         let most = if self.bytes_awaited > 0 { 1 } else { PIECES_PER_TURN };
         for pieces in 0..most {
-            let Some(&request) = self.links.to(to).streams.front() else { return Ok(pieces > 0) };
+            let Some(&request) = self.peers.get(to).streams.front() else { return Ok(pieces > 0) };
             let Some(Transfer { buffer, stage: Stage::Streaming { receive, sent, len, .. } }) =
                 self.requests.active(request)
             else {
-                unreachable!("only streaming sends are listed");
+                // Its receiver has fetched it.
+                self.peers.get(to).streams.pop_front();
+                continue;
             };
             let stripe = bml.endpoint(to)?.next_stripe(*sent..*len);
             let header = Data { receive: *receive, offset: *sent as u64 };
@@ -125,7 +121,7 @@ impl Engine {
             }
             *sent += stripe.len;
             if sent == len {
-                self.links.to(to).streams.pop_front();
+                self.peers.get(to).streams.pop_front();
                 self.set_stage(request, Stage::Leaving(Status::default()));
                 // An earlier piece may still be buffered in another BTL.
                 self.left(to, request, if bml.is_flushed(to) { outcome } else { Sent::Buffered });
@@ -154,14 +150,9 @@ impl Engine {
         if *from != sender || len == 0 || len > room.min(status.bytes_received - *received) {
             return Err("it sent data that was not asked for");
         }
-        // What will have left the cache before the program looks may as well never enter it.
-        let is_flood = *received + self.bytes_awaited >= os::OUTGROWS_CACHES;
         self.bytes_awaited -= len;
-        let offset = data.offset as usize;
-        match (payload, buffer.window(offset..offset + len)) {
-            (Some(payload), Some(place)) if is_flood => os::copy_for_peer(place, payload),
-            (Some(payload), _) => buffer.unpack(offset, payload),
-            (None, _) => {}
+        if let Some(payload) = payload {
+            buffer.unpack(data.offset as usize, payload);
         }
         *received += len;
         if *received == status.bytes_received {
@@ -169,7 +160,6 @@ impl Engine {
             self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: false });
             self.requests.complete(request, status);
             self.just_received = true;
-            self.links.to(from).repeats.streamed(Instant::now);
         }
         Ok(())
     }
@@ -184,7 +174,8 @@ impl Engine {
         let offset = data.offset as usize;
         match receive.stage {
             Stage::Receiving { from, .. } if from == sender => {
-                receive.buffer.window(offset..offset.checked_add(len)?)
+                let loan = receive.buffer.lend_mut(offset..offset.checked_add(len)?)?;
+                Some(self.loan.insert(loan).bytes())
             }
             _ => None,
         }

@@ -6,7 +6,7 @@ use zerocopy::IntoBytes;
 
 use super::header::{EAGER, Match};
 use super::outbox::Outgoing;
-use super::{Engine, Stage, Transfer, link};
+use super::{Engine, Stage, Transfer, peers};
 use crate::{Buffer, Envelope, Mode, Request, Status};
 
 /// How a message travels, and why.
@@ -25,7 +25,7 @@ fn choose_protocol(len: usize, mode: Mode, eager_limit: usize, credit: usize) ->
         Protocol::Rendezvous { because: "a synchronous send must hear that it has matched" }
     } else if len > eager_limit {
         Protocol::Rendezvous { because: "it is over the eager limit" }
-    } else if link::cost(len) > credit {
+    } else if peers::cost(len) > credit {
         Protocol::Rendezvous { because: "the receiver holds too much of ours already" }
     } else {
         Protocol::Eager
@@ -45,11 +45,11 @@ impl Engine {
         mode: Mode,
     ) -> Result<Request> {
         let eager_limit = bml.endpoint(to)?.eager_limit();
-        let link = self.links.to(to);
-        let header = Match::new(envelope, link.next_to_send);
-        link.next_to_send = link.next_to_send.wrapping_add(1);
+        let state = self.peers.get(to);
+        let header = Match::new(envelope, state.next_to_send);
+        state.next_to_send = state.next_to_send.wrapping_add(1);
 
-        let protocol = choose_protocol(data.len(), mode, eager_limit, link.credit);
+        let protocol = choose_protocol(data.len(), mode, eager_limit, state.credit);
         self.runtime.events.emit(|| protocol.event(to, header, data.len(), eager_limit));
         match protocol {
             Protocol::Eager => self.send_eager(bml, to, header, data),
@@ -67,9 +67,9 @@ impl Engine {
         header: Match,
         data: &Buffer,
     ) -> Result<Request> {
-        let link = self.links.to(to);
-        link.credit -= link::cost(data.len());
-        let sent = match link.outbox.is_empty() {
+        let state = self.peers.get(to);
+        state.credit -= peers::cost(data.len());
+        let sent = match state.outbox.is_empty() {
             true => data.lend(0..data.len(), |payload| {
                 bml.send(to, Fragment { tag: EAGER, header: header.as_bytes(), payload })
             })?,

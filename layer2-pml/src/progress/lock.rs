@@ -4,38 +4,50 @@
 //! each holds the lock from entering MPI to leaving it, except while it waits.
 #![allow(unsafe_code)]
 
+use std::hint;
 use std::marker::PhantomData;
-use std::os::fd::AsRawFd;
-use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use glass_btl::{Error, Result, Sleep};
-use glass_os::Doorbell;
-use parking_lot::lock_api::RawMutex as _;
-use parking_lot::{Mutex, RawMutex};
+use glass_os as os;
 
 use super::Progress;
+use super::sleepers::{Sleepers, Threads};
+
+/// Most turns are shorter than a sleep on the mutex would be, so a thread first tries this often.
+const TRIES_BEFORE_SLEEPING: u32 = 40;
 
 /// The lock that makes a rank safe to share between threads.
 pub struct RankLock {
-    turn: RawMutex,
-    /// A bell for each thread that sleeps in the kernel.
-    sleepers: Mutex<Vec<Arc<Doorbell>>>,
+    mutex: os::Mutex,
+    /// How many threads are waiting for the mutex.
+    contenders: AtomicUsize,
+    /// The thread that is [asking for the sleepers](RankLock::wake_finished), or 0.
+    asker: AtomicUsize,
+    pub(super) sleepers: Sleepers,
 }
 
-/// One thread's turn. When it ends, sleeping threads look again at what it may have changed.
-pub struct RankGuard<'a>(&'a RankLock, PhantomData<*const ()>);
+// SAFETY: `sleepers` is touched only by the thread that holds the mutex.
+unsafe impl Sync for RankLock {}
+
+/// One thread's turn. When it ends, the threads whose waits it has ended are woken.
+pub struct RankGuard<'a>(Option<&'a RankLock>, PhantomData<*const ()>);
 
 impl RankLock {
     /// A lock that nobody holds.
     #[allow(clippy::new_without_default, reason = "it is only ever a static")]
     pub const fn new() -> RankLock {
-        RankLock { turn: RawMutex::INIT, sleepers: Mutex::new(Vec::new()) }
+        let (contenders, asker) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        RankLock { mutex: os::Mutex::new(), contenders, asker, sleepers: Sleepers::new() }
     }
 
     /// Waits for this thread's turn.
-    pub fn enter(&self) -> RankGuard<'_> {
-        self.turn.lock();
-        RankGuard(self, PhantomData)
+    pub fn enter(&'static self) -> RankGuard<'static> {
+        if self.is_asking() {
+            return RankGuard(None, PhantomData);
+        }
+        self.lock();
+        RankGuard(Some(self), PhantomData)
     }
 
     /// Lets other threads in, and this one in again, while `outside` runs.
@@ -43,41 +55,83 @@ impl RankLock {
     /// # Safety
     /// This thread holds the lock and no borrow of the rank's cells, and `outside` touches the rank
     /// only after an [`enter`](RankLock::enter) of its own.
-    pub unsafe fn released<T>(&self, outside: impl FnOnce() -> T) -> T {
-        struct Retake<'a>(&'a RawMutex);
-        impl Drop for Retake<'_> {
+    pub unsafe fn released<T>(&'static self, outside: impl FnOnce() -> T) -> T {
+        if self.is_asking() {
+            return outside();
+        }
+        self.hand_over();
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.unlocked(outside) }
+    }
+
+    /// [`RankLock::released`], and nobody is woken.
+    ///
+    /// # Safety
+    /// As for that.
+    pub(super) unsafe fn unlocked<T>(&'static self, outside: impl FnOnce() -> T) -> T {
+        struct Retake(&'static RankLock);
+        impl Drop for Retake {
             fn drop(&mut self) {
                 self.0.lock();
             }
         }
         // SAFETY: the caller holds the lock, and has it again before we return or unwind.
-        unsafe { self.turn.unlock() };
-        let _retake = Retake(&self.turn);
+        unsafe { self.mutex.unlock() };
+        let _retake = Retake(self);
         outside()
     }
 
-    pub(super) fn sleep(&self, mut sleep: Sleep) -> Result<()> {
-        let bell = Arc::new(Doorbell::new().map_err(Error::system("make a pipe to sleep on"))?);
-        sleep.until_readable(bell.as_raw_fd());
-        self.sleepers.lock().push(bell.clone());
-        // SAFETY: only `Progress` calls this, under the promise made to `share_between_threads`.
-        unsafe { self.released(|| sleep.until_woken()) };
-        self.sleepers.lock().retain(|other| !Arc::ptr_eq(other, &bell));
-        Ok(())
+    fn lock(&'static self) {
+        if self.mutex.try_lock() {
+            return;
+        }
+        self.contenders.fetch_add(1, Relaxed);
+        let try_again = |_| {
+            hint::spin_loop();
+            self.mutex.try_lock()
+        };
+        if !(0..TRIES_BEFORE_SLEEPING).any(try_again) {
+            self.mutex.lock();
+        }
+        self.contenders.fetch_sub(1, Relaxed);
     }
 
-    #[cold]
-    fn wake_sleepers(&self) {
-        self.sleepers.lock().drain(..).for_each(|bell| bell.ring());
+    pub(super) fn is_contended(&self) -> bool {
+        self.contenders.load(Relaxed) > 0
+    }
+
+    /// Asks each sleeping thread's question for it, and wakes those that have their answer.
+    ///
+    /// A loaded component may run a user's operator when it is asked. The question belongs to a
+    /// thread that could wake at any time, so this thread keeps the lock even through that.
+    pub(super) fn wake_finished(&self) {
+        if !self.sleepers.is_empty() {
+            self.asker.store(os::this_thread(), Relaxed);
+            self.sleepers.wake_finished();
+            self.asker.store(0, Relaxed);
+        }
+    }
+
+    pub(super) fn is_asking(&self) -> bool {
+        let asker = self.asker.load(Relaxed);
+        asker != 0 && asker == os::this_thread()
+    }
+
+    /// For a thread that will not look at the transports again for a long time.
+    pub(super) fn hand_over(&self) {
+        self.wake_finished();
+        self.sleepers.keep_one_polling();
     }
 }
 
 impl Drop for RankGuard<'_> {
     #[inline(never)]
     fn drop(&mut self) {
-        self.0.wake_sleepers();
-        // SAFETY: a guard is made only by locking, and cannot leave its thread.
-        unsafe { self.0.turn.unlock() };
+        if let Some(lock) = self.0 {
+            lock.hand_over();
+            // SAFETY: such a guard is made only by locking, and cannot leave its thread.
+            unsafe { lock.mutex.unlock() };
+        }
     }
 }
 
@@ -85,25 +139,9 @@ impl Progress {
     /// From now on, waiting releases `lock`.
     ///
     /// # Safety
-    /// Every later use of this rank, by any thread, is made while holding `lock`.
-    #[doc(hidden)]
+    /// Every later use of this rank, by any thread, is made while holding `lock`. No turn ends
+    /// while one of the rank's cells is borrowed.
     pub unsafe fn share_between_threads(&self, lock: &'static RankLock) {
-        self.lock.set(Some(lock));
-    }
-
-    #[inline]
-    pub(super) fn unlocked(&self, pause: fn()) {
-        match self.lock.get() {
-            None => pause(),
-            // SAFETY: the lock is held, as promised above, and a pause does not touch the rank.
-            Some(lock) => unsafe { lock.released(pause) },
-        }
-    }
-
-    #[inline]
-    pub(super) fn wake_other_threads(&self) {
-        if let Some(lock) = self.lock.get() {
-            lock.wake_sleepers();
-        }
+        self.threads.get_or_init(|| Threads::new(lock));
     }
 }

@@ -1,8 +1,18 @@
 //! The loop in which a rank waits. There is no background thread: messages move only in here.
+//!
+//! | File | Question |
+//! |---|---|
+//! | `backoff.rs` | Nothing has moved: spin, yield or sleep? |
+//! | `sleep.rs`, `stall.rs` | How does a rank sleep without missing a message, and who hears that it does? |
+//! | `tasks.rs` | What runs a nonblocking collective? |
+//! | `outside.rs` | What if the wait is for a socket, a timer or the launcher? |
+//! | `lock.rs`, `sleepers.rs` | What if several threads call MPI? |
 
+mod backoff;
 mod lock;
 mod outside;
-mod patience;
+mod sleep;
+mod sleepers;
 mod stall;
 mod tasks;
 
@@ -11,18 +21,21 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
-use std::time::Instant;
 
-use glass_btl::{Error, Event, Result, Runtime, Sleep};
+use glass_btl::{Result, Runtime, Sleep};
 use glass_os as os;
 
+pub(crate) use self::backoff::PARAMS;
+use self::backoff::{Backoff, Pause};
 pub use self::lock::{RankGuard, RankLock};
-pub(crate) use self::patience::PARAMS;
-use self::patience::{Idle, Patience};
 pub use self::stall::Stall;
 use self::tasks::Tasks;
 use crate::{Pml, Request, Status};
 
+/// At most this many calls return at once before one of them takes a step.
+const TICKS_PER_STEP: u32 = 16;
+/// Such a call returns after this many steps, even if a peer never stops sending.
+const MOST_STEPS_PER_TICK: u32 = 16;
 /// A program that only ever tests gets a [`Pml::take_over`] after this many idle tests.
 const TESTS_BEFORE_TAKING_OVER: u32 = 256;
 
@@ -34,17 +47,19 @@ static BLOCKING: &Waker = Waker::noop();
 pub struct Progress {
     pml: Box<dyn Pml>,
     runtime: Rc<Runtime>,
-    patience: Patience,
+    backoff: Backoff,
     tasks: Tasks,
-    /// Futures that wait for a store to shared memory, which wakes nobody.
-    watchers: RefCell<Vec<Waker>>,
-    /// Set when one of them sees its store.
-    watcher_moved: Cell<bool>,
-    alarms: outside::Alarms,
-    watchman: OnceCell<stall::Watchman>,
-    is_in_launcher_barrier: Cell<bool>,
+    /// Calls that have returned at once since the last step.
+    ticks: Cell<u32>,
     idle_tests: Cell<u32>,
-    lock: Cell<Option<&'static RankLock>>,
+    /// Tasks that wait for a store to shared memory, which wakes nobody.
+    watchers: RefCell<Vec<Waker>>,
+    /// Set when a future sees such a store.
+    watcher_moved: Cell<bool>,
+    outside: outside::Outside,
+    stall_hook: OnceCell<stall::Hook>,
+    /// Set under `MPI_THREAD_MULTIPLE`.
+    threads: OnceCell<sleepers::Threads>,
 }
 
 impl Progress {
@@ -52,21 +67,20 @@ impl Progress {
     pub fn new(runtime: Rc<Runtime>, pml: Box<dyn Pml>) -> Result<Rc<Progress>> {
         Ok(Rc::new(Progress {
             pml,
-            patience: Patience::new(&runtime)?,
+            backoff: Backoff::new(&runtime)?,
             runtime,
             tasks: Tasks::default(),
+            ticks: Cell::new(0),
+            idle_tests: Cell::new(0),
             watchers: RefCell::default(),
             watcher_moved: Cell::new(false),
-            alarms: RefCell::default(),
-            watchman: OnceCell::new(),
-            is_in_launcher_barrier: Cell::new(false),
-            idle_tests: Cell::new(0),
-            lock: Cell::new(None),
+            outside: outside::Outside::default(),
+            stall_hook: OnceCell::new(),
+            threads: OnceCell::new(),
         }))
     }
 
     /// Puts another PML in front of the chosen one, to watch it.
-    #[doc(hidden)]
     pub fn wrap_pml(self, wrap: impl FnOnce(Box<dyn Pml>) -> Box<dyn Pml>) -> Progress {
         Progress { pml: wrap(self.pml), ..self }
     }
@@ -86,14 +100,33 @@ impl Progress {
     /// Moves every transport and every task once. Did anything move?
     #[inline]
     pub fn step(&self) -> Result<bool> {
-        let moved = self.pml.progress()? | self.run_tasks();
-        if moved {
-            self.wake_other_threads();
-        }
-        Ok(moved)
+        self.ticks.set(0);
+        Ok(self.pml.progress()? | self.run_tasks())
     }
 
-    /// Blocks until `ready` has an answer, keeping everything moving meanwhile.
+    /// For every call that can return without waiting. A program may loop on such calls until a
+    /// peer has got somewhere, and that peer may need this rank, so every few of them take steps.
+    // ANCHOR: tick
+    #[inline]
+    pub fn tick(&self) -> Result<()> {
+        self.ticks.update(|ticks| ticks + 1);
+        if self.ticks.get() < TICKS_PER_STEP { Ok(()) } else { self.catch_up() }
+    }
+
+    #[inline(never)]
+    fn catch_up(&self) -> Result<()> {
+        let mut steps = 0;
+        while steps < MOST_STEPS_PER_TICK && self.step()? {
+            steps += 1;
+        }
+        // A transfer that has just moved probably has more to come, so the next call looks too.
+        self.ticks.set(if steps > 0 { TICKS_PER_STEP } else { 0 });
+        Ok(())
+    }
+    // ANCHOR_END: tick
+
+    /// Blocks until `ready` has an answer, keeping everything moving meanwhile. While this thread
+    /// sleeps, another may call `ready` for it.
     #[inline]
     pub fn wait_until<T>(&self, ready: impl FnMut() -> Option<T>) -> Result<T> {
         self.wait_arming(ready, &|_| ())
@@ -108,25 +141,25 @@ impl Progress {
         mut ready: impl FnMut() -> Option<T>,
         arm: &dyn Fn(&mut Sleep),
     ) -> Result<T> {
-        let mut idle = self.patience.begin();
-        self.wake_other_threads();
+        self.tick()?;
+        let mut idle = self.backoff.begin();
         loop {
             if let Some(answer) = ready() {
                 return Ok(answer);
             }
             if self.step()? {
-                idle.reset();
+                idle = self.backoff.begin();
                 continue;
             }
             match idle.next() {
-                Idle::Spin => self.unlocked(|| ()),
-                Idle::Yield => {
+                Pause::Spin => self.unlocked(|| ()),
+                Pause::Yield => {
                     self.unlocked(os::yield_core);
-                    idle.back_from_yield();
+                    idle.yielded();
                 }
-                Idle::TakeOver => self.take_over(),
-                Idle::Sleep => {
-                    if let Some(answer) = self.sleep_unless(&mut ready, arm, idle.since())? {
+                Pause::TakeOver => self.take_over(),
+                Pause::Sleep { since } => {
+                    if let Some(answer) = self.sleep_unless(&mut ready, arm, since)? {
                         return Ok(answer);
                     }
                 }
@@ -139,7 +172,7 @@ impl Progress {
     #[inline]
     pub fn wait(&self, request: Request) -> Result<Status> {
         match request {
-            Request::DONE => Ok(Status::default()),
+            Request::DONE => self.tick().map(|()| Status::default()),
             _ => self.wait_for(request),
         }
     }
@@ -153,6 +186,9 @@ impl Progress {
     #[inline]
     pub fn block_on<F: Future>(&self, future: F) -> Result<F::Output> {
         let mut future = pin!(future);
+        if let Some(threads) = self.threads.get() {
+            return threads.block_on(self, future);
+        }
         let mut context = Context::from_waker(BLOCKING);
         self.wait_until(|| match future.as_mut().poll(&mut context) {
             Poll::Ready(output) => Some(output),
@@ -165,10 +201,11 @@ impl Progress {
         self.tasks.spawn(Box::pin(future));
     }
 
-    /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, takes one step if need be, and asks again if it moved.
-    /// Programs call these in loops, so it gives a crowded core away when nothing moves.
+    /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, takes one step if need be, and asks again if
+    /// it moved. Programs call these in loops, so it yields an oversubscribed core when nothing moves.
     #[inline]
     pub fn test<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
+        self.tick()?;
         if let Some(answer) = ready() {
             return Ok(Some(answer));
         }
@@ -179,21 +216,20 @@ impl Progress {
         self.idle_tests.update(|tests| (tests + 1) % TESTS_BEFORE_TAKING_OVER);
         if self.idle_tests.get() == 0 {
             self.take_over();
-        } else if !self.patience.is_crowded() {
+        } else if !self.backoff.is_oversubscribed() {
             return Ok(None);
         }
         self.unlocked(os::yield_core);
         Ok(ready())
     }
 
-    /// Gives the core away once, and moves nothing. It refuses if that would keep other threads out.
-    #[doc(hidden)]
+    /// Yields the core once, and moves nothing. It refuses if that would keep other threads out.
     #[inline]
     pub fn give_way(&self) -> bool {
-        let is_alone = self.lock.get().is_none();
+        let is_alone = self.threads.get().is_none();
         if is_alone {
             os::yield_core();
-            self.patience.back_from_untimed_yield();
+            self.backoff.count_yield();
         }
         is_alone
     }
@@ -201,33 +237,20 @@ impl Progress {
     /// Waits for a peer's store to shared memory. That peer must follow it with [`Pml::wake`].
     #[inline]
     pub fn until_shared(&self, mut seen: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        let mut was_seen = false;
         poll_fn(move |context| {
-            if seen() {
+            was_seen = was_seen || seen();
+            let (waker, threads) = (context.waker(), self.threads.get());
+            if was_seen && !threads.is_some_and(|threads| threads.leave_to_owner(waker)) {
                 self.watcher_moved.set(true);
                 return Poll::Ready(());
             }
             // `block_on` looks again without being told.
-            if !context.waker().will_wake(BLOCKING) {
-                self.watchers.borrow_mut().push(context.waker().clone());
+            if !waker.will_wake(BLOCKING) && !threads.is_some_and(|it| it.is_blocked_on(waker)) {
+                self.watchers.borrow_mut().push(waker.clone());
             }
             Poll::Pending
         })
-    }
-
-    /// The launcher's barrier, with messages kept moving: peers may still need this rank.
-    #[doc(hidden)]
-    pub fn launcher_barrier(&self) -> Result<()> {
-        let modex = &self.runtime.modex;
-        modex.enter_barrier()?;
-        let outcome = || modex.barrier_is_over().map(|over| over.then_some(())).transpose();
-        self.is_in_launcher_barrier.set(true);
-        let outcome = self.wait_arming(outcome, &|sleep| modex.arm(sleep));
-        self.is_in_launcher_barrier.set(false);
-        match outcome {
-            // A peer that heard first may have closed already. If it died, the launcher ends us.
-            Err(Error::Lost { .. }) => modex.finish_barrier(),
-            outcome => outcome?,
-        }
     }
 
     #[inline]
@@ -248,37 +271,15 @@ impl Progress {
 
     #[cold]
     fn take_over(&self) {
-        if self.pml.take_over() {
-            self.wake_other_threads();
-        }
+        self.pml.take_over();
     }
 
-    /// Announces the sleep, looks once more, and only then sleeps. A peer that wrote before the
-    /// announcement is seen by the look; one that writes after it rings.
-    #[cold]
-    fn sleep_unless<T>(
-        &self,
-        ready: &mut impl FnMut() -> Option<T>,
-        arm: &dyn Fn(&mut Sleep),
-        idle_since: Instant,
-    ) -> Result<Option<T>> {
-        let mut sleep = Sleep::default();
-        self.pml.arm(&mut sleep)?;
-        let moved = self.run_tasks();
-        let answer = ready();
-        if moved || self.watcher_moved.get() || self.tasks.any_woken() {
-            self.watcher_moved.set(true);
-        } else if answer.is_none() && !sleep.is_cancelled() {
-            // The look may have sent something, or let another thread disarm.
-            self.pml.arm(&mut sleep)?;
-            self.arm_the_rest(&mut sleep, arm, idle_since);
-            self.runtime.events.emit(|| Event::Sleep);
-            match self.lock.get() {
-                None => _ = sleep.until_woken(),
-                Some(lock) => lock.sleep(sleep)?,
-            }
+    /// Lets other threads into the library, if there are any, while `pause` runs.
+    #[inline]
+    fn unlocked(&self, pause: fn()) {
+        match self.threads.get() {
+            None => pause(),
+            Some(threads) => threads.pause(pause),
         }
-        self.pml.disarm();
-        Ok(answer)
     }
 }

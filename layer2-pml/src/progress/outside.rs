@@ -1,15 +1,21 @@
-//! Waiting for something that no transport knows of, such as a component's own socket or timer.
+//! Waiting for something that no transport knows of: a component's own socket, a timer, the launcher.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use glass_btl::Sleep;
+use glass_btl::{Error, Result, Sleep};
 use slab::Slab;
 
 use super::Progress;
 
 /// For each such wait, the function that adds its reasons to a sleep.
-pub(super) type Alarms = RefCell<Slab<Rc<dyn Fn(&mut Sleep)>>>;
+type Alarms = RefCell<Slab<Rc<dyn Fn(&mut Sleep)>>>;
+
+#[derive(Default)]
+pub(super) struct Outside {
+    alarms: Alarms,
+    pub is_in_launcher_barrier: Cell<bool>,
+}
 
 /// Takes an alarm off the list when its wait ends.
 struct Alarm<'a>(&'a Alarms, usize);
@@ -28,20 +34,33 @@ impl Progress {
         seen: impl FnMut() -> bool,
         arm: impl Fn(&mut Sleep) + 'static,
     ) {
-        let _alarm = Alarm(&self.alarms, self.alarms.borrow_mut().insert(Rc::new(arm)));
-        // A thread that is asleep already has not heard of it.
-        self.wake_other_threads();
+        let alarms = &self.outside.alarms;
+        let _alarm = Alarm(alarms, alarms.borrow_mut().insert(Rc::new(arm)));
         self.until_shared(seen).await;
     }
 
     /// Is a future in [`Progress::until_outside`]? Then the rank may go on without any message.
     pub(super) fn is_waiting_outside(&self) -> bool {
-        !self.alarms.borrow().is_empty()
+        !self.outside.alarms.borrow().is_empty()
     }
 
     /// Adds the reasons of every future in [`Progress::until_outside`] to `sleep`.
-    #[doc(hidden)]
     pub fn arm_outside(&self, sleep: &mut Sleep) {
-        self.alarms.borrow().iter().for_each(|(_, arm)| arm(sleep));
+        self.outside.alarms.borrow().iter().for_each(|(_, arm)| arm(sleep));
+    }
+
+    /// The launcher's barrier, with messages kept moving: peers may still need this rank.
+    pub fn launcher_barrier(&self) -> Result<()> {
+        let modex = &self.runtime.modex;
+        modex.enter_barrier()?;
+        let outcome = || modex.barrier_is_over().map(|over| over.then_some(())).transpose();
+        self.outside.is_in_launcher_barrier.set(true);
+        let outcome = self.wait_arming(outcome, &|sleep| modex.arm(sleep));
+        self.outside.is_in_launcher_barrier.set(false);
+        match outcome {
+            // A peer that heard first may have closed already. If it died, the launcher ends us.
+            Err(Error::Lost { .. }) => modex.finish_barrier(),
+            outcome => outcome?,
+        }
     }
 }

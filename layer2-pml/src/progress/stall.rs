@@ -19,29 +19,28 @@ pub struct Stall {
     pub is_shared_by_threads: bool,
 }
 
-pub(super) type Watchman = Box<dyn Fn(Stall, &mut Sleep)>;
+pub(super) type Hook = Box<dyn Fn(Stall, &mut Sleep)>;
 
 impl Progress {
-    /// Calls `watchman` before each sleep, to which it may add reasons to wake. There is only one.
-    #[doc(hidden)]
-    pub fn watch_stalls(&self, watchman: impl Fn(Stall, &mut Sleep) + 'static) {
-        self.watchman.get_or_init(|| Box::new(watchman));
+    /// Calls `hook` before each sleep, to which it may add reasons to wake. There is only one.
+    pub fn watch_stalls(&self, hook: impl Fn(Stall, &mut Sleep) + 'static) {
+        self.stall_hook.get_or_init(|| Box::new(hook));
     }
 
-    /// Adds the waiter's own reasons to wake, and then the watchman's.
+    /// Adds the waiter's own reasons to wake, and then the hook's.
     pub(super) fn arm_the_rest(&self, sleep: &mut Sleep, arm: &dyn Fn(&mut Sleep), since: Instant) {
         let of_transports = sleep.descriptors();
         arm(sleep);
         self.arm_outside(sleep);
-        let Some(watchman) = self.watchman.get() else { return };
-        let is_in_launcher_barrier = self.is_in_launcher_barrier.get();
+        let Some(hook) = self.stall_hook.get() else { return };
+        let is_in_launcher_barrier = self.outside.is_in_launcher_barrier.get();
         let has_own_reasons = sleep.descriptors() > of_transports && !is_in_launcher_barrier;
         let stall = Stall {
             since,
             may_end_alone: has_own_reasons || sleep.is_limited() || self.is_waiting_outside(),
             is_in_launcher_barrier,
-            is_shared_by_threads: self.lock.get().is_some(),
+            is_shared_by_threads: self.threads.get().is_some(),
         };
-        watchman(stall, sleep);
+        hook(stall, sleep);
     }
 }

@@ -39,7 +39,7 @@ impl Cluster<'_> {
     pub fn new<'a>(question: &'a Question, params: &Params) -> Result<Cluster<'a>> {
         let fabric = Rc::new(Fabric {
             network: RefCell::new(Network::new(question)),
-            void: Buffer::hollow(usize::MAX),
+            void: Buffer::unbacked(usize::MAX),
             carries_data: Cell::new(false),
             is_one_host: question.hosts == 1,
         });

@@ -2,7 +2,7 @@
 //!
 //! The real components choose and the real algorithms run, all ranks on one thread. Only what lies
 //! beneath is pretence: the PML is a clock and a few [`Costs`], and the buffers are
-//! [hollow](glass_pml::Buffer::hollow). So a run costs the same for a byte as for a terabyte.
+//! [unbacked](glass_pml::Buffer::unbacked). So a run costs the same for a byte as for a terabyte.
 //!
 //! ```
 //! use glass_coll::Operation;

@@ -197,7 +197,7 @@ impl Reduction {
     fn combine_by_copying(&self, left: &Buffer, right: &Buffer, result: &Buffer) {
         const PIECE: usize = 64 << 10;
         // They stand for memory that could not be had, so the call has failed already.
-        if [left, right, result].into_iter().any(Buffer::is_hollow) {
+        if [left, right, result].into_iter().any(Buffer::is_unbacked) {
             return;
         }
         let packed = |buffer: &Buffer| {

@@ -13,7 +13,7 @@ impl Team<'_> {
     pub fn scratch(&self, len: usize) -> Buffer {
         self.pml.scratch(len).unwrap_or_else(|| {
             self.fail(Failure::NoMemory { bytes: len });
-            Buffer::hollow(len)
+            Buffer::unbacked(len)
         })
     }
 

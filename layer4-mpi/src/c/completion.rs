@@ -10,7 +10,7 @@ use crate::objects::request::Approach::{self, Look, Test, Wait};
 pub unsafe extern "C" fn MPI_Wait(request: Out<MPI_Request>, status: Out<MPI_Status>) -> Outcome {
     let call = enter("MPI_Wait")?;
     call.wait(request.cell("request")?, status.unless_ignored()?)?;
-    Ok(())
+    Ok(call.progress.tick()?)
 }
 
 /// Completes a request if that takes no waiting.

@@ -93,7 +93,7 @@ pub unsafe extern "C" fn MPI_Mrecv(
     let message = call.message(handle.get())?;
     let (room, status) = (call.buffer(buf, count, datatype)?, status.unless_ignored()?);
     call.wait(&call.receive_message(handle, message, &room)?.into(), status)?;
-    Ok(())
+    Ok(call.progress.tick()?)
 }
 
 /// Starts an `MPI_Mrecv`.

@@ -113,6 +113,7 @@ impl BufferedSends {
         address: Option<Address>,
         data: &Buffer,
     ) -> Result {
+        comm.progress.tick()?;
         let Some(Address { peer, envelope }) = address else { return Ok(()) };
         let (progress, len) = (comm.progress.clone(), data.len());
         let budget = comm.buffer.budget().or_else(|| comm.session.as_ref()?.buffer.budget());

@@ -54,7 +54,7 @@ impl Communicator {
     // ANCHOR: send
     #[inline]
     pub fn send(&self, address: Option<Address>, data: &Buffer, mode: Mode) -> Result {
-        let Some(Address { peer, envelope }) = address else { return Ok(()) };
+        let Some(Address { peer, envelope }) = address else { return Ok(self.progress.tick()?) };
         let request = self.progress.pml().isend(peer, envelope, data, mode);
         self.progress.wait(request)?;
         Ok(())
@@ -65,7 +65,10 @@ impl Communicator {
     // ANCHOR: receive
     #[inline]
     pub fn receive(&self, pattern: Option<Pattern>, into: &Buffer) -> Result<Completion> {
-        let Some(pattern) = pattern else { return Ok(Status::FROM_NOBODY.into()) };
+        let Some(pattern) = pattern else {
+            self.progress.tick()?;
+            return Ok(Status::FROM_NOBODY.into());
+        };
         let request = self.progress.pml().irecv(pattern, into);
         Ok(Completion::of_receive(self.progress.wait(request)?))
     }

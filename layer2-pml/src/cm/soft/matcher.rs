@@ -8,7 +8,7 @@ use glass_btl::{Error, Event, Inbox, Parcel, Peer, Runtime};
 use slab::Slab;
 use zerocopy::FromBytes;
 
-use super::link::{DATA, Header, Links, NOTICE, PULL, RECALL, RECALLED, ROOM, WHOLE};
+use super::channel::{Channels, DATA, Header, NOTICE, PULL, RECALL, RECALLED, ROOM, WHOLE};
 use crate::matching::MatchQueue;
 use crate::{Buffer, Envelope, Mode, Pattern, Status, Ticket};
 
@@ -19,7 +19,7 @@ const OVERHEAD: usize = 128;
 type Violation = &'static str;
 
 pub struct Matcher {
-    pub links: Links,
+    pub channels: Channels,
     pub completed: Vec<(Ticket, Status)>,
     pub violation: Option<Error>,
     pub packets_received: u64,
@@ -48,6 +48,11 @@ struct Pull {
     missing: usize,
 }
 
+/// Tells an unexpected message from all others.
+fn id(from: Peer, send: u64) -> u128 {
+    u128::from(from.0) << 64 | u128::from(send)
+}
+
 impl Arrival {
     fn status(&self, room: usize) -> Status {
         Status::new(self.header.envelope(), self.header.len as usize, room)
@@ -68,7 +73,7 @@ impl Arrival {
 impl Matcher {
     pub fn new(runtime: Rc<Runtime>, share: usize) -> Matcher {
         Matcher {
-            links: Links::default(),
+            channels: Channels::default(),
             completed: Vec::new(),
             violation: None,
             packets_received: 0,
@@ -93,26 +98,26 @@ impl Matcher {
     ) {
         let (Envelope { context, source, tag }, len) = (envelope, data.len() as u64);
         let header = Header { context, source, tag, len, send: ticket.0, ..Header::default() };
-        let (link, bytes) = (self.links.to(to), data.len());
+        let (channel, bytes) = (self.channels.to(to), data.len());
         let (protocol, because) = if mode != Mode::Standard {
             ("rendezvous", "a synchronous send must hear that it has matched")
         } else if bytes > eager_limit {
             ("rendezvous", "it is over the eager limit")
-        } else if link.occupied + bytes + OVERHEAD > self.share {
+        } else if channel.occupied + bytes + OVERHEAD > self.share {
             ("rendezvous", "the receiver holds too much of ours already")
         } else {
             ("eager", "it is within the eager limit")
         };
-        let sequence = link.next_to_send as u32;
+        let sequence = channel.next_to_send as u32;
         let event =
             || Event::Send { to, sequence, context, tag, bytes, protocol, because, eager_limit };
         self.runtime.events.emit(event);
         if protocol == "eager" {
-            link.occupied += bytes + OVERHEAD;
-            self.links.queue(to, WHOLE, header, Some((data.clone(), ticket)));
+            channel.occupied += bytes + OVERHEAD;
+            self.channels.queue(to, WHOLE, header, Some((data.clone(), ticket)));
         } else {
             self.announced.insert(ticket, (to, sequence, data.clone()));
-            self.links.queue(to, NOTICE, header, None);
+            self.channels.queue(to, NOTICE, header, None);
         }
     }
 
@@ -147,15 +152,15 @@ impl Matcher {
             let into = into.slice(0..wanted);
             self.pulls.insert((ticket, from), Pull { into, status, missing: wanted });
             let pull = Header { receive: ticket.0, len: wanted as u64, offset: 0, ..header };
-            return self.links.queue(from, PULL, pull, None);
+            return self.channels.queue(from, PULL, pull, None);
         };
         into.unpack(0, &data[..wanted]);
         self.completed.push((ticket, status));
-        let freed = &mut self.links.to(from).freed;
+        let freed = &mut self.channels.to(from).freed;
         *freed += data.len() + OVERHEAD;
         if *freed >= self.share / 2 {
             let room = Header { len: std::mem::take(freed) as u64, ..Header::default() };
-            self.links.queue(from, ROOM, room, None);
+            self.channels.queue(from, ROOM, room, None);
         }
     }
 
@@ -176,8 +181,12 @@ impl Matcher {
 
     pub fn cancel(&mut self, ticket: Ticket) {
         if let Some(&(to, ..)) = self.announced.get(&ticket) {
-            self.links.queue(to, RECALL, Header { send: ticket.0, ..Header::default() }, None);
-        } else if self.posted.withdraw(|(posted, _)| *posted == ticket).is_some() {
+            self.channels.queue(to, RECALL, Header { send: ticket.0, ..Header::default() }, None);
+        } else if self
+            .posted
+            .withdraw_by_id(ticket.0.into(), |(posted, _)| posted.0.into())
+            .is_some()
+        {
             self.complete_cancelled(ticket);
         }
     }
@@ -189,20 +198,20 @@ impl Matcher {
     /// Acts on a packet if it is its turn, and then on those that were waiting for it.
     fn take(&mut self, from: Peer, kind: u8, raw: &[u8], payload: &[u8]) -> Result<(), Violation> {
         let read = |raw: &[u8]| Header::read_from_bytes(raw).or(Err("its PML is not cm with soft"));
-        let (header, link) = (read(raw)?, self.links.to(from));
+        let (header, channel) = (read(raw)?, self.channels.to(from));
         if kind == DATA {
             return self.fill(from, header, payload);
         }
-        if header.number != link.next_to_take {
+        if header.number != channel.next_to_take {
             let parcel = Parcel { from, tag: kind, header: raw.into(), payload: payload.into() };
-            link.early.insert(header.number, parcel);
+            channel.early.insert(header.number, parcel);
             return Ok(());
         }
         self.act(from, kind, header, payload)?;
         loop {
-            let link = self.links.to(from);
-            link.next_to_take += 1;
-            let Some(next) = link.early.remove(&link.next_to_take) else { return Ok(()) };
+            let channel = self.channels.to(from);
+            channel.next_to_take += 1;
+            let Some(next) = channel.early.remove(&channel.next_to_take) else { return Ok(()) };
             self.act(from, next.tag, read(&next.header)?, &next.payload)?;
         }
     }
@@ -225,12 +234,12 @@ impl Matcher {
                 let (sequence, data) = notice.ok_or("it pulled data that was not announced")?;
                 self.runtime.events.emit(|| Event::Cleared { to: from, sequence, bytes: len });
                 let data = data.slice(0..len);
-                self.links.queue(from, DATA, Header { offset: 0, ..header }, Some((data, send)));
+                self.channels.queue(from, DATA, Header { offset: 0, ..header }, Some((data, send)));
             }
             RECALL => {
-                let is_it = |it: &Arrival| (it.from, it.header.send) == (from, header.send);
-                if self.unexpected.withdraw(is_it).is_some() {
-                    self.links.queue(from, RECALLED, Header { offset: 0, ..header }, None);
+                let id_of = |it: &Arrival| id(it.from, it.header.send);
+                if self.unexpected.withdraw_by_id(id(from, header.send), id_of).is_some() {
+                    self.channels.queue(from, RECALLED, Header { offset: 0, ..header }, None);
                 }
             }
             RECALLED => {
@@ -238,7 +247,7 @@ impl Matcher {
                 self.complete_cancelled(send);
             }
             ROOM => {
-                let occupied = &mut self.links.to(from).occupied;
+                let occupied = &mut self.channels.to(from).occupied;
                 *occupied =
                     occupied.checked_sub(len).ok_or("it freed room that we did not take")?;
             }

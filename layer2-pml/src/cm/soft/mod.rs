@@ -1,9 +1,9 @@
 //! `soft`: a matching network card, played in software.
 //!
-//! A real one has a link that keeps packets in order, and a matching unit behind it. Here `link.rs`
-//! makes that link out of whichever BTLs are open, and `matcher.rs` is the unit.
+//! A real one has a channel that keeps packets in order, and a matching unit behind it. Here `channel.rs`
+//! makes that channel out of whichever BTLs are open, and `matcher.rs` is the unit.
 
-mod link;
+mod channel;
 mod matcher;
 
 use std::rc::Rc;
@@ -26,7 +26,7 @@ pub(super) const UNEXPECTED_LIMIT: Param = Param {
 
 /// The `soft` MTL.
 pub struct SoftMtl {
-    wires: Bml,
+    bml: Bml,
     matcher: Matcher,
 }
 
@@ -36,15 +36,15 @@ impl SoftMtl {
         SoftMtl::over(runtime, Bml::new(runtime.clone(), open_btls(runtime)?))
     }
 
-    /// Opens it over these wires.
-    pub fn over(runtime: &Rc<Runtime>, wires: Bml) -> Result<SoftMtl> {
+    /// Opens it over the BTLs of `bml`.
+    pub fn over(runtime: &Rc<Runtime>, bml: Bml) -> Result<SoftMtl> {
         let share = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
-        Ok(SoftMtl { wires, matcher: Matcher::new(runtime.clone(), share) })
+        Ok(SoftMtl { bml, matcher: Matcher::new(runtime.clone(), share) })
     }
 
     /// Sends what has just been queued: the caller may be about to go and compute.
     fn flush(&mut self) -> Result<bool> {
-        self.matcher.links.flush(&mut self.wires, &mut self.matcher.completed)
+        self.matcher.channels.flush(&mut self.bml, &mut self.matcher.completed)
     }
 }
 
@@ -57,7 +57,7 @@ impl Mtl for SoftMtl {
         data: &Buffer,
         mode: Mode,
     ) -> Result<()> {
-        let eager_limit = self.wires.endpoint(to)?.eager_limit();
+        let eager_limit = self.bml.endpoint(to)?.eager_limit();
         self.matcher.send(ticket, to, envelope, data, mode, eager_limit);
         self.flush().map(drop)
     }
@@ -68,7 +68,7 @@ impl Mtl for SoftMtl {
     }
 
     fn progress(&mut self, complete: &mut dyn FnMut(Ticket, Status)) -> Result<bool> {
-        let moved = self.wires.progress(&mut self.matcher)? | self.flush()?;
+        let moved = self.bml.progress(&mut self.matcher)? | self.flush()?;
         let any_completed = !self.matcher.completed.is_empty();
         self.matcher.completed.drain(..).for_each(|(ticket, status)| complete(ticket, status));
         self.matcher.violation.take().map_or(Ok(moved || any_completed), Err)
@@ -96,22 +96,22 @@ impl Mtl for SoftMtl {
         if !self.matcher.completed.is_empty() {
             sleep.cancel();
         }
-        self.wires.arm(sleep)
+        self.bml.arm(sleep)
     }
 
     fn disarm(&mut self) {
-        self.wires.disarm();
+        self.bml.disarm();
     }
 
     fn shares_memory_with(&mut self, peer: Peer) -> bool {
-        self.wires.shares_memory_with(peer)
+        self.bml.shares_memory_with(peer)
     }
 
     fn wake(&mut self, peer: Peer) -> Result<()> {
-        self.wires.wake(peer)
+        self.bml.wake(peer)
     }
 
     fn traffic(&self) -> Option<Traffic> {
-        Some(Traffic { sent: self.wires.fragments_sent(), received: self.matcher.packets_received })
+        Some(Traffic { sent: self.bml.fragments_sent(), received: self.matcher.packets_received })
     }
 }

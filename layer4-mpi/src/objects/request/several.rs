@@ -32,6 +32,7 @@ impl Call {
             let in_array = |error: Error| error.within(&format!("in array_of_requests[{place}]"));
             any_is_active |= is_active.map_err(in_array)?;
         }
+        self.progress.tick()?;
         Ok(Several { call: self, requests, approach, any_is_active })
     }
 }

@@ -11,10 +11,8 @@ use glass_btl::{Peer, Result, Runtime};
 use glass_runtime::mca::{Kind, Param};
 
 use super::head_start::HeadStarts;
-use super::header::Offer;
 use super::outbox::Outgoing;
 use super::receive::Arrival;
-use super::repeats::Repeats;
 use crate::{Envelope, Request};
 
 const UNEXPECTED_LIMIT: Param = Param {
@@ -24,7 +22,7 @@ const UNEXPECTED_LIMIT: Param = Param {
     level: 4,
     help: "The bytes of eager messages that a rank may hold unreceived, in equal shares per sender.",
 };
-pub(crate) const PARAMS: [Param; 1] = [UNEXPECTED_LIMIT];
+pub(crate) const PARAMS: [Param; 2] = [UNEXPECTED_LIMIT, glass_runtime::tuning::HEAD_START];
 
 /// What an eager message of `len` bytes costs in credit. Even an empty one needs a queue entry.
 #[inline]
@@ -33,7 +31,7 @@ pub(super) fn cost(len: usize) -> usize {
 }
 
 #[derive(Default)]
-pub(super) struct Link {
+pub(super) struct PeerState {
     /// The sequence number of our next message to the peer.
     pub next_to_send: u32,
     /// The sequence number of the peer's message whose turn it is to be matched.
@@ -45,9 +43,6 @@ pub(super) struct Link {
     /// Credit that we have yet to give back.
     pub owed: usize,
     pub head_starts: HeadStarts,
-    pub repeats: Repeats,
-    /// Receives that will fetch the peer's offers instead of answering them.
-    pub to_fetch: Vec<(Request, Offer)>,
     /// Fragments that no BTL has taken yet.
     pub outbox: VecDeque<Outgoing>,
     /// Sends that are cleared to stream their data.
@@ -57,50 +52,48 @@ pub(super) struct Link {
     is_listed_busy: bool,
 }
 
-impl Link {
+impl PeerState {
     fn has_work(&self) -> bool {
-        !(self.outbox.is_empty()
-            && self.streams.is_empty()
-            && self.unflushed.is_empty()
-            && self.to_fetch.is_empty())
+        !(self.outbox.is_empty() && self.streams.is_empty() && self.unflushed.is_empty())
     }
 }
 
-/// A link for each peer that we have heard from or sent to.
-pub(super) struct Links {
-    links: Vec<Option<Box<Link>>>,
+/// The state of each peer that we have heard from or sent to.
+pub(super) struct Peers {
+    states: Vec<Option<Box<PeerState>>>,
     /// Each sender's share of the limit.
     pub window: usize,
-    /// The peers whose links have work.
+    /// The peers for which there is something to send.
     pub busy: Vec<Peer>,
 }
 
-impl Links {
-    pub fn new(runtime: &Runtime) -> Result<Links> {
+impl Peers {
+    pub fn new(runtime: &Runtime) -> Result<Peers> {
         let window = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
-        Ok(Links { links: Vec::new(), window, busy: Vec::new() })
+        Ok(Peers { states: Vec::new(), window, busy: Vec::new() })
     }
 
     #[inline]
-    pub fn to(&mut self, peer: Peer) -> &mut Link {
-        if !matches!(self.links.get(peer.index()), Some(Some(_))) {
+    pub fn get(&mut self, peer: Peer) -> &mut PeerState {
+        if !matches!(self.states.get(peer.index()), Some(Some(_))) {
             return self.add(peer);
         }
-        self.links[peer.index()].as_mut().expect("it is there")
+        self.states[peer.index()].as_mut().expect("it is there")
     }
 
     #[cold]
-    fn add(&mut self, peer: Peer) -> &mut Link {
-        self.links.resize_with(self.links.len().max(peer.index() + 1), || None);
-        self.links[peer.index()].insert(Box::new(Link { credit: self.window, ..Link::default() }))
+    fn add(&mut self, peer: Peer) -> &mut PeerState {
+        self.states.resize_with(self.states.len().max(peer.index() + 1), || None);
+        self.states[peer.index()]
+            .insert(Box::new(PeerState { credit: self.window, ..PeerState::default() }))
     }
 
-    /// The link, for a caller that is about to give it work.
-    pub fn with_work(&mut self, peer: Peer) -> &mut Link {
-        if !std::mem::replace(&mut self.to(peer).is_listed_busy, true) {
+    /// A peer's state, for a caller that is about to give it work.
+    pub fn with_work(&mut self, peer: Peer) -> &mut PeerState {
+        if !std::mem::replace(&mut self.get(peer).is_listed_busy, true) {
             self.busy.push(peer);
         }
-        self.to(peer)
+        self.get(peer)
     }
 
     #[inline]
@@ -110,9 +103,9 @@ impl Links {
 
     pub fn forget_idle(&mut self) {
         self.busy.retain(|peer| {
-            self.links[peer.index()].as_mut().is_some_and(|link| {
-                link.is_listed_busy = link.has_work();
-                link.is_listed_busy
+            self.states[peer.index()].as_mut().is_some_and(|state| {
+                state.is_listed_busy = state.has_work();
+                state.is_listed_busy
             })
         });
     }

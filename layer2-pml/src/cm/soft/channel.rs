@@ -1,4 +1,4 @@
-//! The link to each peer: packets, their numbers, and the queue of those that wait to leave.
+//! The channel to each peer: packets, their numbers, and the queue of those that wait to leave.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -30,7 +30,7 @@ pub const ROOM: u8 = 0x86;
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Header {
-    /// The packet's place on its link. `DATA` has none, since its offset says where it goes.
+    /// The packet's place on its channel. `DATA` has none, since its offset says where it goes.
     pub number: u64,
     pub context: u64,
     pub source: u32,
@@ -55,7 +55,7 @@ struct Outgoing {
 }
 
 #[derive(Default)]
-pub struct Link {
+pub struct Channel {
     pub next_to_send: u64,
     pub next_to_take: u64,
     /// Packets that overtook that one.
@@ -70,64 +70,62 @@ pub struct Link {
 }
 
 #[derive(Default)]
-pub struct Links {
-    links: BTreeMap<Peer, Link>,
+pub struct Channels {
+    channels: BTreeMap<Peer, Channel>,
     busy: BTreeSet<Peer>,
 }
 
-impl Links {
-    pub fn to(&mut self, peer: Peer) -> &mut Link {
-        self.links.entry(peer).or_default()
+impl Channels {
+    pub fn to(&mut self, peer: Peer) -> &mut Channel {
+        self.channels.entry(peer).or_default()
     }
 
     pub fn queue(&mut self, to: Peer, kind: u8, header: Header, load: Option<(Buffer, Ticket)>) {
-        let link = self.to(to);
-        let header = Header { number: link.next_to_send, ..header };
-        link.next_to_send += u64::from(kind != DATA);
-        link.queue.push_back(Outgoing { kind, header, load });
+        let channel = self.to(to);
+        let header = Header { number: channel.next_to_send, ..header };
+        channel.next_to_send += u64::from(kind != DATA);
+        channel.queue.push_back(Outgoing { kind, header, load });
         self.busy.insert(to);
     }
 
-    /// Gives the wires all that they will take. Did they take anything?
-    pub fn flush(
-        &mut self,
-        wires: &mut Bml,
-        completed: &mut Vec<(Ticket, Status)>,
-    ) -> Result<bool> {
+    /// Gives the BTLs all that they will take. Did they take anything?
+    pub fn flush(&mut self, bml: &mut Bml, completed: &mut Vec<(Ticket, Status)>) -> Result<bool> {
         let mut moved = false;
         for &peer in &self.busy {
-            let link = self.links.entry(peer).or_default();
-            while link.send_one(wires, peer)? {
+            let channel = self.channels.entry(peer).or_default();
+            while channel.send_one(bml, peer)? {
                 moved = true;
             }
-            if wires.is_flushed(peer) {
-                completed.extend(link.leaving.drain(..).map(|ticket| (ticket, Status::default())));
+            if bml.is_flushed(peer) {
+                completed
+                    .extend(channel.leaving.drain(..).map(|ticket| (ticket, Status::default())));
             }
         }
-        let has_work = |link: &Link| !(link.queue.is_empty() && link.leaving.is_empty());
-        self.busy.retain(|peer| has_work(&self.links[peer]));
+        let has_work =
+            |channel: &Channel| !(channel.queue.is_empty() && channel.leaving.is_empty());
+        self.busy.retain(|peer| has_work(&self.channels[peer]));
         Ok(moved)
     }
 }
 
-impl Link {
+impl Channel {
     /// Offers the first packet of the queue. Long data is cut into many.
-    fn send_one(&mut self, wires: &mut Bml, to: Peer) -> Result<bool> {
+    fn send_one(&mut self, bml: &mut Bml, to: Peer) -> Result<bool> {
         let Some(Outgoing { kind, header, load }) = self.queue.front_mut() else {
             return Ok(false);
         };
         let data = load.as_ref().map(|(data, _)| data.clone()).unwrap_or_default();
         let start = header.offset as usize;
         let stripe = match *kind {
-            DATA if !data.is_empty() => Some(wires.endpoint(to)?.next_stripe(start..data.len())),
+            DATA if !data.is_empty() => Some(bml.endpoint(to)?.next_stripe(start..data.len())),
             _ => None,
         };
         let end = stripe.map_or(data.len(), |stripe| start + stripe.len);
         let sent = data.lend(start..end, |payload| {
             let fragment = Fragment { tag: *kind, header: header.as_bytes(), payload };
             match stripe {
-                Some(stripe) => wires.send_stripe(to, stripe, fragment),
-                None => wires.send(to, fragment),
+                Some(stripe) => bml.send_stripe(to, stripe, fragment),
+                None => bml.send(to, fragment),
             }
         })?;
         if sent == Sent::Full {

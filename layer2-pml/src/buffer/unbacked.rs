@@ -5,18 +5,17 @@ use std::ptr;
 use super::{Buffer, Memory};
 use crate::{Datatype, Primitive};
 
-#[doc(hidden)]
 impl Buffer {
     /// `len` bytes that are nowhere. Copies to and from them do nothing, and take no time.
     ///
     /// Its datatype selects no bytes, so contiguous buffers pay nothing for this case.
-    pub fn hollow(len: usize) -> Buffer {
+    pub fn unbacked(len: usize) -> Buffer {
         let datatype = Datatype::predefined(Primitive::U8).contiguous(0).expect("zero is in range");
         Buffer { start: ptr::null_mut(), len, memory: Memory::Scattered { datatype, skip: 0 } }
     }
 
-    /// Is it [hollow](Buffer::hollow), or a slice of such a buffer?
-    pub fn is_hollow(&self) -> bool {
+    /// Is it [unbacked](Buffer::unbacked), or a slice of such a buffer?
+    pub fn is_unbacked(&self) -> bool {
         matches!(&self.memory, Memory::Scattered { datatype, .. } if datatype.size() == 0)
     }
 }
@@ -29,11 +28,11 @@ mod tests {
 
     #[test]
     fn copies_touch_no_memory() {
-        let (hollow, real) = (Buffer::hollow(1 << 60), Buffer::from_bytes(&[1, 2, 3]));
-        hollow.copy_from(&hollow);
-        hollow.copy_from(&real);
-        real.copy_from(&hollow.slice(7..10));
-        assert_eq!((real.to_vec(), real.is_hollow()), (vec![1, 2, 3], false));
-        assert!(hollow.slice(7..10).is_hollow());
+        let (unbacked, real) = (Buffer::unbacked(1 << 60), Buffer::from_bytes(&[1, 2, 3]));
+        unbacked.copy_from(&unbacked);
+        unbacked.copy_from(&real);
+        real.copy_from(&unbacked.slice(7..10));
+        assert_eq!((real.to_vec(), real.is_unbacked()), (vec![1, 2, 3], false));
+        assert!(unbacked.slice(7..10).is_unbacked());
     }
 }

@@ -1,13 +1,13 @@
-//! The statement that notes which call a thread is in, for narration, traces and reports.
+//! Declares `entry` in an entry point, as C declares `__func__`: its name and main arguments.
 
 use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
 
 use crate::is_word;
 use crate::rust;
 
-/// `function`, with the note as its first statement. Clocks and handle conversions, which return no
+/// `function`, with `entry` declared at the top. Clocks and handle conversions, which return no
 /// `Outcome`, are left alone.
-pub fn noted(name: &str, function: TokenStream) -> TokenStream {
+pub fn with_entry(name: &str, function: TokenStream) -> TokenStream {
     let mut tokens = Vec::from_iter(function.clone());
     let parameters = tokens.iter().skip_while(|token| !is_word(token, "fn")).nth(2);
     let (Some(TokenTree::Group(parameters)), [.., result, TokenTree::Group(body)]) =
@@ -21,38 +21,39 @@ pub fn noted(name: &str, function: TokenStream) -> TokenStream {
     let (mut signature, mut words) = (name.to_string(), String::new());
     for parameter in parameters.stream().to_string().replace(char::is_whitespace, "").split(',') {
         if let Some((name, kind)) = parameter.split_once(':').filter(|it| !it.0.starts_with('_'))
-            && let Some((kind, conversion)) = recorded_as(kind)
+            && let Some((kind, word)) = recorded_as(name, kind)
         {
             signature += &format!(" {name}:{kind}");
-            words += &format!("{name}{conversion},");
+            words += &format!("{word},");
         }
     }
-    let is_alone = body.stream().into_iter().any(|token| is_word(&token, "enter"));
-    let note = rust(&format!(
-        "static FUNCTION: crate::services::observe::Function = crate::services::observe::Function::new({signature:?});
-        let this_entry = crate::services::observe::Entry {{ function: &FUNCTION, words: &[{words}] }};
-        let _is_current = this_entry.begin({is_alone});"
+    let declaration = rust(&format!(
+        "#[allow(clippy::undocumented_unsafe_blocks, clippy::missing_transmute_annotations)]
+        let entry = crate::base::entry::Entry {{ signature: {signature:?}, words: &[{words}] }};"
     ));
-    // A debugger then takes the note for a part of the body's first line.
+    // A debugger then takes the declaration for a part of the body's first line.
     let first_line = body.stream().into_iter().next().map_or(body.span(), |token| token.span());
-    let statements = placed(note, first_line).into_iter().chain(body.stream());
+    let statements = placed(declaration, first_line).into_iter().chain(body.stream());
     let mut new_body = Group::new(Delimiter::Brace, statements.collect());
     new_body.set_span(body.span());
     tokens.pop();
     tokens.into_iter().chain([new_body.into()]).collect()
 }
 
-/// For the types that are worth noting: a letter for the kind, and how to make a word of one.
-fn recorded_as(type_name: &str) -> Option<(char, &'static str)> {
+/// For the types that are worth recording: a letter for the kind, and the argument as a word.
+fn recorded_as(name: &str, type_name: &str) -> Option<(char, String)> {
+    // `In` and `Out` are bare pointers. A method would do, but `step` in gdb would go into it.
+    let (address, handle) =
+        (format!("unsafe {{ core::mem::transmute({name}) }}"), format!("{name}.0"));
     Some(match type_name {
         "c_int" | "Count" | "ByteCount" | "Displacement" | "MPI_Count" | "MPI_Aint"
-        | "MPI_Offset" => ('n', " as usize"),
-        "In<c_void>" | "Out<c_void>" => ('b', ".raw().expose_provenance()"),
-        "Out<MPI_Request>" => ('r', ".raw().expose_provenance()"),
-        "MPI_Comm" => ('c', ".0"),
-        "MPI_Datatype" => ('d', ".0"),
-        "MPI_Op" => ('o', ".0"),
-        "MPI_Win" | "MPI_File" => ('h', ".0"),
+        | "MPI_Offset" => ('n', format!("{name} as usize")),
+        "In<c_void>" | "Out<c_void>" => ('b', address),
+        "Out<MPI_Request>" => ('r', address),
+        "MPI_Comm" => ('c', handle),
+        "MPI_Datatype" => ('d', handle),
+        "MPI_Op" => ('o', handle),
+        "MPI_Win" | "MPI_File" => ('h', handle),
         _ => return None,
     })
 }

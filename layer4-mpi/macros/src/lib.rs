@@ -1,12 +1,12 @@
 //! Exports each MPI function under all of its C names.
 //!
 //! The function's own tokens pass through untouched, so the debugger shows the text as written.
-//! One statement goes before them, to note the call for narration, traces and reports.
+//! One variable, `entry`, is declared before them. The macro adds no call and no branch.
 
 mod entry;
 mod widths;
 
-use proc_macro::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
+use proc_macro::{Group, Ident, TokenStream, TokenTree};
 
 /// Exports `MPI_X`, and `PMPI_X` as a jump to it. If the signature uses an alias such as `Count`,
 /// the same text is compiled again with the wide types, as `MPI_X_c` and `PMPI_X_c`.
@@ -20,11 +20,6 @@ pub fn mpi_call(_arguments: TokenStream, function: TokenStream) -> TokenStream {
     };
     let name = name.to_string();
     let mut output = exported(&name, function.clone());
-    if let Some(other) = after_fn.last().and_then(entered_name)
-        && other != format!("{name:?}")
-    {
-        output.extend(rust(&format!("compile_error!(r#\"{name} enters as {other}\"#);")));
-    }
     if uses_an_alias(parameters.stream()) {
         output.extend(rust("#[allow(clippy::useless_conversion, clippy::unnecessary_cast)]"));
         output.extend(exported(&format!("{name}_c"), widened(function, &name)));
@@ -40,22 +35,8 @@ fn exported(name: &str, function: TokenStream) -> TokenStream {
             #[cfg(target_arch = "aarch64")] core::arch::naked_asm!("b {{}}", sym {name});
         }}"#
     ));
-    let function = entry::noted(name, function);
+    let function = entry::with_entry(name, function);
     [rust("#[unsafe(no_mangle)]"), function, profiling_name].into_iter().collect()
-}
-
-/// The string in the body's first `enter("…")`. A wrong one would mislead every error message.
-fn entered_name(body: TokenTree) -> Option<String> {
-    let TokenTree::Group(body) = body else { return None };
-    let is_entry = |token: &TokenTree| {
-        ["enter", "enter_anytime", "enter_locked"].iter().any(|word| is_word(token, word))
-    };
-    match body.stream().into_iter().skip_while(|token| !is_entry(token)).nth(1)? {
-        TokenTree::Group(call) if call.delimiter() == Delimiter::Parenthesis => {
-            call.stream().into_iter().next().map(|name| name.to_string())
-        }
-        _ => None,
-    }
 }
 
 fn uses_an_alias(tokens: TokenStream) -> bool {
@@ -76,9 +57,6 @@ fn widened(tokens: TokenStream, name: &str) -> TokenStream {
                     None => return token,
                 },
             },
-            TokenTree::Literal(text) if text.to_string() == format!("{name:?}") => {
-                Literal::string(&format!("{name}_c")).into()
-            }
             _ => return token,
         };
         wide.set_span(token.span());

@@ -6,6 +6,7 @@
 
 mod callbacks;
 mod constants;
+mod function_pointer;
 mod handles;
 mod tools;
 mod types;
@@ -14,7 +15,7 @@ pub use std::ffi::{c_char, c_double, c_int, c_void};
 
 pub use self::callbacks::*;
 pub use self::constants::*;
+pub use self::function_pointer::Callback;
 pub use self::handles::*;
 pub use self::tools::*;
 pub use self::types::*;
-use crate::base::pointer::Callback;

@@ -12,28 +12,29 @@ pub unsafe extern "C" fn MPI_Abi_get_version(
     abi_major: Out<c_int>,
     abi_minor: Out<c_int>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Abi_get_version");
-    abi_major.set("abi_major", MPI_ABI_VERSION)?;
-    abi_minor.set("abi_minor", MPI_ABI_SUBVERSION)?;
+    let call = enter_anytime(&entry);
+    abi_major.set("abi_major", MPI_ABI_VERSION).or_raise(&call)?;
+    abi_minor.set("abi_minor", MPI_ABI_SUBVERSION).or_raise(&call)?;
     Ok(())
 }
 
 /// The sizes of MPI's integer types, in a new info object.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Abi_get_info(info: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Abi_get_info");
+    let call = enter_anytime(&entry);
     let mut sizes = Info::default();
     sizes.set("mpi_aint_size", size_of::<MPI_Aint>().to_string());
     sizes.set("mpi_count_size", size_of::<MPI_Count>().to_string());
     sizes.set("mpi_offset_size", size_of::<MPI_Offset>().to_string());
-    info.cell("info")?.set(call.new_info(sizes)?);
+    let info = info.cell("info").or_raise(&call)?;
+    info.set(call.new_info(sizes).or_raise(&call)?);
     Ok(())
 }
 
 /// The sizes of the Fortran datatypes, and which optional ones exist, in a new info object.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Abi_get_fortran_info(info: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Abi_get_fortran_info");
+    let call = enter_anytime(&entry);
     let mut types = Info::default();
     for (name, size) in
         [("logical", "4"), ("integer", "4"), ("real", "4"), ("double_precision", "8")]
@@ -50,16 +51,17 @@ pub unsafe extern "C" fn MPI_Abi_get_fortran_info(info: Out<MPI_Info>) -> Outcom
         sizes.iter().for_each(|size| types.set(format!("mpi_{name}{size}_supported"), "true"));
     }
     types.set("mpi_double_complex_supported", "true");
-    info.cell("info")?.set(call.new_info(types)?);
+    let info = info.cell("info").or_raise(&call)?;
+    info.set(call.new_info(types).or_raise(&call)?);
     Ok(())
 }
 
 /// Fails with `MPI_ERR_ABI`, because the Fortran datatypes are set already.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Abi_set_fortran_info(info: MPI_Info) -> Outcome {
-    let call = enter_anytime("MPI_Abi_set_fortran_info");
-    call.info(info)?;
-    already_set("MPI_Abi_get_fortran_info")?;
+    let call = enter_anytime(&entry);
+    call.info(info).or_raise(&call)?;
+    already_set("MPI_Abi_get_fortran_info").or_raise(&call)?;
     Ok(())
 }
 
@@ -71,15 +73,15 @@ pub unsafe extern "C" fn MPI_Abi_get_fortran_booleans(
     logical_false: Out<c_void>,
     is_set: Out<c_int>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Abi_get_fortran_booleans");
-    let size = logical_size.size("logical_size", MPI_ERR_ARG)?;
+    let call = enter_anytime(&entry);
+    let size = logical_size.size("logical_size", MPI_ERR_ARG).or_raise(&call)?;
     let why = format_args!("logical_size is {size}; use a power of two");
-    require(size.is_power_of_two(), MPI_ERR_ARG, why)?;
+    require(size.is_power_of_two(), MPI_ERR_ARG, why).or_raise(&call)?;
     let is_known = size <= size_of::<u128>();
-    is_set.set("is_set", is_known.into())?;
+    is_set.set("is_set", is_known.into()).or_raise(&call)?;
     if is_known {
-        store_logical(logical_true, "logical_true", size, true)?;
-        store_logical(logical_false, "logical_false", size, false)?;
+        store_logical(logical_true, "logical_true", size, true).or_raise(&call)?;
+        store_logical(logical_false, "logical_false", size, false).or_raise(&call)?;
     }
     Ok(())
 }
@@ -91,8 +93,8 @@ pub unsafe extern "C" fn MPI_Abi_set_fortran_booleans(
     _logical_true: Out<c_void>,
     _logical_false: Out<c_void>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Abi_set_fortran_booleans");
-    already_set("MPI_Abi_get_fortran_booleans")?;
+    let call = enter_anytime(&entry);
+    already_set("MPI_Abi_get_fortran_booleans").or_raise(&call)?;
     Ok(())
 }
 

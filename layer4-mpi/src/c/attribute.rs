@@ -13,15 +13,16 @@ pub unsafe extern "C" fn MPI_Comm_create_keyval(
     comm_keyval: Out<c_int>,
     extra_state: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_create_keyval")?;
+    let call = enter(&entry)?;
     create_keyval(&call, comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state)
+        .or_raise(&call)
 }
 
 /// Frees a key. The attributes that use it stay.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_free_keyval(comm_keyval: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Comm_free_keyval")?;
-    free_keyval::<MPI_Comm>(&call, comm_keyval)
+    let call = enter(&entry)?;
+    free_keyval::<MPI_Comm>(&call, comm_keyval).or_raise(&call)
 }
 
 /// Caches a value on a communicator.
@@ -31,12 +32,12 @@ pub unsafe extern "C" fn MPI_Comm_set_attr(
     comm_keyval: c_int,
     attribute_val: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_set_attr")?;
-    call.comm(comm)?.attributes.set(
-        comm,
-        call.keyvals.get::<MPI_Comm>(comm_keyval)?,
-        attribute_val.raw(),
-    )?;
+    let call = enter(&entry)?;
+    call.comm(comm)
+        .or_raise(&call)?
+        .attributes
+        .set(comm, call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?, attribute_val.raw())
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -48,15 +49,20 @@ pub unsafe extern "C" fn MPI_Comm_get_attr(
     attribute_val: Out<c_void>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_get_attr")?;
-    report(call.comm(comm)?.attribute(&call, comm_keyval)?, attribute_val, flag)
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    report(comm.attribute(&call, comm_keyval).or_raise(&call)?, attribute_val, flag).or_raise(&call)
 }
 
 /// Deletes a communicator's attribute.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_delete_attr(comm: MPI_Comm, comm_keyval: c_int) -> Outcome {
-    let call = enter("MPI_Comm_delete_attr")?;
-    call.comm(comm)?.attributes.delete(comm, &*call.keyvals.get::<MPI_Comm>(comm_keyval)?)?;
+    let call = enter(&entry)?;
+    call.comm(comm)
+        .or_raise(&call)?
+        .attributes
+        .delete(comm, &*call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -68,15 +74,15 @@ pub unsafe extern "C" fn MPI_Keyval_create(
     keyval: Out<c_int>,
     extra_state: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Keyval_create")?;
-    create_keyval(&call, copy_fn, delete_fn, keyval, extra_state)
+    let call = enter(&entry)?;
+    create_keyval(&call, copy_fn, delete_fn, keyval, extra_state).or_raise(&call)
 }
 
 /// Deprecated: use `MPI_Comm_free_keyval`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Keyval_free(keyval: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Keyval_free")?;
-    free_keyval::<MPI_Comm>(&call, keyval)
+    let call = enter(&entry)?;
+    free_keyval::<MPI_Comm>(&call, keyval).or_raise(&call)
 }
 
 /// Deprecated: use `MPI_Comm_set_attr`.
@@ -86,12 +92,12 @@ pub unsafe extern "C" fn MPI_Attr_put(
     keyval: c_int,
     attribute_val: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Attr_put")?;
-    call.comm(comm)?.attributes.set(
-        comm,
-        call.keyvals.get::<MPI_Comm>(keyval)?,
-        attribute_val.raw(),
-    )?;
+    let call = enter(&entry)?;
+    call.comm(comm)
+        .or_raise(&call)?
+        .attributes
+        .set(comm, call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?, attribute_val.raw())
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -103,15 +109,20 @@ pub unsafe extern "C" fn MPI_Attr_get(
     attribute_val: Out<c_void>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Attr_get")?;
-    report(call.comm(comm)?.attribute(&call, keyval)?, attribute_val, flag)
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    report(comm.attribute(&call, keyval).or_raise(&call)?, attribute_val, flag).or_raise(&call)
 }
 
 /// Deprecated: use `MPI_Comm_delete_attr`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Attr_delete(comm: MPI_Comm, keyval: c_int) -> Outcome {
-    let call = enter("MPI_Attr_delete")?;
-    call.comm(comm)?.attributes.delete(comm, &*call.keyvals.get::<MPI_Comm>(keyval)?)?;
+    let call = enter(&entry)?;
+    call.comm(comm)
+        .or_raise(&call)?
+        .attributes
+        .delete(comm, &*call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -123,15 +134,16 @@ pub unsafe extern "C" fn MPI_Type_create_keyval(
     type_keyval: Out<c_int>,
     extra_state: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_keyval")?;
+    let call = enter(&entry)?;
     create_keyval(&call, type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state)
+        .or_raise(&call)
 }
 
 /// Frees a key. The attributes that use it stay.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_free_keyval(type_keyval: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Type_free_keyval")?;
-    free_keyval::<MPI_Datatype>(&call, type_keyval)
+    let call = enter(&entry)?;
+    free_keyval::<MPI_Datatype>(&call, type_keyval).or_raise(&call)
 }
 
 /// Caches a value on a datatype.
@@ -141,10 +153,10 @@ pub unsafe extern "C" fn MPI_Type_set_attr(
     type_keyval: c_int,
     attribute_val: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Type_set_attr")?;
-    let object = call.datatypes.get("datatype", datatype)?;
-    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
-    object.attributes.set(datatype, key, attribute_val.raw())?;
+    let call = enter(&entry)?;
+    let object = call.datatypes.get("datatype", datatype).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
+    object.attributes.set(datatype, key, attribute_val.raw()).or_raise(&call)?;
     Ok(())
 }
 
@@ -156,10 +168,10 @@ pub unsafe extern "C" fn MPI_Type_get_attr(
     attribute_val: Out<c_void>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_attr")?;
-    let object = call.datatypes.get("datatype", datatype)?;
-    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
-    report(object.attributes.get(&key), attribute_val, flag)
+    let call = enter(&entry)?;
+    let object = call.datatypes.get("datatype", datatype).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
+    report(object.attributes.get(&key), attribute_val, flag).or_raise(&call)
 }
 
 /// Deletes a datatype's attribute.
@@ -168,10 +180,10 @@ pub unsafe extern "C" fn MPI_Type_delete_attr(
     datatype: MPI_Datatype,
     type_keyval: c_int,
 ) -> Outcome {
-    let call = enter("MPI_Type_delete_attr")?;
-    let object = call.datatypes.get("datatype", datatype)?;
-    let key = call.keyvals.get::<MPI_Datatype>(type_keyval)?;
-    object.attributes.delete(datatype, &key)?;
+    let call = enter(&entry)?;
+    let object = call.datatypes.get("datatype", datatype).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
+    object.attributes.delete(datatype, &key).or_raise(&call)?;
     Ok(())
 }
 
@@ -185,7 +197,7 @@ pub(super) fn create_keyval<H: Handle + 'static>(
     delete_fn: Callback<DeleteCallback<H>>,
     keyval: Out<c_int>,
     extra_state: Out<c_void>,
-) -> Outcome {
+) -> Result {
     let (null_fn, dup_fn, state) = (0, 1, extra_state.raw());
     let on_copy = if copy_fn.is(Callback::at(null_fn)) {
         OnCopy::Omit
@@ -213,7 +225,7 @@ pub(super) fn create_keyval<H: Handle + 'static>(
 }
 
 /// `MPI_Comm_free_keyval`, for any kind of object.
-pub(super) fn free_keyval<H: Handle>(call: &Call, keyval: Out<c_int>) -> Outcome {
+pub(super) fn free_keyval<H: Handle>(call: &Call, keyval: Out<c_int>) -> Result {
     let keyval = keyval.cell("keyval")?;
     call.keyvals.free::<H>(keyval.get())?;
     keyval.set(MPI_KEYVAL_INVALID);
@@ -221,11 +233,7 @@ pub(super) fn free_keyval<H: Handle>(call: &Call, keyval: Out<c_int>) -> Outcome
 }
 
 /// The results of `MPI_Comm_get_attr`, for any kind of object.
-pub(super) fn report(
-    found: Option<Value>,
-    attribute_val: Out<c_void>,
-    flag: Out<c_int>,
-) -> Outcome {
+pub(super) fn report(found: Option<Value>, attribute_val: Out<c_void>, flag: Out<c_int>) -> Result {
     let attribute_val = attribute_val.cast::<Value>().cell("attribute_val")?;
     flag.set("flag", found.is_some().into())?;
     found.inspect(|&value| attribute_val.set(value));

@@ -14,13 +14,15 @@ pub unsafe extern "C" fn MPI_Bsend(
     tag: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Bsend")?;
-    let comm = call.comm(comm)?;
-    call.buffered_sends.send(
-        &comm,
-        comm.address(dest, tag)?,
-        &call.buffer(buf, count, datatype)?,
-    )?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    call.buffered_sends
+        .send(
+            &comm,
+            comm.address(dest, tag).or_raise(&call)?,
+            &call.buffer(buf, count, datatype).or_raise(&call)?,
+        )
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -35,44 +37,48 @@ pub unsafe extern "C" fn MPI_Ibsend(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ibsend")?;
-    let comm = call.comm(comm)?;
-    let (data, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
-    call.buffered_sends.send(&comm, comm.address(dest, tag)?, &data)?;
-    request.set(call.new_request(comm, Activity::Done)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    call.buffered_sends
+        .send(&comm, comm.address(dest, tag).or_raise(&call)?, &data)
+        .or_raise(&call)?;
+    request.set(call.new_request(comm, Activity::Done).or_raise(&call)?);
     Ok(())
 }
 
 /// Gives the process a buffer, or `MPI_BUFFER_AUTOMATIC` for one with no limit.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Buffer_attach(buffer: Out<c_void>, size: Count) -> Outcome {
-    let call = enter("MPI_Buffer_attach")?;
-    call.buffered_sends.process_buffer.attach(buffer.raw(), size.wide())?;
+    let call = enter(&entry)?;
+    call.buffered_sends.process_buffer.attach(buffer.raw(), size.wide()).or_raise(&call)?;
     Ok(())
 }
 
 /// Waits for the process's buffer to empty, and takes it away.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Buffer_detach(buffer_addr: Out<c_void>, size: Out<Count>) -> Outcome {
-    let call = enter("MPI_Buffer_detach")?;
-    detach(&call, &call.buffered_sends.process_buffer, buffer_addr, size)?;
+    let call = enter(&entry)?;
+    detach(&call, &call.buffered_sends.process_buffer, buffer_addr, size).or_raise(&call)?;
     Ok(())
 }
 
 /// Waits for the process's buffer to empty.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Buffer_flush() -> Outcome {
-    let call = enter("MPI_Buffer_flush")?;
-    call.buffered_sends.process_buffer.flush().wait(&call.progress)?;
+    let call = enter(&entry)?;
+    call.buffered_sends.process_buffer.flush().wait(&call.progress).or_raise(&call)?;
     Ok(())
 }
 
 /// Starts an `MPI_Buffer_flush`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Buffer_iflush(request: Out<MPI_Request>) -> Outcome {
-    let call = enter("MPI_Buffer_iflush")?;
+    let call = enter(&entry)?;
     let flush = call.buffered_sends.process_buffer.flush();
-    request.cell("request")?.set(call.new_unowned_request(flush)?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.new_unowned_request(flush).or_raise(&call)?);
     Ok(())
 }
 
@@ -83,8 +89,9 @@ pub unsafe extern "C" fn MPI_Comm_attach_buffer(
     buffer: Out<c_void>,
     size: Count,
 ) -> Outcome {
-    let call = enter("MPI_Comm_attach_buffer")?;
-    call.comm(comm)?.buffer.attach(buffer.raw(), size.wide())?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.buffer.attach(buffer.raw(), size.wide()).or_raise(&call)?;
     Ok(())
 }
 
@@ -95,16 +102,18 @@ pub unsafe extern "C" fn MPI_Comm_detach_buffer(
     buffer_addr: Out<c_void>,
     size: Out<Count>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_detach_buffer")?;
-    detach(&call, &call.comm(comm)?.buffer, buffer_addr, size)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    detach(&call, &comm.buffer, buffer_addr, size).or_raise(&call)?;
     Ok(())
 }
 
 /// Waits for a communicator's buffer to empty.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_flush_buffer(comm: MPI_Comm) -> Outcome {
-    let call = enter("MPI_Comm_flush_buffer")?;
-    call.comm(comm)?.buffer.flush().wait(&call.progress)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.buffer.flush().wait(&call.progress).or_raise(&call)?;
     Ok(())
 }
 
@@ -114,10 +123,11 @@ pub unsafe extern "C" fn MPI_Comm_iflush_buffer(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_iflush_buffer")?;
-    let comm = call.comm(comm)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
     let flush = comm.buffer.flush();
-    request.cell("request")?.set(call.new_request(comm, flush)?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.new_request(comm, flush).or_raise(&call)?);
     Ok(())
 }
 

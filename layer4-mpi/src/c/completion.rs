@@ -8,9 +8,11 @@ use crate::objects::request::Approach::{self, Look, Test, Wait};
 /// Waits for a request to complete.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Wait(request: Out<MPI_Request>, status: Out<MPI_Status>) -> Outcome {
-    let call = enter("MPI_Wait")?;
-    call.wait(request.cell("request")?, status.unless_ignored()?)?;
-    Ok(call.progress.tick()?)
+    let call = enter(&entry)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    call.wait(request, status).or_raise(&call)?;
+    call.progress.tick().or_raise(&call)
 }
 
 /// Completes a request if that takes no waiting.
@@ -20,8 +22,11 @@ pub unsafe extern "C" fn MPI_Test(
     flag: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Test")?;
-    call.test(request.cell("request")?, flag.cell("flag")?, status.unless_ignored()?, Test)?;
+    let call = enter(&entry)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    call.test(request, flag, status, Test).or_raise(&call)?;
     Ok(())
 }
 
@@ -32,8 +37,10 @@ pub unsafe extern "C" fn MPI_Request_get_status(
     flag: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Request_get_status")?;
-    call.test(&request.into(), flag.cell("flag")?, status.unless_ignored()?, Look)?;
+    let call = enter(&entry)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    call.test(&request.into(), flag, status, Look).or_raise(&call)?;
     Ok(())
 }
 
@@ -44,9 +51,12 @@ pub unsafe extern "C" fn MPI_Waitall(
     array_of_requests: Out<MPI_Request>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Waitall")?;
-    let requests = requests(count, array_of_requests)?;
-    call.several(requests, Wait)?.all(&Cell::default(), statuses(requests, array_of_statuses)?)?;
+    let call = enter(&entry)?;
+    let requests = requests(count, array_of_requests).or_raise(&call)?;
+    call.several(requests, Wait)
+        .or_raise(&call)?
+        .all(&Cell::default(), statuses(requests, array_of_statuses).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -58,10 +68,15 @@ pub unsafe extern "C" fn MPI_Testall(
     flag: Out<c_int>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Testall")?;
-    let requests = requests(count, array_of_requests)?;
-    call.several(requests, Test)?
-        .all(flag.cell("flag")?, statuses(requests, array_of_statuses)?)?;
+    let call = enter(&entry)?;
+    let requests = requests(count, array_of_requests).or_raise(&call)?;
+    call.several(requests, Test)
+        .or_raise(&call)?
+        .all(
+            flag.cell("flag").or_raise(&call)?,
+            statuses(requests, array_of_statuses).or_raise(&call)?,
+        )
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -73,10 +88,15 @@ pub unsafe extern "C" fn MPI_Request_get_status_all(
     flag: Out<c_int>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Request_get_status_all")?;
-    let requests = &copied(count, array_of_requests)?;
-    call.several(requests, Look)?
-        .all(flag.cell("flag")?, statuses(requests, array_of_statuses)?)?;
+    let call = enter(&entry)?;
+    let requests = &copied(count, array_of_requests).or_raise(&call)?;
+    call.several(requests, Look)
+        .or_raise(&call)?
+        .all(
+            flag.cell("flag").or_raise(&call)?,
+            statuses(requests, array_of_statuses).or_raise(&call)?,
+        )
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -88,9 +108,12 @@ pub unsafe extern "C" fn MPI_Waitany(
     indx: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Waitany")?;
-    let several = call.several(requests(count, array_of_requests)?, Wait)?;
-    several.any(indx.cell("index")?, &Cell::default(), status.unless_ignored()?)?;
+    let call = enter(&entry)?;
+    let several =
+        call.several(requests(count, array_of_requests).or_raise(&call)?, Wait).or_raise(&call)?;
+    let indx = indx.cell("index").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    several.any(indx, &Cell::default(), status).or_raise(&call)?;
     Ok(())
 }
 
@@ -103,9 +126,13 @@ pub unsafe extern "C" fn MPI_Testany(
     flag: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Testany")?;
-    let several = call.several(requests(count, array_of_requests)?, Test)?;
-    several.any(indx.cell("index")?, flag.cell("flag")?, status.unless_ignored()?)?;
+    let call = enter(&entry)?;
+    let several =
+        call.several(requests(count, array_of_requests).or_raise(&call)?, Test).or_raise(&call)?;
+    let indx = indx.cell("index").or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    several.any(indx, flag, status).or_raise(&call)?;
     Ok(())
 }
 
@@ -118,10 +145,13 @@ pub unsafe extern "C" fn MPI_Request_get_status_any(
     flag: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Request_get_status_any")?;
-    let requests = copied(count, array_of_requests)?;
-    let several = call.several(&requests, Look)?;
-    several.any(indx.cell("index")?, flag.cell("flag")?, status.unless_ignored()?)?;
+    let call = enter(&entry)?;
+    let requests = copied(count, array_of_requests).or_raise(&call)?;
+    let several = call.several(&requests, Look).or_raise(&call)?;
+    let indx = indx.cell("index").or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    several.any(indx, flag, status).or_raise(&call)?;
     Ok(())
 }
 
@@ -134,9 +164,9 @@ pub unsafe extern "C" fn MPI_Waitsome(
     array_of_indices: Out<c_int>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Waitsome")?;
-    let requests = requests(incount, array_of_requests)?;
-    some(&call, requests, Wait, outcount, array_of_indices, array_of_statuses)?;
+    let call = enter(&entry)?;
+    let requests = requests(incount, array_of_requests).or_raise(&call)?;
+    some(&call, requests, Wait, outcount, array_of_indices, array_of_statuses).or_raise(&call)?;
     Ok(())
 }
 
@@ -149,9 +179,9 @@ pub unsafe extern "C" fn MPI_Testsome(
     array_of_indices: Out<c_int>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Testsome")?;
-    let requests = requests(incount, array_of_requests)?;
-    some(&call, requests, Test, outcount, array_of_indices, array_of_statuses)?;
+    let call = enter(&entry)?;
+    let requests = requests(incount, array_of_requests).or_raise(&call)?;
+    some(&call, requests, Test, outcount, array_of_indices, array_of_statuses).or_raise(&call)?;
     Ok(())
 }
 
@@ -164,9 +194,9 @@ pub unsafe extern "C" fn MPI_Request_get_status_some(
     array_of_indices: Out<c_int>,
     array_of_statuses: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Request_get_status_some")?;
-    let requests = &copied(incount, array_of_requests)?;
-    some(&call, requests, Look, outcount, array_of_indices, array_of_statuses)?;
+    let call = enter(&entry)?;
+    let requests = &copied(incount, array_of_requests).or_raise(&call)?;
+    some(&call, requests, Look, outcount, array_of_indices, array_of_statuses).or_raise(&call)?;
     Ok(())
 }
 

@@ -6,14 +6,15 @@ use crate::base::table::is_predefined;
 use crate::c::errors::own_handler;
 use crate::c::prelude::*;
 use crate::objects::communicator::{Occasion, RESOURCE_HINT, hardware_info};
+use crate::objects::info;
 use crate::objects::request::Activity;
 
 /// Makes a communicator with the same processes, topology and error handler, and with the
 /// attributes that ask to be copied.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_dup(comm: MPI_Comm, newcomm: Out<MPI_Comm>) -> Outcome {
-    let call = enter("MPI_Comm_dup")?;
-    duplicate(&call, comm, MPI_INFO_NULL, newcomm)?;
+    let call = enter(&entry)?;
+    duplicate(&call, comm, MPI_INFO_NULL, newcomm).or_raise(&call)?;
     Ok(())
 }
 
@@ -24,8 +25,8 @@ pub unsafe extern "C" fn MPI_Comm_dup_with_info(
     info: MPI_Info,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_dup_with_info")?;
-    duplicate(&call, comm, info, newcomm)?;
+    let call = enter(&entry)?;
+    duplicate(&call, comm, info, newcomm).or_raise(&call)?;
     Ok(())
 }
 
@@ -36,8 +37,8 @@ pub unsafe extern "C" fn MPI_Comm_idup(
     newcomm: Out<MPI_Comm>,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_idup")?;
-    start_duplicate(&call, comm, MPI_INFO_NULL, newcomm, request)?;
+    let call = enter(&entry)?;
+    start_duplicate(&call, comm, MPI_INFO_NULL, newcomm, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -49,8 +50,8 @@ pub unsafe extern "C" fn MPI_Comm_idup_with_info(
     newcomm: Out<MPI_Comm>,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_idup_with_info")?;
-    start_duplicate(&call, comm, info, newcomm, request)?;
+    let call = enter(&entry)?;
+    start_duplicate(&call, comm, info, newcomm, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -62,11 +63,14 @@ pub unsafe extern "C" fn MPI_Comm_split(
     key: c_int,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_split")?;
-    let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let newcomm = cleared(newcomm).or_raise(&call)?;
     let why = format_args!("color is {color}; use one from 0 up, or MPI_UNDEFINED");
-    require(color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG, why)?;
-    newcomm.set(call.new_comm(comm.split(color.try_into().ok(), key)?)?);
+    require(color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG, why).or_raise(&call)?;
+    newcomm.set(
+        call.new_comm(comm.split(color.try_into().ok(), key).or_raise(&call)?).or_raise(&call)?,
+    );
     Ok(())
 }
 
@@ -79,23 +83,26 @@ pub unsafe extern "C" fn MPI_Comm_split_type(
     info: MPI_Info,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_split_type")?;
-    let (comm, newcomm, hints) = (call.comm(comm)?, cleared(newcomm)?, call.info(info)?);
-    let (part, chosen) = comm.split_by_type(split_type, key, &hints)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let newcomm = cleared(newcomm).or_raise(&call)?;
+    let hints = call.info(info).or_raise(&call)?;
+    let (part, chosen) = comm.split_by_type(split_type, key, &hints).or_raise(&call)?;
     if let Some(resource) = chosen
         && !is_predefined(info)
     {
-        call.process().infos.lock().with("info", info, |info| info.set(RESOURCE_HINT, resource))?;
+        info::change(info, |info| info.set(RESOURCE_HINT, resource)).or_raise(&call)?;
     }
-    newcomm.set(call.new_comm(part.map(|part| part.with_hints(&hints)))?);
+    newcomm.set(call.new_comm(part.map(|part| part.with_hints(&hints))).or_raise(&call)?);
     Ok(())
 }
 
 /// The resources that `MPI_Comm_split_type` knows, and whether this process is confined to one.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Get_hw_resource_info(hw_info: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Get_hw_resource_info");
-    hw_info.cell("hw_info")?.set(call.new_info(hardware_info())?);
+    let call = enter_anytime(&entry);
+    let hw_info = hw_info.cell("hw_info").or_raise(&call)?;
+    hw_info.set(call.new_info(hardware_info()).or_raise(&call)?);
     Ok(())
 }
 
@@ -106,9 +113,15 @@ pub unsafe extern "C" fn MPI_Comm_create(
     group: MPI_Group,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_create")?;
-    let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
-    newcomm.set(call.new_comm(comm.create(call.groups.get("group", group)?)?)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let newcomm = cleared(newcomm).or_raise(&call)?;
+    newcomm.set(
+        call.new_comm(
+            comm.create(call.groups.get("group", group).or_raise(&call)?).or_raise(&call)?,
+        )
+        .or_raise(&call)?,
+    );
     Ok(())
 }
 
@@ -120,14 +133,17 @@ pub unsafe extern "C" fn MPI_Comm_create_group(
     tag: c_int,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_create_group")?;
-    let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
-    let group = call.groups.get("group", group)?;
-    comm.require_intra()?;
-    comm.require_members(&group)?;
-    let made = call.comm_from_group(group, Occasion::tagged(&comm, tag)?)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let newcomm = cleared(newcomm).or_raise(&call)?;
+    let group = call.groups.get("group", group).or_raise(&call)?;
+    comm.require_intra().or_raise(&call)?;
+    comm.require_members(&group).or_raise(&call)?;
+    let made = call
+        .comm_from_group(group, Occasion::tagged(&comm, tag).or_raise(&call)?)
+        .or_raise(&call)?;
     let made = made.map(|made| made.belonging_to(comm.session.clone(), comm.error_handler.get()));
-    newcomm.set(call.new_comm(made)?);
+    newcomm.set(call.new_comm(made).or_raise(&call)?);
     Ok(())
 }
 
@@ -140,12 +156,20 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
     errhandler: MPI_Errhandler,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_create_from_group")?;
-    let (handler, newcomm) = (own_handler::<MPI_Comm, _>(&call, errhandler)?, cleared(newcomm)?);
+    let call = enter(&entry)?;
+    let (handler, newcomm) = (
+        own_handler::<MPI_Comm, _>(&call, errhandler).or_raise(&call)?,
+        cleared(newcomm).or_raise(&call)?,
+    );
     let session = call.session_of(group);
-    let (group, info) = (call.groups.get("group", group)?, call.info(info)?);
-    if let Some(made) = call.comm_from_group(group, occasion_named(stringtag)?)? {
-        newcomm.set(call.new_comm(made.belonging_to(session, handler).with_hints(&info))?);
+    let group = call.groups.get("group", group).or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
+    if let Some(made) =
+        call.comm_from_group(group, occasion_named(stringtag).or_raise(&call)?).or_raise(&call)?
+    {
+        newcomm.set(
+            call.new_comm(made.belonging_to(session, handler).with_hints(&info)).or_raise(&call)?,
+        );
     }
     Ok(())
 }
@@ -153,9 +177,10 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
 /// Frees a communicator. Operations that have started on it still finish.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
-    let call = enter("MPI_Comm_free")?;
-    let handle = comm.cell("comm")?;
-    call.free_comm(&*call.comm(handle.get())?, |comm| call.bid_farewell(comm))?;
+    let call = enter(&entry)?;
+    let handle = comm.cell("comm").or_raise(&call)?;
+    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| call.bid_farewell(comm))
+        .or_raise(&call)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }

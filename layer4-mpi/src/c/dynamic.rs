@@ -26,9 +26,9 @@ pub unsafe extern "C" fn MPI_Comm_spawn(
     intercomm: Out<MPI_Comm>,
     array_of_errcodes: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_spawn")?;
+    let call = enter(&entry)?;
     let programs = || Ok(vec![program(&call, command, argv.cast().into(), maxprocs, info)?]);
-    spawn(&call, comm, root, programs, intercomm, array_of_errcodes)?;
+    spawn(&call, comm, root, programs, intercomm, array_of_errcodes).or_raise(&call)?;
     Ok(())
 }
 
@@ -45,7 +45,7 @@ pub unsafe extern "C" fn MPI_Comm_spawn_multiple(
     intercomm: Out<MPI_Comm>,
     array_of_errcodes: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_spawn_multiple")?;
+    let call = enter(&entry)?;
     let programs = || {
         require(
             count > 0,
@@ -64,33 +64,35 @@ pub unsafe extern "C" fn MPI_Comm_spawn_multiple(
             .map(|nth| program(&call, commands[nth], argv(nth), maxprocs[nth], infos[nth]))
             .collect()
     };
-    spawn(&call, comm, root, programs, intercomm, array_of_errcodes)?;
+    spawn(&call, comm, root, programs, intercomm, array_of_errcodes).or_raise(&call)?;
     Ok(())
 }
 
 /// The intercommunicator with the processes that spawned this one, or `MPI_COMM_NULL`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_get_parent(parent: Out<MPI_Comm>) -> Outcome {
-    let call = enter("MPI_Comm_get_parent")?;
-    parent.set("parent", call.parent())?;
+    let call = enter(&entry)?;
+    parent.set("parent", call.parent()).or_raise(&call)?;
     Ok(())
 }
 
 /// Starts listening for `MPI_Comm_connect`. Whoever has the port's name may connect.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Open_port(info: MPI_Info, port_name: Out<c_char>) -> Outcome {
-    let call = enter("MPI_Open_port")?;
-    call.info(info)?;
-    port_name.cell("port_name")?;
-    port_name.set_text("port_name", call.open_port()?, MPI_MAX_PORT_NAME)?;
+    let call = enter(&entry)?;
+    call.info(info).or_raise(&call)?;
+    port_name.cell("port_name").or_raise(&call)?;
+    port_name
+        .set_text("port_name", call.open_port().or_raise(&call)?, MPI_MAX_PORT_NAME)
+        .or_raise(&call)?;
     Ok(())
 }
 
 /// Stops listening. Connections that were made through the port stay.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Close_port(port_name: In<c_char>) -> Outcome {
-    let call = enter("MPI_Close_port")?;
-    call.close_port(&port_text(port_name)?)?;
+    let call = enter(&entry)?;
+    call.close_port(&port_text(port_name).or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }
 
@@ -103,8 +105,9 @@ pub unsafe extern "C" fn MPI_Comm_accept(
     comm: MPI_Comm,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_accept")?;
-    meet(&call, comm, root, || call.accept(&port_text(port_name)?, &call.info(info)?), newcomm)?;
+    let call = enter(&entry)?;
+    meet(&call, comm, root, || call.accept(&port_text(port_name)?, &call.info(info)?), newcomm)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -117,25 +120,28 @@ pub unsafe extern "C" fn MPI_Comm_connect(
     comm: MPI_Comm,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Comm_connect")?;
-    meet(&call, comm, root, || call.connect(&port_text(port_name)?, &call.info(info)?), newcomm)?;
+    let call = enter(&entry)?;
+    meet(&call, comm, root, || call.connect(&port_text(port_name)?, &call.info(info)?), newcomm)
+        .or_raise(&call)?;
     Ok(())
 }
 
 /// Makes an intercommunicator with the process at the other end of a socket.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_join(fd: c_int, intercomm: Out<MPI_Comm>) -> Outcome {
-    let call = enter("MPI_Comm_join")?;
-    meet(&call, MPI_COMM_SELF, 0, || SocketLine::over(&call.progress, fd), intercomm)?;
+    let call = enter(&entry)?;
+    meet(&call, MPI_COMM_SELF, 0, || SocketLine::over(&call.progress, fd), intercomm)
+        .or_raise(&call)?;
     Ok(())
 }
 
 /// `MPI_Comm_free`, but it returns only when every member has called it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_disconnect(comm: Out<MPI_Comm>) -> Outcome {
-    let call = enter("MPI_Comm_disconnect")?;
-    let handle = comm.cell("comm")?;
-    call.free_comm(&*call.comm(handle.get())?, |comm| comm.barrier())?;
+    let call = enter(&entry)?;
+    let handle = comm.cell("comm").or_raise(&call)?;
+    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| comm.barrier())
+        .or_raise(&call)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }
@@ -147,10 +153,11 @@ pub unsafe extern "C" fn MPI_Publish_name(
     info: MPI_Info,
     port_name: In<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_Publish_name")?;
-    let (service, port) = (service(&call, service_name, info)?, port_bytes(port_name)?);
+    let call = enter(&entry)?;
+    let service = service(&call, service_name, info).or_raise(&call)?;
+    let port = port_bytes(port_name).or_raise(&call)?;
     let published = call.progress.runtime().modex.publish_name(service, port);
-    published.map_err(refusal(MPI_ERR_SERVICE, "publish", service))?;
+    published.map_err(refusal(MPI_ERR_SERVICE, "publish", service)).or_raise(&call)?;
     Ok(())
 }
 
@@ -161,14 +168,15 @@ pub unsafe extern "C" fn MPI_Unpublish_name(
     info: MPI_Info,
     port_name: In<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_Unpublish_name")?;
-    let (service, port) = (service(&call, service_name, info)?, port_bytes(port_name)?);
+    let call = enter(&entry)?;
+    let service = service(&call, service_name, info).or_raise(&call)?;
+    let port = port_bytes(port_name).or_raise(&call)?;
     let (modex, refusal) =
         (&call.progress.runtime().modex, refusal(MPI_ERR_SERVICE, "unpublish", service));
-    if modex.look_up_name(service).map_err(&refusal)? != port {
-        Err(refusal("it stands for another port".into()))?;
+    if modex.look_up_name(service).map_err(&refusal).or_raise(&call)? != port {
+        Err(refusal("it stands for another port".into())).or_raise(&call)?;
     }
-    modex.unpublish_name(service).map_err(refusal)?;
+    modex.unpublish_name(service).map_err(refusal).or_raise(&call)?;
     Ok(())
 }
 
@@ -179,11 +187,11 @@ pub unsafe extern "C" fn MPI_Lookup_name(
     info: MPI_Info,
     port_name: Out<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_Lookup_name")?;
-    let service = service(&call, service_name, info)?;
+    let call = enter(&entry)?;
+    let service = service(&call, service_name, info).or_raise(&call)?;
     let port = call.progress.runtime().modex.look_up_name(service);
-    let port = port.map_err(refusal(MPI_ERR_NAME, "look up", service))?;
-    port_name.set_text("port_name", port, MPI_MAX_PORT_NAME)?;
+    let port = port.map_err(refusal(MPI_ERR_NAME, "look up", service)).or_raise(&call)?;
+    port_name.set_text("port_name", port, MPI_MAX_PORT_NAME).or_raise(&call)?;
     Ok(())
 }
 

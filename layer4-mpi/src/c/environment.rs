@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use crate::c::prelude::*;
+use crate::objects::world;
 
 /// The version of the standard that the library implements.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Get_version(version: Out<c_int>, subversion: Out<c_int>) -> Outcome {
-    let _call = enter_anytime("MPI_Get_version");
-    version.set("version", MPI_VERSION)?;
-    subversion.set("subversion", MPI_SUBVERSION)?;
+    let call = enter_anytime(&entry);
+    version.set("version", MPI_VERSION).or_raise(&call)?;
+    subversion.set("subversion", MPI_SUBVERSION).or_raise(&call)?;
     Ok(())
 }
 
@@ -20,10 +21,14 @@ pub unsafe extern "C" fn MPI_Get_library_version(
     version: Out<c_char>,
     resultlen: Out<c_int>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Get_library_version");
+    let call = enter_anytime(&entry);
     let text = concat!("Glass MPI ", env!("CARGO_PKG_VERSION"));
     resultlen
-        .set("resultlen", version.set_text("version", text, MPI_MAX_LIBRARY_VERSION_STRING)?)?;
+        .set(
+            "resultlen",
+            version.set_text("version", text, MPI_MAX_LIBRARY_VERSION_STRING).or_raise(&call)?,
+        )
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -33,15 +38,11 @@ pub unsafe extern "C" fn MPI_Get_processor_name(
     name: Out<c_char>,
     resultlen: Out<c_int>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Get_processor_name");
-    let host = match call.rank() {
-        Some(rank) => {
-            let modex = &rank.progress.runtime().modex;
-            modex.host_name_of(modex.me())
-        }
-        None => glass_os::host_name(),
-    };
-    resultlen.set("resultlen", name.set_text("name", host, MPI_MAX_PROCESSOR_NAME)?)?;
+    let call = enter_anytime(&entry);
+    let host = world::host_name();
+    resultlen
+        .set("resultlen", name.set_text("name", host, MPI_MAX_PROCESSOR_NAME).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -64,5 +65,6 @@ pub unsafe extern "C" fn MPI_Wtick() -> c_double {
 /// Does nothing. It is there for a profiling library to replace.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Pcontrol(_level: c_int) -> Outcome {
+    let _call = enter_anytime(&entry);
     Ok(())
 }

@@ -19,13 +19,17 @@ pub unsafe extern "C" fn MPI_Sendrecv(
     comm: MPI_Comm,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Sendrecv")?;
-    let comm = call.comm(comm)?;
-    let data = call.send_buffer(sendbuf, sendcount, sendtype)?;
-    let room = call.receive_buffer(recvbuf, recvcount, recvtype)?;
-    let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
-    let status = status.unless_ignored()?;
-    comm.exchange(address, &data, pattern, &room)?.report(status)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.send_buffer(sendbuf, sendcount, sendtype).or_raise(&call)?;
+    let room = call.receive_buffer(recvbuf, recvcount, recvtype).or_raise(&call)?;
+    let address = comm.address(dest, sendtag).or_raise(&call)?;
+    let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    comm.exchange(address, &data, pattern, &room)
+        .or_raise(&call)?
+        .report(status)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -42,11 +46,16 @@ pub unsafe extern "C" fn MPI_Sendrecv_replace(
     comm: MPI_Comm,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Sendrecv_replace")?;
-    let comm = call.comm(comm)?;
-    let (room, status) = (call.buffer(buf, count, datatype)?, status.unless_ignored()?);
-    let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
-    comm.exchange(address, &copy_of(&room)?, pattern, &room)?.report(status)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    let address = comm.address(dest, sendtag).or_raise(&call)?;
+    let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
+    comm.exchange(address, &copy_of(&room).or_raise(&call)?, pattern, &room)
+        .or_raise(&call)?
+        .report(status)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -66,14 +75,15 @@ pub unsafe extern "C" fn MPI_Isendrecv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Isendrecv")?;
-    let comm = call.comm(comm)?;
-    let (data, request) =
-        (call.send_buffer(sendbuf, sendcount, sendtype)?, request.cell("request")?);
-    let room = call.receive_buffer(recvbuf, recvcount, recvtype)?;
-    let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.send_buffer(sendbuf, sendcount, sendtype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let room = call.receive_buffer(recvbuf, recvcount, recvtype).or_raise(&call)?;
+    let address = comm.address(dest, sendtag).or_raise(&call)?;
+    let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
     let exchange = comm.start_exchange(address, &data, pattern, &room);
-    request.set(call.new_request(comm, exchange)?);
+    request.set(call.new_request(comm, exchange).or_raise(&call)?);
     Ok(())
 }
 
@@ -90,11 +100,13 @@ pub unsafe extern "C" fn MPI_Isendrecv_replace(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Isendrecv_replace")?;
-    let comm = call.comm(comm)?;
-    let (room, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
-    let (address, pattern) = (comm.address(dest, sendtag)?, comm.pattern(source, recvtag)?);
-    let exchange = comm.start_exchange(address, &copy_of(&room)?, pattern, &room);
-    request.set(call.new_request(comm, exchange)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let address = comm.address(dest, sendtag).or_raise(&call)?;
+    let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
+    let exchange = comm.start_exchange(address, &copy_of(&room).or_raise(&call)?, pattern, &room);
+    request.set(call.new_request(comm, exchange).or_raise(&call)?);
     Ok(())
 }

@@ -6,17 +6,19 @@ use crate::objects::group::Group;
 /// How many processes the group has.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Group_size(group: MPI_Group, size: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Group_size")?;
-    size.set("size", call.group("group", group)?.size() as c_int)?;
+    let call = enter(&entry)?;
+    let group = call.group("group", group).or_raise(&call)?;
+    size.set("size", group.size() as c_int).or_raise(&call)?;
     Ok(())
 }
 
 /// This process's rank in the group, or `MPI_UNDEFINED`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Group_rank(group: MPI_Group, rank: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Group_rank")?;
-    let found = call.group("group", group)?.rank_of(call.progress.runtime().modex.me());
-    rank.set("rank", or_undefined(found))?;
+    let call = enter(&entry)?;
+    let group = call.group("group", group).or_raise(&call)?;
+    let found = group.rank_of(call.progress.runtime().modex.me());
+    rank.set("rank", or_undefined(found)).or_raise(&call)?;
     Ok(())
 }
 
@@ -29,15 +31,22 @@ pub unsafe extern "C" fn MPI_Group_translate_ranks(
     group2: MPI_Group,
     ranks2: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Group_translate_ranks")?;
-    let (from, to) = both(&call, group1, group2)?;
-    let (n, rank_in_group2) = (n.size("n", MPI_ERR_ARG)?, to.ranks());
+    let call = enter(&entry)?;
+    let (from, to) = both(&call, group1, group2).or_raise(&call)?;
+    let n = n.size("n", MPI_ERR_ARG).or_raise(&call)?;
+    let rank_in_group2 = to.ranks();
     let translate = |&rank: &c_int| match rank {
         MPI_PROC_NULL => Ok(MPI_PROC_NULL),
         _ => Ok(or_undefined(rank_in_group2(from.member("ranks1", rank)?))),
     };
-    let ranks = ranks1.slice("ranks1", n)?.iter().map(translate).collect::<Result<Vec<_>>>()?;
-    ranks2.set_all("ranks2", ranks.into_iter())?;
+    let ranks = ranks1
+        .slice("ranks1", n)
+        .or_raise(&call)?
+        .iter()
+        .map(translate)
+        .collect::<Result<Vec<_>>>()
+        .or_raise(&call)?;
+    ranks2.set_all("ranks2", ranks.into_iter()).or_raise(&call)?;
     Ok(())
 }
 
@@ -48,9 +57,9 @@ pub unsafe extern "C" fn MPI_Group_compare(
     group2: MPI_Group,
     result: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Group_compare")?;
-    let (one, other) = both(&call, group1, group2)?;
-    result.set("result", one.compare(&other))?;
+    let call = enter(&entry)?;
+    let (one, other) = both(&call, group1, group2).or_raise(&call)?;
+    result.set("result", one.compare(&other)).or_raise(&call)?;
     Ok(())
 }
 
@@ -61,9 +70,9 @@ pub unsafe extern "C" fn MPI_Group_union(
     group2: MPI_Group,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_union")?;
-    let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, &[group1, group2], one.union(&other), newgroup)
+    let call = enter(&entry)?;
+    let (one, other) = both(&call, group1, group2).or_raise(&call)?;
+    hand_out(&call, &[group1, group2], one.union(&other), newgroup).or_raise(&call)
 }
 
 /// The processes of `group1` that are also in `group2`.
@@ -73,9 +82,9 @@ pub unsafe extern "C" fn MPI_Group_intersection(
     group2: MPI_Group,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_intersection")?;
-    let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, &[group1, group2], one.intersection(&other), newgroup)
+    let call = enter(&entry)?;
+    let (one, other) = both(&call, group1, group2).or_raise(&call)?;
+    hand_out(&call, &[group1, group2], one.intersection(&other), newgroup).or_raise(&call)
 }
 
 /// The processes of `group1` that are not in `group2`.
@@ -85,9 +94,9 @@ pub unsafe extern "C" fn MPI_Group_difference(
     group2: MPI_Group,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_difference")?;
-    let (one, other) = both(&call, group1, group2)?;
-    hand_out(&call, &[group1, group2], one.difference(&other), newgroup)
+    let call = enter(&entry)?;
+    let (one, other) = both(&call, group1, group2).or_raise(&call)?;
+    hand_out(&call, &[group1, group2], one.difference(&other), newgroup).or_raise(&call)
 }
 
 /// The processes with these ranks, in this order.
@@ -98,9 +107,9 @@ pub unsafe extern "C" fn MPI_Group_incl(
     ranks: In<c_int>,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_incl")?;
-    let old = call.group("group", group)?;
-    hand_out(&call, &[group], listed(&old, n, ranks)?, newgroup)
+    let call = enter(&entry)?;
+    let old = call.group("group", group).or_raise(&call)?;
+    hand_out(&call, &[group], listed(&old, n, ranks).or_raise(&call)?, newgroup).or_raise(&call)
 }
 
 /// The group without these ranks.
@@ -111,9 +120,10 @@ pub unsafe extern "C" fn MPI_Group_excl(
     ranks: In<c_int>,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_excl")?;
-    let old = call.group("group", group)?;
-    hand_out(&call, &[group], old.difference(&listed(&old, n, ranks)?), newgroup)
+    let call = enter(&entry)?;
+    let old = call.group("group", group).or_raise(&call)?;
+    hand_out(&call, &[group], old.difference(&listed(&old, n, ranks).or_raise(&call)?), newgroup)
+        .or_raise(&call)
 }
 
 /// The processes whose ranks are in some (first, last, stride) triplets.
@@ -124,9 +134,10 @@ pub unsafe extern "C" fn MPI_Group_range_incl(
     ranges: Out<[c_int; 3]>,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_range_incl")?;
-    let old = call.group("group", group)?;
-    hand_out(&call, &[group], in_ranges(&old, n, ranges.into())?, newgroup)
+    let call = enter(&entry)?;
+    let old = call.group("group", group).or_raise(&call)?;
+    hand_out(&call, &[group], in_ranges(&old, n, ranges.into()).or_raise(&call)?, newgroup)
+        .or_raise(&call)
 }
 
 /// The group without the ranks in some (first, last, stride) triplets.
@@ -137,19 +148,25 @@ pub unsafe extern "C" fn MPI_Group_range_excl(
     ranges: Out<[c_int; 3]>,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_range_excl")?;
-    let old = call.group("group", group)?;
-    hand_out(&call, &[group], old.difference(&in_ranges(&old, n, ranges.into())?), newgroup)
+    let call = enter(&entry)?;
+    let old = call.group("group", group).or_raise(&call)?;
+    hand_out(
+        &call,
+        &[group],
+        old.difference(&in_ranges(&old, n, ranges.into()).or_raise(&call)?),
+        newgroup,
+    )
+    .or_raise(&call)
 }
 
 /// Frees a group. Communicators that were made from it are not affected.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Group_free(group: Out<MPI_Group>) -> Outcome {
-    let call = enter("MPI_Group_free")?;
-    let group = group.cell("group")?;
+    let call = enter(&entry)?;
+    let group = group.cell("group").or_raise(&call)?;
     // Any constructor may have returned the empty group, so it may be freed.
     if group.get() != MPI_GROUP_EMPTY {
-        call.groups.remove("group", group.get())?;
+        call.groups.remove("group", group.get()).or_raise(&call)?;
         call.group_sessions.borrow_mut().remove(&group.get());
     }
     group.set(MPI_GROUP_NULL);
@@ -174,7 +191,7 @@ fn at_most_all(group: &Group, n: c_int) -> Result<usize> {
     require(n as u32 <= size, MPI_ERR_ARG, why).map(|()| n as usize)
 }
 
-fn hand_out(call: &Call, sources: &[MPI_Group], group: Group, newgroup: Out<MPI_Group>) -> Outcome {
+fn hand_out(call: &Call, sources: &[MPI_Group], group: Group, newgroup: Out<MPI_Group>) -> Result {
     let session = sources.iter().find_map(|&source| call.session_of(source));
     newgroup.cell("newgroup")?.set(call.new_group_in(session, group)?);
     Ok(())

@@ -5,14 +5,14 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
 use crate::c::prelude::*;
-use crate::objects::info::Info;
-use crate::objects::process::Process;
+use crate::objects::info::{self, Info};
 
 /// Makes an info object with no keys.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Info_create(info: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Info_create");
-    info.cell("info")?.set(call.new_info(Info::default())?);
+    let call = enter_anytime(&entry);
+    let info = info.cell("info").or_raise(&call)?;
+    info.set(call.new_info(Info::default()).or_raise(&call)?);
     Ok(())
 }
 
@@ -23,34 +23,39 @@ pub unsafe extern "C" fn MPI_Info_create_env(
     argv: Out<*mut c_char>,
     info: Out<MPI_Info>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_create_env");
+    let call = enter_anytime(&entry);
     let copy = |word: &In<c_char>| Ok(OsStr::from_bytes(word.c_str("argv")?.to_bytes()).into());
     let command_line = if argv.raw().is_null() {
         env::args_os().collect()
     } else {
-        let words = In::from(argv.cast()).slice("argv", argc.size("argc", MPI_ERR_ARG)?)?;
-        words.iter().map(copy).collect::<Result<Vec<OsString>>>()?
+        let words = In::from(argv.cast())
+            .slice("argv", argc.size("argc", MPI_ERR_ARG).or_raise(&call)?)
+            .or_raise(&call)?;
+        words.iter().map(copy).collect::<Result<Vec<OsString>>>().or_raise(&call)?
     };
-    info.cell("info")?.set(call.new_info(call.environment(command_line))?);
+    info.cell("info")
+        .or_raise(&call)?
+        .set(call.new_info(info::environment(command_line)).or_raise(&call)?);
     Ok(())
 }
 
 /// Makes a copy of an info object, with its keys in the same order.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Info_dup(info: MPI_Info, newinfo: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Info_dup");
-    let copy = call.read_info(info, Info::clone)?;
-    newinfo.cell("newinfo")?.set(call.new_info(copy)?);
+    let call = enter_anytime(&entry);
+    let copy = info::read(info, Info::clone).or_raise(&call)?;
+    let newinfo = newinfo.cell("newinfo").or_raise(&call)?;
+    newinfo.set(call.new_info(copy).or_raise(&call)?);
     Ok(())
 }
 
 /// Frees an info object.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Info_free(info: Out<MPI_Info>) -> Outcome {
-    let call = enter_anytime("MPI_Info_free");
-    let info = info.cell("info")?;
-    change(&call, info.get(), |_| ())?;
-    call.infos.lock().remove("info", info.replace(MPI_INFO_NULL))?;
+    let call = enter_anytime(&entry);
+    let info = info.cell("info").or_raise(&call)?;
+    info::free(info.get()).or_raise(&call)?;
+    info.set(MPI_INFO_NULL);
     Ok(())
 }
 
@@ -61,21 +66,23 @@ pub unsafe extern "C" fn MPI_Info_set(
     key: In<c_char>,
     value: In<c_char>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_set");
-    let key = checked_key(key)?;
-    let value = value.bounded("value", MPI_MAX_INFO_VAL as usize, MPI_ERR_INFO_VALUE)?;
-    change(&call, info, |info| info.set(key, value))?;
+    let call = enter_anytime(&entry);
+    let key = checked_key(key).or_raise(&call)?;
+    let value =
+        value.bounded("value", MPI_MAX_INFO_VAL as usize, MPI_ERR_INFO_VALUE).or_raise(&call)?;
+    info::change(info, |info| info.set(key, value)).or_raise(&call)?;
     Ok(())
 }
 
 /// Removes a key.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Info_delete(info: MPI_Info, key: In<c_char>) -> Outcome {
-    let call = enter_anytime("MPI_Info_delete");
-    let key = checked_key(key)?;
-    let was_there = change(&call, info, |info| info.delete(key))?;
+    let call = enter_anytime(&entry);
+    let key = checked_key(key).or_raise(&call)?;
+    let was_there = info::change(info, |info| info.delete(key)).or_raise(&call)?;
     let key = key.escape_ascii();
-    require(was_there, MPI_ERR_INFO_NOKEY, format_args!("info has no key \"{key}\" to delete"))?;
+    require(was_there, MPI_ERR_INFO_NOKEY, format_args!("info has no key \"{key}\" to delete"))
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -88,11 +95,11 @@ pub unsafe extern "C" fn MPI_Info_get_string(
     value: Out<c_char>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_get_string");
-    let buflen = buflen.cell("buflen")?;
-    buflen.get().size("buflen", MPI_ERR_ARG)?;
-    if let Some(found) = look_up(&call, info, key, flag)? {
-        value.set_text("value", &found, buflen.get())?;
+    let call = enter_anytime(&entry);
+    let buflen = buflen.cell("buflen").or_raise(&call)?;
+    buflen.get().size("buflen", MPI_ERR_ARG).or_raise(&call)?;
+    if let Some(found) = look_up(info, key, flag).or_raise(&call)? {
+        value.set_text("value", &found, buflen.get()).or_raise(&call)?;
         buflen.set(found.len() as c_int + 1);
     }
     Ok(())
@@ -107,10 +114,10 @@ pub unsafe extern "C" fn MPI_Info_get(
     value: Out<c_char>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_get");
-    valuelen.size("valuelen", MPI_ERR_ARG)?;
-    if let Some(found) = look_up(&call, info, key, flag)? {
-        value.set_text("value", found, valuelen.saturating_add(1))?;
+    let call = enter_anytime(&entry);
+    valuelen.size("valuelen", MPI_ERR_ARG).or_raise(&call)?;
+    if let Some(found) = look_up(info, key, flag).or_raise(&call)? {
+        value.set_text("value", found, valuelen.saturating_add(1)).or_raise(&call)?;
     }
     Ok(())
 }
@@ -123,9 +130,9 @@ pub unsafe extern "C" fn MPI_Info_get_valuelen(
     valuelen: Out<c_int>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_get_valuelen");
-    if let Some(found) = look_up(&call, info, key, flag)? {
-        valuelen.set("valuelen", found.len() as c_int)?;
+    let call = enter_anytime(&entry);
+    if let Some(found) = look_up(info, key, flag).or_raise(&call)? {
+        valuelen.set("valuelen", found.len() as c_int).or_raise(&call)?;
     }
     Ok(())
 }
@@ -133,8 +140,10 @@ pub unsafe extern "C" fn MPI_Info_get_valuelen(
 /// How many keys there are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Info_get_nkeys(info: MPI_Info, nkeys: Out<c_int>) -> Outcome {
-    let call = enter_anytime("MPI_Info_get_nkeys");
-    nkeys.set("nkeys", call.read_info(info, |info| info.entries().len())? as c_int)?;
+    let call = enter_anytime(&entry);
+    nkeys
+        .set("nkeys", info::read(info, |info| info.entries().len()).or_raise(&call)? as c_int)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -145,32 +154,20 @@ pub unsafe extern "C" fn MPI_Info_get_nthkey(
     n: c_int,
     key: Out<c_char>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Info_get_nthkey");
+    let call = enter_anytime(&entry);
     let copy = |info: &Info| {
         let (entries, keys) = (info.entries(), info.entries().len());
         let why = format_args!("n is {n}; use one below the number of keys, {keys}");
         require((n as usize) < keys, MPI_ERR_ARG, why)?;
         key.set_text("key", &entries[n as usize].0, MPI_MAX_INFO_KEY)
     };
-    call.read_info(info, copy)??;
+    info::read(info, copy).or_raise(&call)?.or_raise(&call)?;
     Ok(())
 }
 
-fn change<R>(process: &Process, info: MPI_Info, edit: impl FnOnce(&mut Info) -> R) -> Result<R> {
-    let why =
-        format_args!("info is MPI_INFO_ENV, which is read-only; use a copy from MPI_Info_dup");
-    require(info != MPI_INFO_ENV, MPI_ERR_INFO, why)?;
-    process.infos.lock().with("info", info, edit)
-}
-
-fn look_up(
-    process: &Process,
-    info: MPI_Info,
-    key: In<c_char>,
-    flag: Out<c_int>,
-) -> Result<Option<Vec<u8>>> {
+fn look_up(info: MPI_Info, key: In<c_char>, flag: Out<c_int>) -> Result<Option<Vec<u8>>> {
     let key = checked_key(key)?;
-    let value = process.read_info(info, |info| info.get(key).map(Vec::from))?;
+    let value = info::read(info, |info| info.get(key).map(Vec::from))?;
     flag.set("flag", value.is_some().into())?;
     Ok(value)
 }

@@ -15,16 +15,19 @@ pub unsafe extern "C" fn MPI_Intercomm_create(
     tag: c_int,
     newintercomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Intercomm_create")?;
-    let (local, newintercomm) = (call.comm(local_comm)?, cleared(newintercomm)?);
-    local.require_intra()?;
-    local.partner("local_leader", local_leader, MPI_ERR_RANK)?;
-    let joined = local.join(&call, local_leader as u32, || {
-        let peers = call.communicators.get("peer_comm", peer_comm)?;
-        let other_leader = peers.partner("remote_leader", remote_leader, MPI_ERR_RANK)?;
-        local.bridge_to(other_leader, Occasion::tagged(&peers, tag)?)
-    })?;
-    newintercomm.set(call.new_comm(joined)?);
+    let call = enter(&entry)?;
+    let local = call.comm(local_comm).or_raise(&call)?;
+    let newintercomm = cleared(newintercomm).or_raise(&call)?;
+    local.require_intra().or_raise(&call)?;
+    local.partner("local_leader", local_leader, MPI_ERR_RANK).or_raise(&call)?;
+    let joined = local
+        .join(&call, local_leader as u32, || {
+            let peers = call.communicators.get("peer_comm", peer_comm)?;
+            let other_leader = peers.partner("remote_leader", remote_leader, MPI_ERR_RANK)?;
+            local.bridge_to(other_leader, Occasion::tagged(&peers, tag)?)
+        })
+        .or_raise(&call)?;
+    newintercomm.set(call.new_comm(joined).or_raise(&call)?);
     Ok(())
 }
 
@@ -40,23 +43,30 @@ pub unsafe extern "C" fn MPI_Intercomm_create_from_groups(
     errhandler: MPI_Errhandler,
     newintercomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Intercomm_create_from_groups")?;
-    let (handler, newintercomm) =
-        (own_handler::<MPI_Comm, _>(&call, errhandler)?, cleared(newintercomm)?);
-    let (occasion, info) = (occasion_named(stringtag)?, call.info(info)?);
+    let call = enter(&entry)?;
+    let (handler, newintercomm) = (
+        own_handler::<MPI_Comm, _>(&call, errhandler).or_raise(&call)?,
+        cleared(newintercomm).or_raise(&call)?,
+    );
+    let occasion = occasion_named(stringtag).or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
     let session = call.session_of(local_group);
-    let local_group = call.groups.get("local_group", local_group)?;
+    let local_group = call.groups.get("local_group", local_group).or_raise(&call)?;
     let Some(local) =
         call.meeting_of(local_group, occasion).filter(|_| remote_group != MPI_GROUP_EMPTY)
     else {
         return Ok(());
     };
-    local.group.member("local_leader", local_leader)?;
-    let joined = local.join(&call, local_leader as u32, || {
-        let remote_group = call.groups.get("remote_group", remote_group)?;
-        local.bridge_to(remote_group.member("remote_leader", remote_leader)?, occasion)
-    })?;
-    newintercomm.set(call.new_comm(joined.belonging_to(session, handler).with_hints(&info))?);
+    local.group.member("local_leader", local_leader).or_raise(&call)?;
+    let joined = local
+        .join(&call, local_leader as u32, || {
+            let remote_group = call.groups.get("remote_group", remote_group)?;
+            local.bridge_to(remote_group.member("remote_leader", remote_leader)?, occasion)
+        })
+        .or_raise(&call)?;
+    newintercomm.set(
+        call.new_comm(joined.belonging_to(session, handler).with_hints(&info)).or_raise(&call)?,
+    );
     Ok(())
 }
 
@@ -67,25 +77,31 @@ pub unsafe extern "C" fn MPI_Intercomm_merge(
     high: c_int,
     newintracomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Intercomm_merge")?;
-    let (comm, newintracomm) = (call.comm(intercomm)?, cleared(newintracomm)?);
-    newintracomm.set(call.new_comm(comm.merge(high != 0)?)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(intercomm).or_raise(&call)?;
+    let newintracomm = cleared(newintracomm).or_raise(&call)?;
+    newintracomm.set(call.new_comm(comm.merge(high != 0).or_raise(&call)?).or_raise(&call)?);
     Ok(())
 }
 
 /// How many processes the other side has.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_remote_size(comm: MPI_Comm, size: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Comm_remote_size")?;
-    size.set("size", call.comm(comm)?.remote()?.size() as c_int)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    size.set("size", comm.remote().or_raise(&call)?.size() as c_int).or_raise(&call)?;
     Ok(())
 }
 
 /// The other side's group.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_remote_group(comm: MPI_Comm, group: Out<MPI_Group>) -> Outcome {
-    let call = enter("MPI_Comm_remote_group")?;
-    let comm = call.comm(comm)?;
-    group.cell("group")?.set(call.new_group_in(comm.session.clone(), comm.remote()?.clone())?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let group = group.cell("group").or_raise(&call)?;
+    group.set(
+        call.new_group_in(comm.session.clone(), comm.remote().or_raise(&call)?.clone())
+            .or_raise(&call)?,
+    );
     Ok(())
 }

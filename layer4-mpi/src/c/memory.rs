@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::ptr;
 
-use parking_lot::Mutex;
-
+use crate::base::mutex::Mutex;
 use crate::c::prelude::*;
 use crate::services::window;
 
@@ -18,17 +17,16 @@ pub unsafe extern "C" fn MPI_Alloc_mem(
     info: MPI_Info,
     baseptr: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Alloc_mem")?;
-    let (size, baseptr) = (size.size("size", MPI_ERR_ARG)?, baseptr.cast().cell("baseptr")?);
-    let alignment = window::alignment(&call.info(info)?);
+    let call = enter(&entry)?;
+    let size = size.size("size", MPI_ERR_ARG).or_raise(&call)?;
+    let baseptr = baseptr.cast().cell("baseptr").or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
+    let alignment = window::alignment(&info);
     let mut memory = ptr::null_mut();
     // SAFETY: `memory` is ours to write, and the alignment is a power of two above a pointer's size.
     let is_allocated = unsafe { libc::posix_memalign(&mut memory, alignment, size.max(1)) } == 0;
-    require(
-        is_allocated,
-        MPI_ERR_NO_MEM,
-        format_args!("size is {size}, and there is not so much"),
-    )?;
+    require(is_allocated, MPI_ERR_NO_MEM, format_args!("size is {size}, and there is not so much"))
+        .or_raise(&call)?;
     LENT.lock().insert(memory.addr());
     baseptr.set(memory);
     Ok(())
@@ -37,11 +35,11 @@ pub unsafe extern "C" fn MPI_Alloc_mem(
 /// Frees memory that came from `MPI_Alloc_mem`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Free_mem(base: Out<c_void>) -> Outcome {
-    let _call = enter("MPI_Free_mem")?;
+    let call = enter(&entry)?;
     let base = base.raw();
     let is_ours = base.is_null() || LENT.lock().remove(&base.addr());
     let why = format_args!("base is {base:p}; pass an address from MPI_Alloc_mem, and only once");
-    require(is_ours, MPI_ERR_BASE, why)?;
+    require(is_ours, MPI_ERR_BASE, why).or_raise(&call)?;
     // SAFETY: it is null, or `posix_memalign` gave it and it has not been freed.
     unsafe { libc::free(base) };
     Ok(())

@@ -23,6 +23,7 @@ mod completion;
 mod constructors;
 mod datatype;
 mod dynamic;
+mod enter;
 mod environment;
 mod errors;
 mod exchange;
@@ -53,9 +54,10 @@ mod prelude {
     pub use glass_mpi_macros::mpi_call;
 
     pub use crate::abi::*;
-    pub use crate::base::error::{Error, Outcome, Result, require};
-    pub use crate::base::pointer::{Callback, In, Integer, Out};
-    pub use crate::objects::call::{Call, enter, enter_anytime};
+    pub use crate::base::error::{ERROR_HANDLERS, Error, Outcome, Result, require};
+    pub use crate::base::pointer::{In, Integer, Out};
+    pub use crate::c::enter::{enter, enter_anytime, enter_locked};
+    pub use crate::objects::call::{Call, OrRaise};
     pub use crate::objects::status::{Completion, Status};
 
     // A function whose signature uses one of these aliases gets a `_c` twin.

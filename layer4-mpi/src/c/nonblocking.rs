@@ -15,12 +15,12 @@ pub unsafe extern "C" fn MPI_Isend(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Isend")?;
-    let comm = call.comm(comm)?;
-    let data = call.buffer(buf, count, datatype)?;
-    let request = request.cell("request")?;
-    let send = comm.start_send(comm.address(dest, tag)?, &data, Mode::Standard);
-    request.set(call.new_request(comm, send)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let send = comm.start_send(comm.address(dest, tag).or_raise(&call)?, &data, Mode::Standard);
+    request.set(call.new_request(comm, send).or_raise(&call)?);
     Ok(())
 }
 
@@ -35,11 +35,11 @@ pub unsafe extern "C" fn MPI_Irecv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Irecv")?;
-    let comm = call.comm(comm)?;
-    let room = call.buffer(buf, count, datatype)?;
-    let request = request.cell("request")?;
-    let receive = comm.start_receive(comm.pattern(source, tag)?, &room);
-    request.set(call.new_request(comm, receive)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let receive = comm.start_receive(comm.pattern(source, tag).or_raise(&call)?, &room);
+    request.set(call.new_request(comm, receive).or_raise(&call)?);
     Ok(())
 }

@@ -10,18 +10,19 @@ pub unsafe extern "C" fn MPI_Op_create(
     commute: c_int,
     op: Out<MPI_Op>,
 ) -> Outcome {
-    let call = enter("MPI_Op_create")?;
-    let (code, op) = (user_fn.function("user_fn")?.into(), op.cell("op")?);
-    op.set(call.ops.insert(Op::User { code, commutative: commute != 0 })?);
+    let call = enter(&entry)?;
+    let code = user_fn.function("user_fn").or_raise(&call)?.into();
+    let op = op.cell("op").or_raise(&call)?;
+    op.set(call.ops.insert(Op::User { code, commutative: commute != 0 }).or_raise(&call)?);
     Ok(())
 }
 
 /// Frees an operator. Reductions that have started are not affected.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Op_free(op: Out<MPI_Op>) -> Outcome {
-    let call = enter("MPI_Op_free")?;
-    let op = op.cell("op")?;
-    call.ops.remove("op", op.get())?;
+    let call = enter(&entry)?;
+    let op = op.cell("op").or_raise(&call)?;
+    call.ops.remove("op", op.get()).or_raise(&call)?;
     op.set(MPI_OP_NULL);
     Ok(())
 }
@@ -29,8 +30,10 @@ pub unsafe extern "C" fn MPI_Op_free(op: Out<MPI_Op>) -> Outcome {
 /// Says whether an operator is commutative.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Op_commutative(op: MPI_Op, commute: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Op_commutative")?;
-    commute.set("commute", call.ops.get("op", op)?.is_commutative().into())?;
+    let call = enter(&entry)?;
+    commute
+        .set("commute", call.ops.get("op", op).or_raise(&call)?.is_commutative().into())
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -43,17 +46,19 @@ pub unsafe extern "C" fn MPI_Reduce_local(
     datatype: MPI_Datatype,
     op: MPI_Op,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_local")?;
+    let call = enter(&entry)?;
     let buffer =
         |name, buf| call.named_buffer(&[name, "count", "datatype"], buf, count.wide(), datatype);
-    let (left, right) = (buffer("inbuf", inbuf)?, buffer("inoutbuf", inoutbuf.into())?);
-    let reduction = call.reduction(op, datatype)?;
+    let left = buffer("inbuf", inbuf).or_raise(&call)?;
+    let right = buffer("inoutbuf", inoutbuf.into()).or_raise(&call)?;
+    let reduction = call.reduction(op, datatype).or_raise(&call)?;
     let are_apart = left.is_empty() || !inbuf.is(inoutbuf.raw());
     require(
         are_apart,
         MPI_ERR_BUFFER,
         format_args!("inbuf is inoutbuf; pass two separate buffers"),
-    )?;
+    )
+    .or_raise(&call)?;
     reduction.apply(&left, &right);
     Ok(())
 }

@@ -22,8 +22,9 @@ pub unsafe extern "C" fn MPI_Psend_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Psend_init")?;
-    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)?;
+    let call = enter(&entry)?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -40,8 +41,9 @@ pub unsafe extern "C" fn MPI_Psend_init_c(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Psend_init_c")?;
-    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)?;
+    let call = enter(&entry)?;
+    prepare_send(&call, buf, partitions, count, datatype, dest, tag, comm, info, request)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -58,8 +60,9 @@ pub unsafe extern "C" fn MPI_Precv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Precv_init")?;
-    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)?;
+    let call = enter(&entry)?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -76,16 +79,17 @@ pub unsafe extern "C" fn MPI_Precv_init_c(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Precv_init_c")?;
-    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)?;
+    let call = enter(&entry)?;
+    prepare_receive(&call, buf, partitions, count, datatype, source, tag, comm, info, request)
+        .or_raise(&call)?;
     Ok(())
 }
 
 /// Says that a partition is filled, and may be sent.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Pready(partition: c_int, request: MPI_Request) -> Outcome {
-    let call = enter("MPI_Pready")?;
-    sending(&call, request)?.mark_ready(iter::once(partition))?;
+    let call = enter(&entry)?;
+    sending(&call, request).or_raise(&call)?.mark_ready(iter::once(partition)).or_raise(&call)?;
     Ok(())
 }
 
@@ -96,8 +100,11 @@ pub unsafe extern "C" fn MPI_Pready_range(
     partition_high: c_int,
     request: MPI_Request,
 ) -> Outcome {
-    let call = enter("MPI_Pready_range")?;
-    sending(&call, request)?.mark_ready(partition_low..=partition_high)?;
+    let call = enter(&entry)?;
+    sending(&call, request)
+        .or_raise(&call)?
+        .mark_ready(partition_low..=partition_high)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -108,11 +115,12 @@ pub unsafe extern "C" fn MPI_Pready_list(
     array_of_partitions: In<c_int>,
     request: MPI_Request,
 ) -> Outcome {
-    let call = enter("MPI_Pready_list")?;
-    let sending = sending(&call, request)?;
-    let list =
-        array_of_partitions.slice("array_of_partitions", length.size("length", MPI_ERR_ARG)?)?;
-    sending.mark_ready(list.iter().copied())?;
+    let call = enter(&entry)?;
+    let sending = sending(&call, request).or_raise(&call)?;
+    let list = array_of_partitions
+        .slice("array_of_partitions", length.size("length", MPI_ERR_ARG).or_raise(&call)?)
+        .or_raise(&call)?;
+    sending.mark_ready(list.iter().copied()).or_raise(&call)?;
     Ok(())
 }
 
@@ -123,12 +131,14 @@ pub unsafe extern "C" fn MPI_Parrived(
     partition: c_int,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Parrived")?;
-    let has_arrived = call.activity(request)?.is_none()
+    let call = enter(&entry)?;
+    let has_arrived = call.activity(request).or_raise(&call)?.is_none()
         || call
-            .operation::<Receiving>(request, "one from MPI_Precv_init")?
-            .has_arrived(partition)?;
-    flag.set("flag", has_arrived.into())?;
+            .operation::<Receiving>(request, "one from MPI_Precv_init")
+            .or_raise(&call)?
+            .has_arrived(partition)
+            .or_raise(&call)?;
+    flag.set("flag", has_arrived.into()).or_raise(&call)?;
     Ok(())
 }
 

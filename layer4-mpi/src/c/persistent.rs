@@ -20,10 +20,18 @@ pub unsafe extern "C" fn MPI_Send_init(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Send_init")?;
-    let comm = call.comm(comm)?;
-    let data = call.buffer(buf, count, datatype)?;
-    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Standard, request)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    prepare_send(
+        &call,
+        &comm,
+        comm.address(dest, tag).or_raise(&call)?,
+        data,
+        Mode::Standard,
+        request,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -38,10 +46,18 @@ pub unsafe extern "C" fn MPI_Ssend_init(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ssend_init")?;
-    let comm = call.comm(comm)?;
-    let data = call.buffer(buf, count, datatype)?;
-    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Synchronous, request)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    prepare_send(
+        &call,
+        &comm,
+        comm.address(dest, tag).or_raise(&call)?,
+        data,
+        Mode::Synchronous,
+        request,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -56,10 +72,18 @@ pub unsafe extern "C" fn MPI_Rsend_init(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Rsend_init")?;
-    let comm = call.comm(comm)?;
-    let data = call.buffer(buf, count, datatype)?;
-    prepare_send(&call, &comm, comm.address(dest, tag)?, data, Mode::Standard, request)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    prepare_send(
+        &call,
+        &comm,
+        comm.address(dest, tag).or_raise(&call)?,
+        data,
+        Mode::Standard,
+        request,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -74,12 +98,14 @@ pub unsafe extern "C" fn MPI_Bsend_init(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Bsend_init")?;
-    let comm = call.comm(comm)?;
-    let (data, address) = (call.buffer(buf, count, datatype)?, comm.address(dest, tag)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
     let (owner, sends) = (comm.clone(), call.buffered_sends.clone());
     let start = move || sends.send(&comm, address, &data).map(|()| Activity::Done);
-    request.cell("request")?.set(call.new_persistent_request(owner, Rc::new(start))?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.new_persistent_request(owner, Rc::new(start)).or_raise(&call)?);
     Ok(())
 }
 
@@ -94,12 +120,14 @@ pub unsafe extern "C" fn MPI_Recv_init(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Recv_init")?;
-    let comm = call.comm(comm)?;
-    let (room, pattern) = (call.buffer(buf, count, datatype)?, comm.pattern(source, tag)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
     let owner = comm.clone();
     let start = move || Ok(comm.start_receive(pattern, &room));
-    request.cell("request")?.set(call.new_persistent_request(owner, Rc::new(start))?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.new_persistent_request(owner, Rc::new(start)).or_raise(&call)?);
     Ok(())
 }
 

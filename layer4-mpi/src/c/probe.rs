@@ -10,10 +10,13 @@ pub unsafe extern "C" fn MPI_Probe(
     comm: MPI_Comm,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Probe")?;
-    let comm = call.comm(comm)?;
-    let (pattern, status) = (comm.pattern(source, tag)?, status.unless_ignored()?);
-    Completion::from(call.progress.wait_until(|| comm.probe(pattern))?).report(status)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    Completion::from(call.progress.wait_until(|| comm.probe(pattern)).or_raise(&call)?)
+        .report(status)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -26,13 +29,14 @@ pub unsafe extern "C" fn MPI_Iprobe(
     flag: Out<c_int>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Iprobe")?;
-    let comm = call.comm(comm)?;
-    let (pattern, status) = (comm.pattern(source, tag)?, status.unless_ignored()?);
-    let found = call.progress.test(|| comm.probe(pattern))?;
-    flag.set("flag", found.is_some().into())?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    let found = call.progress.test(|| comm.probe(pattern)).or_raise(&call)?;
+    flag.set("flag", found.is_some().into()).or_raise(&call)?;
     if let Some(found) = found {
-        Completion::from(found).report(status)?;
+        Completion::from(found).report(status).or_raise(&call)?;
     }
     Ok(())
 }
@@ -46,13 +50,18 @@ pub unsafe extern "C" fn MPI_Mprobe(
     message: Out<MPI_Message>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Mprobe")?;
-    let comm = call.comm(comm)?;
-    let pattern = comm.pattern(source, tag)?;
-    let (message, status) = (message.cell("message")?, status.unless_ignored()?);
-    let (handle, found) = call.progress.wait_until(|| call.set_aside(&comm, pattern))??;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
+    let message = message.cell("message").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    let (handle, found) = call
+        .progress
+        .wait_until(|| call.set_aside(&comm, pattern))
+        .or_raise(&call)?
+        .or_raise(&call)?;
     message.set(handle);
-    Completion::from(found).report(status)?;
+    Completion::from(found).report(status).or_raise(&call)?;
     Ok(())
 }
 
@@ -66,15 +75,22 @@ pub unsafe extern "C" fn MPI_Improbe(
     message: Out<MPI_Message>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Improbe")?;
-    let comm = call.comm(comm)?;
-    let (pattern, flag) = (comm.pattern(source, tag)?, flag.cell("flag")?);
-    let (message, status) = (message.cell("message")?, status.unless_ignored()?);
-    let found = call.progress.test(|| call.set_aside(&comm, pattern))?.transpose()?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let message = message.cell("message").or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    let found = call
+        .progress
+        .test(|| call.set_aside(&comm, pattern))
+        .or_raise(&call)?
+        .transpose()
+        .or_raise(&call)?;
     flag.set(found.is_some().into());
     message.set(found.map_or(MPI_MESSAGE_NULL, |(handle, _)| handle));
     if let Some((_, found)) = found {
-        Completion::from(found).report(status)?;
+        Completion::from(found).report(status).or_raise(&call)?;
     }
     Ok(())
 }
@@ -88,12 +104,14 @@ pub unsafe extern "C" fn MPI_Mrecv(
     message: Out<MPI_Message>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Mrecv")?;
-    let handle = message.cell("message")?;
-    let message = call.message(handle.get())?;
-    let (room, status) = (call.buffer(buf, count, datatype)?, status.unless_ignored()?);
-    call.wait(&call.receive_message(handle, message, &room)?.into(), status)?;
-    Ok(call.progress.tick()?)
+    let call = enter(&entry)?;
+    let handle = message.cell("message").or_raise(&call)?;
+    let message = call.message(handle.get()).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    call.wait(&call.receive_message(handle, message, &room).or_raise(&call)?.into(), status)
+        .or_raise(&call)?;
+    call.progress.tick().or_raise(&call)
 }
 
 /// Starts an `MPI_Mrecv`.
@@ -105,10 +123,11 @@ pub unsafe extern "C" fn MPI_Imrecv(
     message: Out<MPI_Message>,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Imrecv")?;
-    let handle = message.cell("message")?;
-    let message = call.message(handle.get())?;
-    let room = call.buffer(buf, count, datatype)?;
-    request.cell("request")?.set(call.receive_message(handle, message, &room)?);
+    let call = enter(&entry)?;
+    let handle = message.cell("message").or_raise(&call)?;
+    let message = call.message(handle.get()).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.receive_message(handle, message, &room).or_raise(&call)?);
     Ok(())
 }

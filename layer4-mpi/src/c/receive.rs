@@ -14,12 +14,12 @@ pub unsafe extern "C" fn MPI_Recv(
     comm: MPI_Comm,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_Recv")?;
-    let comm = call.comm(comm)?;
-    let room = call.buffer(buf, count, datatype)?;
-    let pattern = comm.pattern(source, tag)?;
-    let status = status.unless_ignored()?;
-    comm.receive(pattern, &room)?.report(status)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let room = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let pattern = comm.pattern(source, tag).or_raise(&call)?;
+    let status = status.unless_ignored().or_raise(&call)?;
+    comm.receive(pattern, &room).or_raise(&call)?.report(status).or_raise(&call)?;
     Ok(())
 }
 // ANCHOR_END: recv

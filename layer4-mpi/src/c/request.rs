@@ -7,8 +7,9 @@ use crate::objects::request::Callbacks;
 /// Starts a persistent request.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Start(request: Out<MPI_Request>) -> Outcome {
-    let call = enter("MPI_Start")?;
-    call.start(request.cell("request")?.get())?;
+    let call = enter(&entry)?;
+    let request = request.cell("request").or_raise(&call)?;
+    call.start(request.get()).or_raise(&call)?;
     Ok(())
 }
 
@@ -18,10 +19,10 @@ pub unsafe extern "C" fn MPI_Startall(
     count: c_int,
     array_of_requests: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Startall")?;
-    for (place, request) in requests(count, array_of_requests)?.iter().enumerate() {
+    let call = enter(&entry)?;
+    for (place, request) in requests(count, array_of_requests).or_raise(&call)?.iter().enumerate() {
         let in_array = |error: Error| error.within(&format!("in array_of_requests[{place}]"));
-        call.start(request.get()).map_err(in_array)?;
+        call.start(request.get()).map_err(in_array).or_raise(&call)?;
     }
     Ok(())
 }
@@ -29,17 +30,18 @@ pub unsafe extern "C" fn MPI_Startall(
 /// Withdraws an operation unless it has been matched. The request must still be completed.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Cancel(request: Out<MPI_Request>) -> Outcome {
-    let call = enter("MPI_Cancel")?;
-    call.cancel(request.cell("request")?.get())?;
+    let call = enter(&entry)?;
+    let request = request.cell("request").or_raise(&call)?;
+    call.cancel(request.get()).or_raise(&call)?;
     Ok(())
 }
 
 /// Frees a request. An operation that has started still runs to its end.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Request_free(request: Out<MPI_Request>) -> Outcome {
-    let call = enter("MPI_Request_free")?;
-    let request = request.cell("request")?;
-    call.free_request(request.get())?;
+    let call = enter(&entry)?;
+    let request = request.cell("request").or_raise(&call)?;
+    call.free_request(request.get()).or_raise(&call)?;
     request.set(MPI_REQUEST_NULL);
     Ok(())
 }
@@ -53,9 +55,11 @@ pub unsafe extern "C" fn MPI_Grequest_start(
     extra_state: Out<c_void>,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Grequest_start")?;
-    let (query, free) = (query_fn.function("query_fn")?, free_fn.function("free_fn")?);
-    let (cancel, state) = (cancel_fn.function("cancel_fn")?, extra_state.raw());
+    let call = enter(&entry)?;
+    let query = query_fn.function("query_fn").or_raise(&call)?;
+    let free = free_fn.function("free_fn").or_raise(&call)?;
+    let cancel = cancel_fn.function("cancel_fn").or_raise(&call)?;
+    let state = extra_state.raw();
     // SAFETY: C promised functions of these types that accept `state`, and `status` outlives its call.
     let callbacks = unsafe {
         Callbacks {
@@ -64,14 +68,15 @@ pub unsafe extern "C" fn MPI_Grequest_start(
             cancel: Box::new(move |is_complete| cancel(state, is_complete.into())),
         }
     };
-    request.cell("request")?.set(call.start_generalized(callbacks)?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.start_generalized(callbacks).or_raise(&call)?);
     Ok(())
 }
 
 /// Says that a generalized request's work is done.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Grequest_complete(request: MPI_Request) -> Outcome {
-    let call = enter("MPI_Grequest_complete")?;
-    call.complete_generalized(request)?;
+    let call = enter(&entry)?;
+    call.complete_generalized(request).or_raise(&call)?;
     Ok(())
 }

@@ -15,11 +15,11 @@ pub unsafe extern "C" fn MPI_Send(
     tag: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Send")?;
-    let comm = call.comm(comm)?;
-    let data = call.buffer(buf, count, datatype)?;
-    let address = comm.address(dest, tag)?;
-    comm.send(address, &data, Mode::Standard)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    comm.send(address, &data, Mode::Standard).or_raise(&call)?;
     Ok(())
 }
 // ANCHOR_END: send

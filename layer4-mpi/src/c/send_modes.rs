@@ -14,9 +14,14 @@ pub unsafe extern "C" fn MPI_Ssend(
     tag: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Ssend")?;
-    let comm = call.comm(comm)?;
-    comm.send(comm.address(dest, tag)?, &call.buffer(buf, count, datatype)?, Mode::Synchronous)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.send(
+        comm.address(dest, tag).or_raise(&call)?,
+        &call.buffer(buf, count, datatype).or_raise(&call)?,
+        Mode::Synchronous,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -31,11 +36,12 @@ pub unsafe extern "C" fn MPI_Issend(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Issend")?;
-    let comm = call.comm(comm)?;
-    let (data, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
-    let send = comm.start_send(comm.address(dest, tag)?, &data, Mode::Synchronous);
-    request.set(call.new_request(comm, send)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let send = comm.start_send(comm.address(dest, tag).or_raise(&call)?, &data, Mode::Synchronous);
+    request.set(call.new_request(comm, send).or_raise(&call)?);
     Ok(())
 }
 
@@ -49,9 +55,14 @@ pub unsafe extern "C" fn MPI_Rsend(
     tag: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Rsend")?;
-    let comm = call.comm(comm)?;
-    comm.send(comm.address(dest, tag)?, &call.buffer(buf, count, datatype)?, Mode::Standard)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.send(
+        comm.address(dest, tag).or_raise(&call)?,
+        &call.buffer(buf, count, datatype).or_raise(&call)?,
+        Mode::Standard,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -66,10 +77,11 @@ pub unsafe extern "C" fn MPI_Irsend(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Irsend")?;
-    let comm = call.comm(comm)?;
-    let (data, request) = (call.buffer(buf, count, datatype)?, request.cell("request")?);
-    let send = comm.start_send(comm.address(dest, tag)?, &data, Mode::Standard);
-    request.set(call.new_request(comm, send)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let send = comm.start_send(comm.address(dest, tag).or_raise(&call)?, &data, Mode::Standard);
+    request.set(call.new_request(comm, send).or_raise(&call)?);
     Ok(())
 }

@@ -9,6 +9,8 @@ use crate::c::errors::{create_errhandler, get_errhandler, own_handler};
 use crate::c::prelude::*;
 use crate::objects::group::{Group, PROCESS_SETS, process_set};
 use crate::objects::info::Info;
+use crate::objects::process::Process;
+use crate::objects::session;
 
 /// Starts MPI for one part of a program. A process may have any number of sessions, at any time.
 #[mpi_call]
@@ -17,18 +19,20 @@ pub unsafe extern "C" fn MPI_Session_init(
     errhandler: MPI_Errhandler,
     session: Out<MPI_Session>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Session_init");
-    let handler = own_handler::<MPI_Session, _>(&call, errhandler)?;
-    session.cell("session")?.set(call.start_session(&call.info(info)?, handler)?);
+    let call = enter_locked(&entry);
+    let handler = own_handler::<MPI_Session, _>(&call, errhandler).or_raise(&call)?;
+    let session = session.cell("session").or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
+    session.set(call.start_session(&info, handler).or_raise(&call)?);
     Ok(())
 }
 
 /// Ends a session. Free its communicators, windows and files first.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Session_finalize(session: Out<MPI_Session>) -> Outcome {
-    let call = enter_anytime("MPI_Session_finalize");
-    let handle = session.cell("session")?;
-    call.end_session(&*call.session(handle.get())?)?;
+    let call = enter_locked(&entry);
+    let handle = session.cell("session").or_raise(&call)?;
+    call.end_session(&*call.session(handle.get()).or_raise(&call)?).or_raise(&call)?;
     handle.set(MPI_SESSION_NULL);
     close_rank_at_exit();
     Ok(())
@@ -40,9 +44,11 @@ pub unsafe extern "C" fn MPI_Session_get_info(
     session: MPI_Session,
     info_used: Out<MPI_Info>,
 ) -> Outcome {
-    let call = enter("MPI_Session_get_info")?;
-    let hints = call.session(session)?.hints();
-    info_used.cell("info_used")?.set(call.new_info(hints)?);
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
+    let hints = session.hints();
+    let info_used = info_used.cell("info_used").or_raise(&call)?;
+    info_used.set(call.new_info(hints).or_raise(&call)?);
     Ok(())
 }
 
@@ -53,10 +59,10 @@ pub unsafe extern "C" fn MPI_Session_get_num_psets(
     info: MPI_Info,
     npset_names: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Session_get_num_psets")?;
-    call.session(session)?;
-    call.info(info)?;
-    npset_names.set("npset_names", PROCESS_SETS.len() as c_int)?;
+    let call = enter(&entry)?;
+    call.session(session).or_raise(&call)?;
+    call.info(info).or_raise(&call)?;
+    npset_names.set("npset_names", PROCESS_SETS.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -69,14 +75,16 @@ pub unsafe extern "C" fn MPI_Session_get_nth_pset(
     pset_len: Out<c_int>,
     pset_name: Out<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_Session_get_nth_pset")?;
-    call.session(session)?;
-    call.info(info)?;
-    let (sets, room) = (PROCESS_SETS.len(), pset_len.cell("pset_len")?);
-    require((n as usize) < sets, MPI_ERR_ARG, format_args!("n is {n}; use one below {sets}"))?;
-    room.get().size("pset_len", MPI_ERR_ARG)?;
+    let call = enter(&entry)?;
+    call.session(session).or_raise(&call)?;
+    call.info(info).or_raise(&call)?;
+    let sets = PROCESS_SETS.len();
+    let room = pset_len.cell("pset_len").or_raise(&call)?;
+    require((n as usize) < sets, MPI_ERR_ARG, format_args!("n is {n}; use one below {sets}"))
+        .or_raise(&call)?;
+    room.get().size("pset_len", MPI_ERR_ARG).or_raise(&call)?;
     let name = PROCESS_SETS[n as usize];
-    pset_name.set_text("pset_name", name, room.get())?;
+    pset_name.set_text("pset_name", name, room.get()).or_raise(&call)?;
     room.set(name.len() as c_int + 1);
     Ok(())
 }
@@ -88,11 +96,12 @@ pub unsafe extern "C" fn MPI_Session_get_pset_info(
     pset_name: In<c_char>,
     info: Out<MPI_Info>,
 ) -> Outcome {
-    let call = enter("MPI_Session_get_pset_info")?;
-    call.session(session)?;
+    let call = enter(&entry)?;
+    call.session(session).or_raise(&call)?;
     let mut facts = Info::default();
-    facts.set("mpi_size", named_set(&call, pset_name)?.size().to_string());
-    info.cell("info")?.set(call.new_info(facts)?);
+    facts.set("mpi_size", named_set(&call, pset_name).or_raise(&call)?.size().to_string());
+    let info = info.cell("info").or_raise(&call)?;
+    info.set(call.new_info(facts).or_raise(&call)?);
     Ok(())
 }
 
@@ -103,9 +112,11 @@ pub unsafe extern "C" fn MPI_Group_from_session_pset(
     pset_name: In<c_char>,
     newgroup: Out<MPI_Group>,
 ) -> Outcome {
-    let call = enter("MPI_Group_from_session_pset")?;
-    let (session, group) = (call.session(session)?, named_set(&call, pset_name)?);
-    newgroup.cell("newgroup")?.set(call.new_group_in(Some(session), group)?);
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
+    let group = named_set(&call, pset_name).or_raise(&call)?;
+    let newgroup = newgroup.cell("newgroup").or_raise(&call)?;
+    newgroup.set(call.new_group_in(Some(session), group).or_raise(&call)?);
     Ok(())
 }
 
@@ -115,9 +126,9 @@ pub unsafe extern "C" fn MPI_Session_create_errhandler(
     session_errhandler_fn: Callback<MPI_Session_errhandler_function>,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Session_create_errhandler");
-    let function = session_errhandler_fn.function("session_errhandler_fn")?;
-    create_errhandler(call.process(), function, errhandler)?;
+    let call = enter_anytime(&entry);
+    let function = session_errhandler_fn.function("session_errhandler_fn").or_raise(&call)?;
+    create_errhandler(function, errhandler).or_raise(&call)?;
     Ok(())
 }
 
@@ -127,8 +138,9 @@ pub unsafe extern "C" fn MPI_Session_set_errhandler(
     session: MPI_Session,
     errhandler: MPI_Errhandler,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Session_set_errhandler");
-    call.session(session)?.error_handler.set(call.error_handlers.get::<MPI_Session>(errhandler)?);
+    let call = enter_locked(&entry);
+    let session = call.session(session).or_raise(&call)?;
+    session.set_error_handler(ERROR_HANDLERS.get::<MPI_Session>(errhandler).or_raise(&call)?);
     Ok(())
 }
 
@@ -138,8 +150,9 @@ pub unsafe extern "C" fn MPI_Session_get_errhandler(
     session: MPI_Session,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Session_get_errhandler");
-    get_errhandler(call.process(), &*call.session(session)?, errhandler)?;
+    let call = enter_locked(&entry);
+    let session = call.session(session).or_raise(&call)?;
+    get_errhandler(&*session, errhandler).or_raise(&call)?;
     Ok(())
 }
 
@@ -149,8 +162,8 @@ pub unsafe extern "C" fn MPI_Session_call_errhandler(
     session: MPI_Session,
     errorcode: c_int,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Session_call_errhandler");
-    call.call_errhandler(&*call.session(session)?, errorcode);
+    let call = enter_anytime(&entry);
+    call.call_errhandler(&session::error_owner(session).or_raise(&call)?, errorcode);
     Ok(())
 }
 
@@ -161,8 +174,9 @@ pub unsafe extern "C" fn MPI_Session_attach_buffer(
     buffer: Out<c_void>,
     size: Count,
 ) -> Outcome {
-    let call = enter("MPI_Session_attach_buffer")?;
-    call.session(session)?.buffer.attach(buffer.raw(), size.wide())?;
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
+    session.buffer.attach(buffer.raw(), size.wide()).or_raise(&call)?;
     Ok(())
 }
 
@@ -173,16 +187,18 @@ pub unsafe extern "C" fn MPI_Session_detach_buffer(
     buffer_addr: Out<c_void>,
     size: Out<Count>,
 ) -> Outcome {
-    let call = enter("MPI_Session_detach_buffer")?;
-    detach(&call, &call.session(session)?.buffer, buffer_addr, size)?;
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
+    detach(&call, &session.buffer, buffer_addr, size).or_raise(&call)?;
     Ok(())
 }
 
 /// Waits for a session's buffer to empty.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Session_flush_buffer(session: MPI_Session) -> Outcome {
-    let call = enter("MPI_Session_flush_buffer")?;
-    call.session(session)?.buffer.flush().wait(&call.progress)?;
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
+    session.buffer.flush().wait(&call.progress).or_raise(&call)?;
     Ok(())
 }
 
@@ -192,10 +208,11 @@ pub unsafe extern "C" fn MPI_Session_iflush_buffer(
     session: MPI_Session,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Session_iflush_buffer")?;
-    let session = call.session(session)?;
+    let call = enter(&entry)?;
+    let session = call.session(session).or_raise(&call)?;
     let flush = session.buffer.flush();
-    request.cell("request")?.set(call.new_request(session, flush)?);
+    let request = request.cell("request").or_raise(&call)?;
+    request.set(call.new_request(session, flush).or_raise(&call)?);
     Ok(())
 }
 
@@ -209,19 +226,14 @@ static CLOSING_PROCESS: AtomicU32 = AtomicU32::new(0);
 /// The program's own `atexit` function may end a session after ours has run. Then this asks again.
 fn close_rank_at_exit() {
     extern "C" fn close_rank() {
-        if CLOSING_PROCESS.swap(0, Relaxed) == process::id() {
-            // A failure has gone to the error handler, which has ended the job.
-            let _ = close_unless_in_use();
+        if CLOSING_PROCESS.swap(0, Relaxed) == process::id()
+            && let Err(error) = Process::lock().close_idle_rank()
+        {
+            error.handle("exit after MPI_Session_finalize", None);
         }
     }
     if CLOSING_PROCESS.swap(process::id(), Relaxed) == 0 {
         // SAFETY: the function takes nothing and never unwinds.
         unsafe { libc::atexit(close_rank) };
     }
-}
-
-fn close_unless_in_use() -> Outcome {
-    let call = enter_anytime("exit after MPI_Session_finalize");
-    call.close_idle_rank()?;
-    Ok(())
 }

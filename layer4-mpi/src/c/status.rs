@@ -5,16 +5,17 @@ use crate::c::prelude::*;
 /// Was the operation cancelled?
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Test_cancelled(status: In<MPI_Status>, flag: Out<c_int>) -> Outcome {
-    let _call = enter_anytime("MPI_Test_cancelled");
-    flag.set("flag", Status::from(status.get("status")?).cancelled.into())?;
+    let call = enter_anytime(&entry);
+    flag.set("flag", Status::from(status.get("status").or_raise(&call)?).cancelled.into())
+        .or_raise(&call)?;
     Ok(())
 }
 
 /// Sets what `MPI_Test_cancelled` will say.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_cancelled(status: Out<MPI_Status>, flag: c_int) -> Outcome {
-    let _call = enter_anytime("MPI_Status_set_cancelled");
-    let status = status.cell("status")?;
+    let call = enter_anytime(&entry);
+    let status = status.cell("status").or_raise(&call)?;
     Status { cancelled: flag != 0, ..status.get().into() }.store(status);
     Ok(())
 }
@@ -25,32 +26,35 @@ pub unsafe extern "C" fn MPI_Status_get_source(
     status: In<MPI_Status>,
     source: Out<c_int>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Status_get_source");
-    source.set("source", status.get("status")?.MPI_SOURCE)?;
+    let call = enter_anytime(&entry);
+    source.set("source", status.get("status").or_raise(&call)?.MPI_SOURCE).or_raise(&call)?;
     Ok(())
 }
 
 /// Writes `MPI_SOURCE`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_source(status: Out<MPI_Status>, source: c_int) -> Outcome {
-    let _call = enter_anytime("MPI_Status_set_source");
-    status.cell("status")?.update(|status| MPI_Status { MPI_SOURCE: source, ..status });
+    let call = enter_anytime(&entry);
+    status
+        .cell("status")
+        .or_raise(&call)?
+        .update(|status| MPI_Status { MPI_SOURCE: source, ..status });
     Ok(())
 }
 
 /// Reads `MPI_TAG`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_get_tag(status: In<MPI_Status>, tag: Out<c_int>) -> Outcome {
-    let _call = enter_anytime("MPI_Status_get_tag");
-    tag.set("tag", status.get("status")?.MPI_TAG)?;
+    let call = enter_anytime(&entry);
+    tag.set("tag", status.get("status").or_raise(&call)?.MPI_TAG).or_raise(&call)?;
     Ok(())
 }
 
 /// Writes `MPI_TAG`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_tag(status: Out<MPI_Status>, tag: c_int) -> Outcome {
-    let _call = enter_anytime("MPI_Status_set_tag");
-    status.cell("status")?.update(|status| MPI_Status { MPI_TAG: tag, ..status });
+    let call = enter_anytime(&entry);
+    status.cell("status").or_raise(&call)?.update(|status| MPI_Status { MPI_TAG: tag, ..status });
     Ok(())
 }
 
@@ -60,15 +64,18 @@ pub unsafe extern "C" fn MPI_Status_get_error(
     status: In<MPI_Status>,
     error: Out<c_int>,
 ) -> Outcome {
-    let _call = enter_anytime("MPI_Status_get_error");
-    error.set("error", status.get("status")?.MPI_ERROR)?;
+    let call = enter_anytime(&entry);
+    error.set("error", status.get("status").or_raise(&call)?.MPI_ERROR).or_raise(&call)?;
     Ok(())
 }
 
 /// Writes `MPI_ERROR`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_error(status: Out<MPI_Status>, error: c_int) -> Outcome {
-    let _call = enter_anytime("MPI_Status_set_error");
-    status.cell("status")?.update(|status| MPI_Status { MPI_ERROR: error, ..status });
+    let call = enter_anytime(&entry);
+    status
+        .cell("status")
+        .or_raise(&call)?
+        .update(|status| MPI_Status { MPI_ERROR: error, ..status });
     Ok(())
 }

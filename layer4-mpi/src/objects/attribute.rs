@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
-use crate::objects::call::call_user;
+use crate::base::lock::call_user;
 
 /// An attribute's value. The library never looks behind it.
 pub type Value = *mut c_void;

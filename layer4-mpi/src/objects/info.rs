@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 
 use crate::abi::*;
-use crate::base::error::Result;
+use crate::base::error::{Result, require};
+use crate::base::mutex::Mutex;
+use crate::base::table::Table;
 use crate::objects::call::Call;
-use crate::objects::process::Process;
 
 /// Keys and values, in the order in which the keys were first set. They are bytes, because a value
 /// may be a file's name.
@@ -56,48 +57,75 @@ impl Info {
     }
 }
 
-impl Process {
-    /// Looks at an info object, which may be `MPI_INFO_ENV`.
-    pub fn read_info<R>(&self, handle: MPI_Info, read: impl FnOnce(&Info) -> R) -> Result<R> {
-        match handle {
-            MPI_INFO_ENV => Ok(read(&self.environment(env::args_os().collect()))),
-            _ => self.infos.lock().with("info", handle, |info| read(info)),
-        }
-    }
+/// Any thread may work on info objects, at any time.
+static INFOS: Mutex<Table<MPI_Info, Info>> = Mutex::new(Table::new());
 
-    /// How this process was started, given its command line.
-    pub fn environment(&self, command_line: Vec<OsString>) -> Info {
-        let mut info = Info::default();
-        let mut set = |key, value: &[u8]| {
-            info.set(key, &value[..value.len().min(MPI_MAX_INFO_VAL as usize - 1)]);
-        };
-        if let Some((command, arguments)) = command_line.split_first() {
-            set("command", command.as_bytes());
-            if !arguments.is_empty() {
-                set("argv", arguments.join(" ".as_ref()).as_bytes());
-            }
-        }
-        set("maxprocs", env::var_os("PMI_SIZE").unwrap_or("1".into()).as_bytes());
-        set("host", glass_os::host_name().as_bytes());
-        set("arch", env::consts::ARCH.as_bytes());
-        if let Ok(folder) = env::current_dir() {
-            set("wdir", folder.as_os_str().as_bytes());
-        }
-        info
+/// A handle for the program to free.
+pub fn insert(info: Info) -> Result<MPI_Info> {
+    INFOS.lock().insert(info)
+}
+
+/// A copy of an info object. `MPI_INFO_NULL` has no hints.
+pub fn hints(handle: MPI_Info) -> Result<Info> {
+    if handle == MPI_INFO_NULL { Ok(Info::default()) } else { read(handle, Info::clone) }
+}
+
+/// Changes an info object in place.
+pub fn change<R>(handle: MPI_Info, edit: impl FnOnce(&mut Info) -> R) -> Result<R> {
+    let why =
+        format_args!("info is MPI_INFO_ENV, which is read-only; use a copy from MPI_Info_dup");
+    require(handle != MPI_INFO_ENV, MPI_ERR_INFO, why)?;
+    INFOS.lock().with("info", handle, edit)
+}
+
+/// `MPI_Info_free`.
+pub fn free(handle: MPI_Info) -> Result {
+    change(handle, |_| ())?;
+    INFOS.lock().remove("info", handle).map(drop)
+}
+
+/// `MPI_Info_fromint`.
+pub fn handle_from_int(number: c_int) -> MPI_Info {
+    INFOS.lock().handle_from_int(number)
+}
+
+/// Looks at an info object, which may be `MPI_INFO_ENV`.
+pub fn read<R>(handle: MPI_Info, look: impl FnOnce(&Info) -> R) -> Result<R> {
+    match handle {
+        MPI_INFO_ENV => Ok(look(&environment(env::args_os().collect()))),
+        _ => INFOS.lock().with("info", handle, |info| look(info)),
     }
 }
 
-impl<State> Call<State> {
-    /// A copy of the argument `info`. `MPI_INFO_NULL` has no hints.
-    pub fn info(&self, handle: MPI_Info) -> Result<Info> {
-        match handle {
-            MPI_INFO_NULL => Ok(Info::default()),
-            _ => self.process().read_info(handle, Info::clone),
+/// How this process was started, given its command line.
+pub fn environment(command_line: Vec<OsString>) -> Info {
+    let mut info = Info::default();
+    let mut set = |key, value: &[u8]| {
+        info.set(key, &value[..value.len().min(MPI_MAX_INFO_VAL as usize - 1)]);
+    };
+    if let Some((command, arguments)) = command_line.split_first() {
+        set("command", command.as_bytes());
+        if !arguments.is_empty() {
+            set("argv", arguments.join(" ".as_ref()).as_bytes());
         }
     }
+    set("maxprocs", env::var_os("PMI_SIZE").unwrap_or("1".into()).as_bytes());
+    set("host", glass_os::host_name().as_bytes());
+    set("arch", env::consts::ARCH.as_bytes());
+    if let Ok(folder) = env::current_dir() {
+        set("wdir", folder.as_os_str().as_bytes());
+    }
+    info
+}
 
-    /// A handle for the program to free.
+impl<State> Call<'_, State> {
+    /// The argument `info`: see [`hints`].
+    pub fn info(&self, handle: MPI_Info) -> Result<Info> {
+        hints(handle)
+    }
+
+    /// See [`insert`].
     pub fn new_info(&self, info: Info) -> Result<MPI_Info> {
-        self.process().infos.lock().insert(info)
+        insert(info)
     }
 }

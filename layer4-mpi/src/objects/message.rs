@@ -19,7 +19,7 @@ pub struct Message {
     comm: Rc<Communicator>,
 }
 
-impl Call {
+impl Call<'_> {
     /// Sets aside the message that a receive with this pattern would get now, if there is one.
     pub fn set_aside(
         &self,
@@ -41,7 +41,7 @@ impl Call {
             return Ok(None);
         }
         let message = self.messages.get("message", handle)?;
-        self.blame(message.comm.clone());
+        self.raise_errors_on(message.comm.clone());
         Ok(Some(message))
     }
 

@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::pointer::In;
 
 /// Bytes, because the program gets back what it gave, in whatever encoding.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Name(RefCell<Vec<u8>>);
 
 impl Name {

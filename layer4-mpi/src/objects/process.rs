@@ -1,80 +1,64 @@
-//! Everything that the library owns.
+//! What outlives the rank: the table of sessions, and the place where the rank is kept.
+#![allow(unsafe_code)]
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::ops::Deref;
 use std::rc::Rc;
 
-use glass_pml::Progress;
-use parking_lot::Mutex;
-
+use super::call::Call;
+use super::communicator::directory;
+use super::rank::Rank;
+use super::session::Session;
+use super::{fast_path, world};
 use crate::abi::*;
-use crate::base::error::{Error, ErrorHandlers, Result};
+use crate::base::error::Result;
+use crate::base::lock::{Locked, OneThreadAtATime};
 use crate::base::table::Table;
-use crate::objects::attribute::Keyvals;
-use crate::objects::buffered::BufferedSends;
-use crate::objects::communicator::{Communicator, Facts};
-use crate::objects::datatype::Datatype;
-use crate::objects::group::Group;
-use crate::objects::info::Info;
-use crate::objects::message::Message;
-use crate::objects::op::Op;
-use crate::objects::request::{Orphans, Request};
-use crate::objects::session::Session;
-use crate::services::diagnose::check::Checker;
-use crate::services::dynamic::Connections;
-use crate::services::file::Files;
-use crate::services::window::Window;
 
-/// What exists for the whole life of the process.
-///
-/// At every level of thread support, any thread may work on info objects and error handlers while
-/// another is in a call that took no lock. So those two tables have locks of their own.
-#[derive(Default)]
+/// What exists for the whole life of the process. Like the rank, it is for one thread at a time.
 pub struct Process {
-    pub error_handlers: ErrorHandlers,
-    pub infos: Mutex<Table<MPI_Info, Info>>,
     pub sessions: Table<MPI_Session, Rc<Session>>,
-    pub world: Cell<World>,
-    pub rank: RefCell<Option<Rc<Rank>>>,
+    rank: RefCell<Option<Rc<Rank>>>,
 }
 
-/// How far the program is between `MPI_Init` and `MPI_Finalize`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum World {
-    #[default]
-    NotStarted,
-    Running {
-        thread_level: c_int,
-        main_thread: usize,
-    },
-    Finalized,
+static PROCESS: OneThreadAtATime<Process> =
+    OneThreadAtATime::new(Process { sessions: Table::new(), rank: RefCell::new(None) });
+
+/// The rank's lock, which gives access to the [`Process`].
+pub struct LockedProcess(pub Locked);
+
+impl Deref for LockedProcess {
+    type Target = Process;
+
+    fn deref(&self) -> &Process {
+        // SAFETY: the result borrows the lock.
+        unsafe { PROCESS.get() }
+    }
 }
 
-/// What exists while MPI is running: the layers below, and a table for each kind of handle.
-pub struct Rank {
-    pub progress: Rc<Progress>,
-    pub coll: Rc<glass_coll::Framework>,
-    /// Only under `mpiexec --check`.
-    pub checker: Option<Rc<Checker>>,
-    pub communicators: Table<MPI_Comm, Rc<Communicator>>,
-    pub contexts_made_up: Cell<u64>,
-    pub groups: Table<MPI_Group, Group>,
-    /// For each group that came from a session, which one.
-    pub group_sessions: RefCell<HashMap<MPI_Group, Rc<Session>>>,
-    pub connections: Connections,
-    pub keyvals: Keyvals,
-    pub facts: Facts,
-    pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
-    pub ops: Table<MPI_Op, Op>,
-    pub requests: Table<MPI_Request, Request>,
-    pub orphans: Orphans,
-    pub windows: Table<MPI_Win, Rc<Window>>,
-    pub files: Files,
-    pub messages: Table<MPI_Message, Message>,
-    pub buffered_sends: Rc<BufferedSends>,
+impl Call<'_> {
+    /// The process that this call's rank belongs to.
+    pub fn process(&self) -> &Process {
+        // SAFETY: a call that has the rank holds the lock, or needs none.
+        unsafe { PROCESS.get() }
+    }
+}
+
+/// The rank, for a debugger or a crash report, which cannot wait for the lock.
+///
+/// # Safety
+/// No other thread uses the rank for as long as the result lives.
+pub unsafe fn rank_without_entering() -> Option<Rc<Rank>> {
+    // SAFETY: the caller promises what the lock would.
+    unsafe { PROCESS.get() }.rank()
 }
 
 impl Process {
+    /// Waits for the rank's lock.
+    pub fn lock() -> LockedProcess {
+        LockedProcess(Locked::take())
+    }
+
     /// The rank, if MPI is running.
     pub fn rank(&self) -> Option<Rc<Rank>> {
         self.rank.borrow().clone()
@@ -82,10 +66,30 @@ impl Process {
 
     /// The rank, or an error that says why there is none.
     pub fn running_rank(&self) -> Result<Rc<Rank>> {
-        let why = match self.world.get() {
-            World::Finalized => "MPI_Finalize has already been called; move this call before it",
-            _ => "MPI is not running yet; call MPI_Init first",
-        };
-        self.rank().ok_or_else(|| Error::new(MPI_ERR_OTHER, why))
+        self.rank().ok_or_else(world::not_running)
+    }
+
+    /// Keeps a new rank, and lets later calls reach it with no lock.
+    pub fn keep_rank(&self, rank: Rank) -> Rc<Rank> {
+        let rank = Rc::new(rank);
+        fast_path::open(&rank);
+        self.rank.replace(Some(rank.clone()));
+        rank
+    }
+
+    /// Makes every later call take the lock. Call it while holding the lock.
+    pub fn share_between_threads(&self) {
+        fast_path::close();
+        if let Some(rank) = self.rank() {
+            // SAFETY: with the fast path closed, every later call takes the lock.
+            unsafe { Locked::release_in_waits_of(&rank.progress) };
+        }
+    }
+
+    /// Lets go of the rank, which has left its job.
+    pub fn drop_rank(&self) {
+        fast_path::close();
+        directory::clear();
+        self.rank.take();
     }
 }

@@ -6,7 +6,7 @@ use glass_pml::Buffer;
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::base::pointer::{FIRST_PAGE, In, Integer};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// What a call names its address, count and datatype.
 pub type Names = [&'static str; 3];

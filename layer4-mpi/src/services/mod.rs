@@ -5,5 +5,6 @@ pub mod dynamic;
 pub mod file;
 mod life_cycle;
 pub mod observe;
+mod state;
 pub mod tool;
 pub mod window;

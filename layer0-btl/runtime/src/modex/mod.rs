@@ -86,7 +86,6 @@ trait Store {
     fn finalize(&mut self) -> Result<()> {
         Ok(())
     }
-    fn abort(&mut self, _exit_code: i32) {}
 }
 
 /// This rank's place in the job, and its address book.
@@ -237,11 +236,15 @@ impl Modex {
         self.store.borrow_mut().finalize()
     }
 
-    /// Asks the launcher to end the whole job. The caller then exits.
-    pub fn abort(&self, exit_code: i32) {
-        if let Ok(mut store) = self.store.try_borrow_mut() {
-            store.abort(exit_code);
-        }
+    /// The socket on which to send [`Modex::abort_request`]. It lasts as long as the modex.
+    pub fn launcher_socket(&self) -> Option<RawFd> {
+        self.store.borrow().descriptor()
+    }
+
+    /// Writes the line that asks a launcher to end the whole job. It needs no modex, because any
+    /// thread or signal handler may abort while another thread is using that.
+    pub fn abort_request(line: &mut impl fmt::Write, exit_code: i32) -> fmt::Result {
+        writeln!(line, "cmd=abort exitcode={exit_code}")
     }
 }
 

@@ -8,10 +8,9 @@ use std::ops::Range;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use parking_lot::Mutex;
-
 use super::{Error, Result, classes, require};
 use crate::abi::*;
+use crate::base::mutex::Mutex;
 
 const CLASS_BITS: c_int = 6;
 /// Starts above the tool interface's codes.
@@ -38,8 +37,8 @@ static CODES: Mutex<Codes> = Mutex::new(Codes {
     added: BTreeMap::new(),
 });
 
-/// A code for a new error of this class.
-pub(super) fn reserve(class: c_int) -> c_int {
+/// A code for a new error of this class, by which [`text_of`] finds `sentence`.
+pub(super) fn remember(class: c_int, sentence: String) -> c_int {
     // Programs compare these with `==`.
     if class == MPI_ERR_IN_STATUS || class >> CLASS_BITS != 0 {
         return class;
@@ -47,13 +46,9 @@ pub(super) fn reserve(class: c_int) -> c_int {
     let mut codes = CODES.lock();
     let place = codes.next_place;
     codes.next_place = if place + 1 == RING.end { RING.start } else { place + 1 };
-    place << CLASS_BITS | class
-}
-
-pub(super) fn explain(code: c_int, sentence: &str) {
-    if RING.contains(&(code >> CLASS_BITS)) {
-        CODES.lock().sentences.insert(code >> CLASS_BITS, (code, sentence.into()));
-    }
+    let code = place << CLASS_BITS | class;
+    codes.sentences.insert(place, (code, sentence));
+    code
 }
 
 /// `MPI_Error_class`.

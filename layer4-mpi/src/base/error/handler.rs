@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-
-use parking_lot::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Result, require};
 use crate::abi::*;
-use crate::base::table::{Table, is_predefined};
-use crate::objects::call::call_user;
+use crate::base::lock::call_user;
+use crate::base::mutex::Mutex;
+use crate::base::table::Table;
 
 /// What happens when a call fails.
 #[derive(Clone, Default)]
@@ -27,8 +28,8 @@ pub struct UserHandler {
     function: Box<dyn Fn(usize, c_int) + Send + Sync>,
     /// The kind of object that it was made for.
     kind: &'static Kind,
-    /// Its latest handle, which the program may have freed.
-    handle: Mutex<MPI_Errhandler>,
+    /// Its latest handle, which the program may have freed. It changes only under the table's lock.
+    handle: AtomicUsize,
 }
 
 impl UserHandler {
@@ -63,16 +64,21 @@ impl HandlerSlot {
     }
 }
 
-/// Hears of errors in place of an object that does not exist, or not yet.
+/// Hears of errors in place of an object that does not exist, or is out of reach.
 pub struct NullOwner {
     handler: HandlerSlot,
-    null: usize,
+    handle: usize,
 }
 
 impl NullOwner {
     /// A user's handler is given the null handle of the kind `H`.
     pub fn new<H: Handle>(handler: ErrorHandler) -> NullOwner {
-        NullOwner { handler: HandlerSlot(Some(handler).into()), null: H::KIND.null }
+        NullOwner::in_place_of(H::from_bits(H::KIND.null), handler)
+    }
+
+    /// A user's handler is given `handle`.
+    pub fn in_place_of(handle: impl Handle, handler: ErrorHandler) -> NullOwner {
+        NullOwner { handler: HandlerSlot(Some(handler).into()), handle: handle.bits() }
     }
 }
 
@@ -82,22 +88,14 @@ impl ErrorOwner for NullOwner {
     }
 
     fn handle_bits(&self) -> usize {
-        self.null
+        self.handle
     }
 }
 
-/// The handlers that the program has handles to.
+/// The program's own handlers. Any thread may make or free one, at any time.
 pub struct ErrorHandlers(Mutex<Table<MPI_Errhandler, ErrorHandler>>);
 
-impl Default for ErrorHandlers {
-    fn default() -> ErrorHandlers {
-        let table = Table::default();
-        table.predefine(MPI_ERRORS_ARE_FATAL, ErrorHandler::Fatal);
-        table.predefine(MPI_ERRORS_ABORT, ErrorHandler::Abort);
-        table.predefine(MPI_ERRORS_RETURN, ErrorHandler::Return);
-        ErrorHandlers(Mutex::new(table))
-    }
-}
+pub static ERROR_HANDLERS: ErrorHandlers = ErrorHandlers(Mutex::new(Table::new()));
 
 impl ErrorHandlers {
     /// `MPI_Comm_create_errhandler` and its like, for objects whose handles are `H`.
@@ -106,13 +104,18 @@ impl ErrorHandlers {
         function: impl Fn(H, c_int) + Send + Sync + 'static,
     ) -> Result<MPI_Errhandler> {
         let function = Box::new(move |object, code| function(H::from_bits(object), code));
-        let handler = UserHandler { function, kind: H::KIND, handle: MPI_ERRHANDLER_NULL.into() };
+        let handler = UserHandler { function, kind: H::KIND, handle: MPI_ERRHANDLER_NULL.0.into() };
         self.handle_for(ErrorHandler::User(Arc::new(handler)))
     }
 
     /// The handler behind a handle, if it suits objects whose handles are `H`.
     pub fn get<H: Handle>(&self, handle: MPI_Errhandler) -> Result<ErrorHandler> {
-        let handler = self.0.lock().get("errhandler", handle)?;
+        let handler = match handle {
+            MPI_ERRORS_ARE_FATAL => ErrorHandler::Fatal,
+            MPI_ERRORS_ABORT => ErrorHandler::Abort,
+            MPI_ERRORS_RETURN => ErrorHandler::Return,
+            _ => self.0.lock().get("errhandler", handle)?,
+        };
         if let ErrorHandler::User(user) = &handler {
             let (made_for, wanted) = (user.kind.noun, H::KIND.noun);
             let why = format_args!("errhandler was made for a {made_for}; make one for a {wanted}");
@@ -128,23 +131,21 @@ impl ErrorHandlers {
             ErrorHandler::Abort => MPI_ERRORS_ABORT,
             ErrorHandler::Return => MPI_ERRORS_RETURN,
             ErrorHandler::User(user) => {
-                let (table, mut handle) = (self.0.lock(), user.handle.lock());
-                if !table.retain(*handle) {
-                    *handle = table.insert(handler.clone())?;
+                let table = self.0.lock();
+                if !table.retain(MPI_Errhandler(user.handle.load(Relaxed))) {
+                    user.handle.store(table.insert(handler.clone())?.0, Relaxed);
                 }
-                *handle
+                MPI_Errhandler(user.handle.load(Relaxed))
             }
         })
     }
 
     /// Freeing a predefined handler is legal, because a `get_errhandler` call may have returned it.
     pub fn free(&self, handle: MPI_Errhandler) -> Result {
-        let table = self.0.lock();
-        table.get("errhandler", handle)?;
-        if !is_predefined(handle) {
-            table.remove("errhandler", handle)?;
+        match handle {
+            MPI_ERRORS_ARE_FATAL | MPI_ERRORS_ABORT | MPI_ERRORS_RETURN => Ok(()),
+            _ => self.0.lock().remove("errhandler", handle).map(drop),
         }
-        Ok(())
     }
 
     /// `MPI_Errhandler_fromint`.

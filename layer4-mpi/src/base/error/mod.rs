@@ -1,26 +1,23 @@
 //! Errors: a class for the program, and a sentence for the programmer.
 //!
-//! Code in this crate returns an [`Error`]. In an entry point, `?` turns it into the [`Code`] that
-//! C receives and leaves it here, where the ending [`Call`](crate::objects::call::Call) finds it, adds the
-//! call's name and the rank, and runs the error handler.
+//! Code in this crate returns an [`Error`]. An entry point gives it to `or_raise`, which calls
+//! [`Error::handle`] to run the error handler, and has the [`Code`] that C receives.
 
+mod abort;
 mod classes;
 pub mod codes;
-mod fatal;
 mod handler;
+mod stdio;
 
-use std::cell::Cell;
 use std::fmt;
 use std::hint::black_box;
 use std::num::NonZero;
-use std::rc::Rc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
-pub use self::fatal::{abort, end_the_job_on_panic, name_this_rank, this_rank};
-pub use self::handler::{ErrorHandler, ErrorHandlers, ErrorOwner, HandlerSlot, NullOwner};
+pub use self::abort::{Abort, AbortChannel, abort_for_reentry, end_the_job_on_panic};
+use self::abort::{abort, this_rank};
+pub use self::handler::{ERROR_HANDLERS, ErrorHandler, ErrorOwner, HandlerSlot, NullOwner};
+pub use self::stdio::flush_standard_output;
 use crate::abi::*;
-use crate::objects::process::Process;
 
 /// The result type of this layer.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -29,9 +26,17 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 /// that layout for a `Result` of nothing and a non-zero integer.
 pub type Outcome<T = ()> = Result<T, Code>;
 
-/// An error code on its way to C. It is made only by `?`.
+/// The code of an error whose handler has run. An [`Error`] does not turn into one by `?`, so an
+/// entry point that forgets `or_raise` does not compile.
 #[repr(transparent)]
 pub struct Code(NonZero<c_int>);
+
+impl Code {
+    /// `code` is what [`Error::handle`] returned.
+    pub fn new(code: c_int) -> Code {
+        Code(NonZero::new(code).expect("an error's code is not MPI_SUCCESS"))
+    }
+}
 
 /// Why a call failed.
 #[derive(Clone, Debug)]
@@ -93,54 +98,42 @@ impl Error {
         matches!(*self.0, Cause::Fatal(_))
     }
 
-    /// A code for a status's `MPI_ERROR` field. No handler runs.
+    /// A code that `MPI_Error_string` can turn back into this error's sentence. No handler runs.
     pub fn to_code(&self, call: &str) -> c_int {
-        let code = self.reserve_code();
-        self.explain(code, call);
-        code
+        match &*self.0 {
+            Cause::Code(code) => *code,
+            _ => codes::remember(self.class(), self.sentence(call)),
+        }
     }
 
-    /// Does what `owner`'s error handler says. With no owner, the error ends the job.
+    /// Does what `owner`'s error handler says, and returns the error's code if the job goes on.
     // ANCHOR: handle
-    pub fn handle(
-        &self,
-        process: &Process,
-        call: &str,
-        owner: Option<&dyn ErrorOwner>,
-        code: c_int,
-    ) {
-        let sentence = self.explain(code, call);
+    pub fn handle(&self, call: &str, owner: Option<&dyn ErrorOwner>) -> c_int {
         if let Cause::Fatal(cause) = &*self.0 {
-            fatal::transport_failed(process, cause, &sentence);
+            abort::transport_failed(cause, &self.sentence(call));
         }
         match owner.map(|owner| (owner.error_handler().get(), owner.handle_bits())) {
-            Some((ErrorHandler::Return, _)) => {}
-            Some((ErrorHandler::User(handler), object)) => handler.run(object, code),
+            Some((ErrorHandler::Return, _)) => self.to_code(call),
+            Some((ErrorHandler::User(handler), object)) => {
+                let code = self.to_code(call);
+                handler.run(object, code);
+                code
+            }
             Some((ErrorHandler::Fatal | ErrorHandler::Abort, _)) | None => {
-                abort(process, fatal::exit_code(self.class()), &sentence)
+                abort(abort::exit_code(self.class()), &self.sentence(call))
             }
         }
     }
     // ANCHOR_END: handle
 
-    fn reserve_code(&self) -> c_int {
-        match &*self.0 {
-            Cause::Code(code) => *code,
-            _ => codes::reserve(self.class()),
-        }
-    }
-
-    /// Gives `code` its whole sentence, and returns that.
-    fn explain(&self, code: c_int, call: &str) -> String {
+    /// The whole message: the call, the rank, what went wrong and the class.
+    fn sentence(&self, call: &str) -> String {
         let place = this_rank().map(|rank| format!(" on {rank}")).unwrap_or_default();
-        let sentence = format!("{call}{place}: {self}");
         match &*self.0 {
             Cause::Explained { class, .. } => {
-                let sentence = format!("{sentence} ({})", classes::name(*class));
-                codes::explain(code, &sentence);
-                sentence
+                format!("{call}{place}: {self} ({})", classes::name(*class))
             }
-            _ => sentence,
+            _ => format!("{call}{place}: {self}"),
         }
     }
 }
@@ -184,71 +177,4 @@ pub fn require_memory(bytes: usize, purpose: &str, fix: &str) -> Result {
         || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();
     let why = format_args!("{purpose} needs {bytes} bytes, and there is not so much memory; {fix}");
     require(is_there, MPI_ERR_NO_MEM, why)
-}
-
-thread_local! {
-    static BEING_RETURNED: Cell<Option<(Error, c_int)>> = const { Cell::new(None) };
-}
-/// How many threads have one. Reading this is cheaper than reading a thread's own storage.
-static THREADS_FAILING: AtomicUsize = AtomicUsize::new(0);
-
-fn replace_returned(failure: Option<(Error, c_int)>) -> Option<(Error, c_int)> {
-    THREADS_FAILING.fetch_add(failure.is_some().into(), Relaxed);
-    let previous = BEING_RETURNED.replace(failure);
-    THREADS_FAILING.fetch_sub(previous.is_some().into(), Relaxed);
-    previous
-}
-
-impl From<Error> for Code {
-    #[cold]
-    fn from(error: Error) -> Code {
-        let code = error.reserve_code();
-        replace_returned(Some((error, code)));
-        Code(NonZero::new(code).expect("an error's code is not MPI_SUCCESS"))
-    }
-}
-
-impl From<glass_btl::Error> for Code {
-    #[cold]
-    fn from(error: glass_btl::Error) -> Code {
-        Error::from(error).into()
-    }
-}
-
-/// Might the call that is ending have failed?
-#[inline]
-pub fn any_is_being_returned() -> bool {
-    THREADS_FAILING.load(Relaxed) != 0
-}
-
-/// Hands the error that this thread is returning from `call`, if any, to `owner`'s handler.
-#[cold]
-pub fn raise(process: &Process, call: &str, owner: Option<Rc<dyn ErrorOwner>>) {
-    let Some((error, code)) = replace_returned(None) else { return };
-    error.handle(process, call, owner.or_else(|| stand_in(process)).as_deref(), code);
-}
-
-/// Who hears of an error on no object: `MPI_COMM_SELF`. Before MPI 4.0 it was `MPI_COMM_WORLD`, so
-/// a program that has set only that one's handler still gets what it was written for.
-fn stand_in(process: &Process) -> Option<Rc<dyn ErrorOwner>> {
-    let rank = process.rank()?;
-    let comms = [MPI_COMM_SELF, MPI_COMM_WORLD].map(|comm| rank.communicators.get("", comm).ok());
-    Some(comms.into_iter().flatten().find(|comm| comm.error_handler.was_ever_set())?)
-}
-
-/// Keeps the error that this thread is returning from the calls that a user's callback makes.
-pub struct SetAside(Option<(Error, c_int)>);
-
-impl SetAside {
-    pub fn new() -> SetAside {
-        SetAside(any_is_being_returned().then(|| replace_returned(None)).flatten())
-    }
-}
-
-impl Drop for SetAside {
-    fn drop(&mut self) {
-        if self.0.is_some() {
-            replace_returned(self.0.take());
-        }
-    }
 }

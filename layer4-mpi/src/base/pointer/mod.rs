@@ -15,7 +15,6 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::slice;
 
-pub use self::callback::Callback;
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 

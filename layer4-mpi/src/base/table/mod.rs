@@ -11,18 +11,18 @@
 //! A predefined handle is its kind's null handle plus a slot, so it is found in the same way. The
 //! low 31 bits alone are the handle as an `int`.
 //!
-//! This file only looks handles up. [`issue`] makes and frees them.
+//! This file only looks handles up. [`allocate`] makes and frees them.
 
-mod issue;
-mod refusal;
-mod survey;
+mod allocate;
+mod bad_handle;
+mod search;
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-pub use self::issue::is_predefined;
-use self::refusal::bad_handle;
-pub use self::survey::to_int;
+pub use self::allocate::is_predefined;
+use self::bad_handle::bad_handle;
+pub use self::search::to_int;
 use crate::abi::Handle;
 use crate::base::error::{Error, Result};
 
@@ -52,7 +52,7 @@ impl<H: Handle, T> Table<H, T> {
     /// Looks at or changes an object in place. `visit` must not wait or call the user's code.
     #[inline]
     pub fn with<R>(&self, argument: &str, handle: H, visit: impl FnOnce(&mut T) -> R) -> Result<R> {
-        self.find(handle, visit).ok_or_else(|| self.refusal(argument, handle))
+        self.find(handle, visit).ok_or_else(|| self.error_for(argument, handle))
     }
 
     /// [`Table::with`], for a caller that has no use for the error.
@@ -66,7 +66,7 @@ impl<H: Handle, T> Table<H, T> {
     // ANCHOR_END: lookup
 
     #[cold]
-    fn refusal(&self, argument: &str, handle: H) -> Error {
+    fn error_for(&self, argument: &str, handle: H) -> Error {
         let latest = self.slots.borrow().all.get(Self::index(handle)).map(|slot| slot.handle);
         bad_handle(H::KIND, argument, handle.bits(), latest)
     }

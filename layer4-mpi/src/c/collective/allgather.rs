@@ -14,11 +14,12 @@ pub unsafe extern "C" fn MPI_Allgather(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Allgather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.allgather(send, recv)?)?;
+    let checked = on.allgather(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -34,11 +35,12 @@ pub unsafe extern "C" fn MPI_Iallgather(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iallgather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.allgather(send, recv)?, request)?;
+    let checked = on.allgather(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -55,11 +57,12 @@ pub unsafe extern "C" fn MPI_Allgather_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Allgather_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.allgather(send, recv)?, info, request)?;
+    let checked = on.allgather(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -75,11 +78,12 @@ pub unsafe extern "C" fn MPI_Allgatherv(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Allgatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.run(on.allgatherv(send, recv)?)?;
+    let checked = on.allgatherv(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -96,11 +100,12 @@ pub unsafe extern "C" fn MPI_Iallgatherv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iallgatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.start(on.allgatherv(send, recv)?, request)?;
+    let checked = on.allgatherv(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -118,10 +123,11 @@ pub unsafe extern "C" fn MPI_Allgatherv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Allgatherv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.prepare(on.allgatherv(send, recv)?, info, request)?;
+    let checked = on.allgatherv(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

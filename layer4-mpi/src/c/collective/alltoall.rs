@@ -14,11 +14,12 @@ pub unsafe extern "C" fn MPI_Alltoall(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Alltoall")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.alltoall(send, recv)?)?;
+    let checked = on.alltoall(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -34,11 +35,12 @@ pub unsafe extern "C" fn MPI_Ialltoall(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ialltoall")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.alltoall(send, recv)?, request)?;
+    let checked = on.alltoall(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -55,11 +57,12 @@ pub unsafe extern "C" fn MPI_Alltoall_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Alltoall_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.alltoall(send, recv)?, info, request)?;
+    let checked = on.alltoall(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -76,11 +79,12 @@ pub unsafe extern "C" fn MPI_Alltoallv(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Alltoallv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.run(on.alltoallv(send, recv)?)?;
+    let checked = on.alltoallv(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -98,11 +102,12 @@ pub unsafe extern "C" fn MPI_Ialltoallv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ialltoallv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.start(on.alltoallv(send, recv)?, request)?;
+    let checked = on.alltoallv(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -121,11 +126,12 @@ pub unsafe extern "C" fn MPI_Alltoallv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Alltoallv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.prepare(on.alltoallv(send, recv)?, info, request)?;
+    let checked = on.alltoallv(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -142,11 +148,12 @@ pub unsafe extern "C" fn MPI_Alltoallw(
     recvtypes: In<MPI_Datatype>,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Alltoallw")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.run(on.alltoallw(send, recv)?)?;
+    let checked = on.alltoallw(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -164,11 +171,12 @@ pub unsafe extern "C" fn MPI_Ialltoallw(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ialltoallw")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.start(on.alltoallw(send, recv)?, request)?;
+    let checked = on.alltoallw(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -187,10 +195,11 @@ pub unsafe extern "C" fn MPI_Alltoallw_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Alltoallw_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.prepare(on.alltoallw(send, recv)?, info, request)?;
+    let checked = on.alltoallw(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -6,8 +6,9 @@ use crate::c::prelude::*;
 // ANCHOR: barrier
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Barrier(comm: MPI_Comm) -> Outcome {
-    let call = enter("MPI_Barrier")?;
-    call.comm(comm)?.barrier()?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.barrier().or_raise(&call)?;
     Ok(())
 }
 // ANCHOR_END: barrier
@@ -15,8 +16,11 @@ pub unsafe extern "C" fn MPI_Barrier(comm: MPI_Comm) -> Outcome {
 /// Starts an `MPI_Barrier`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Ibarrier(comm: MPI_Comm, request: Out<MPI_Request>) -> Outcome {
-    let call = enter("MPI_Ibarrier")?;
-    call.collective(comm)?.start(glass_coll::Call::Barrier, request)?;
+    let call = enter(&entry)?;
+    call.collective(comm)
+        .or_raise(&call)?
+        .start(glass_coll::Call::Barrier, request)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -27,7 +31,10 @@ pub unsafe extern "C" fn MPI_Barrier_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Barrier_init")?;
-    call.collective(comm)?.prepare(glass_coll::Call::Barrier, info, request)?;
+    let call = enter(&entry)?;
+    call.collective(comm)
+        .or_raise(&call)?
+        .prepare(glass_coll::Call::Barrier, info, request)
+        .or_raise(&call)?;
     Ok(())
 }

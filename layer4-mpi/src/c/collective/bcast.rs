@@ -12,9 +12,10 @@ pub unsafe extern "C" fn MPI_Bcast(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Bcast")?;
-    let on = call.collective(comm)?;
-    on.run(on.bcast(buffer, count, datatype, root)?)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
+    let checked = on.bcast(buffer, count, datatype, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 // ANCHOR_END: bcast
@@ -29,9 +30,10 @@ pub unsafe extern "C" fn MPI_Ibcast(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ibcast")?;
-    let on = call.collective(comm)?;
-    on.start(on.bcast(buffer, count, datatype, root)?, request)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
+    let checked = on.bcast(buffer, count, datatype, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -46,8 +48,9 @@ pub unsafe extern "C" fn MPI_Bcast_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Bcast_init")?;
-    let on = call.collective(comm)?;
-    on.prepare(on.bcast(buffer, count, datatype, root)?, info, request)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
+    let checked = on.bcast(buffer, count, datatype, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

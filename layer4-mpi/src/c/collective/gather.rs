@@ -15,11 +15,12 @@ pub unsafe extern "C" fn MPI_Gather(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Gather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.gather(send, recv, root)?)?;
+    let checked = on.gather(send, recv, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -36,11 +37,12 @@ pub unsafe extern "C" fn MPI_Igather(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Igather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.gather(send, recv, root)?, request)?;
+    let checked = on.gather(send, recv, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -58,11 +60,12 @@ pub unsafe extern "C" fn MPI_Gather_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Gather_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.gather(send, recv, root)?, info, request)?;
+    let checked = on.gather(send, recv, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -79,11 +82,12 @@ pub unsafe extern "C" fn MPI_Gatherv(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Gatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.run(on.gatherv(send, recv, root)?)?;
+    let checked = on.gatherv(send, recv, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -101,11 +105,12 @@ pub unsafe extern "C" fn MPI_Igatherv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Igatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.start(on.gatherv(send, recv, root)?, request)?;
+    let checked = on.gatherv(send, recv, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -124,10 +129,11 @@ pub unsafe extern "C" fn MPI_Gatherv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Gatherv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.prepare(on.gatherv(send, recv, root)?, info, request)?;
+    let checked = on.gatherv(send, recv, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

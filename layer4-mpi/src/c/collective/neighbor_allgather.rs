@@ -14,11 +14,12 @@ pub unsafe extern "C" fn MPI_Neighbor_allgather(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_allgather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.neighbor_allgather(send, recv)?)?;
+    let checked = on.neighbor_allgather(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -34,11 +35,12 @@ pub unsafe extern "C" fn MPI_Ineighbor_allgather(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ineighbor_allgather")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.neighbor_allgather(send, recv)?, request)?;
+    let checked = on.neighbor_allgather(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -55,11 +57,12 @@ pub unsafe extern "C" fn MPI_Neighbor_allgather_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_allgather_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.neighbor_allgather(send, recv)?, info, request)?;
+    let checked = on.neighbor_allgather(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -75,11 +78,12 @@ pub unsafe extern "C" fn MPI_Neighbor_allgatherv(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_allgatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.run(on.neighbor_allgatherv(send, recv)?)?;
+    let checked = on.neighbor_allgatherv(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -96,11 +100,12 @@ pub unsafe extern "C" fn MPI_Ineighbor_allgatherv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ineighbor_allgatherv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.start(on.neighbor_allgatherv(send, recv)?, request)?;
+    let checked = on.neighbor_allgatherv(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -118,10 +123,11 @@ pub unsafe extern "C" fn MPI_Neighbor_allgatherv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_allgatherv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, displs, recvtype);
-    on.prepare(on.neighbor_allgatherv(send, recv)?, info, request)?;
+    let checked = on.neighbor_allgatherv(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -14,11 +14,12 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoall(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoall")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.neighbor_alltoall(send, recv)?)?;
+    let checked = on.neighbor_alltoall(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -34,11 +35,12 @@ pub unsafe extern "C" fn MPI_Ineighbor_alltoall(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ineighbor_alltoall")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.neighbor_alltoall(send, recv)?, request)?;
+    let checked = on.neighbor_alltoall(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -55,11 +57,12 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoall_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoall_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.neighbor_alltoall(send, recv)?, info, request)?;
+    let checked = on.neighbor_alltoall(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -76,11 +79,12 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoallv(
     recvtype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoallv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.run(on.neighbor_alltoallv(send, recv)?)?;
+    let checked = on.neighbor_alltoallv(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -98,11 +102,12 @@ pub unsafe extern "C" fn MPI_Ineighbor_alltoallv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ineighbor_alltoallv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.start(on.neighbor_alltoallv(send, recv)?, request)?;
+    let checked = on.neighbor_alltoallv(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -121,11 +126,12 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoallv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoallv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtype);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtype);
-    on.prepare(on.neighbor_alltoallv(send, recv)?, info, request)?;
+    let checked = on.neighbor_alltoallv(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -142,11 +148,12 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoallw(
     recvtypes: In<MPI_Datatype>,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoallw")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.run(on.neighbor_alltoallw(send, recv)?)?;
+    let checked = on.neighbor_alltoallw(send, recv).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -164,11 +171,12 @@ pub unsafe extern "C" fn MPI_Ineighbor_alltoallw(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ineighbor_alltoallw")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.start(on.neighbor_alltoallw(send, recv)?, request)?;
+    let checked = on.neighbor_alltoallw(send, recv).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -187,10 +195,11 @@ pub unsafe extern "C" fn MPI_Neighbor_alltoallw_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Neighbor_alltoallw_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, sdispls, sendtypes);
     let recv = Blocks::recv(recvbuf, recvcounts, rdispls, recvtypes);
-    on.prepare(on.neighbor_alltoallw(send, recv)?, info, request)?;
+    let checked = on.neighbor_alltoallw(send, recv).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -14,10 +14,11 @@ pub unsafe extern "C" fn MPI_Reduce(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Reduce")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.reduce(operands, count, root)?)?;
+    let checked = on.reduce(operands, count, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -33,10 +34,11 @@ pub unsafe extern "C" fn MPI_Ireduce(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ireduce")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.reduce(operands, count, root)?, request)?;
+    let checked = on.reduce(operands, count, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -53,10 +55,11 @@ pub unsafe extern "C" fn MPI_Reduce_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.reduce(operands, count, root)?, info, request)?;
+    let checked = on.reduce(operands, count, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -70,10 +73,11 @@ pub unsafe extern "C" fn MPI_Allreduce(
     op: MPI_Op,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Allreduce")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.allreduce(operands, count)?)?;
+    let checked = on.allreduce(operands, count).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -88,10 +92,11 @@ pub unsafe extern "C" fn MPI_Iallreduce(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iallreduce")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.allreduce(operands, count)?, request)?;
+    let checked = on.allreduce(operands, count).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -107,9 +112,10 @@ pub unsafe extern "C" fn MPI_Allreduce_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Allreduce_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.allreduce(operands, count)?, info, request)?;
+    let checked = on.allreduce(operands, count).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -13,10 +13,11 @@ pub unsafe extern "C" fn MPI_Reduce_scatter(
     op: MPI_Op,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_scatter")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.reduce_scatter(operands, recvcounts)?)?;
+    let checked = on.reduce_scatter(operands, recvcounts).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -31,10 +32,11 @@ pub unsafe extern "C" fn MPI_Ireduce_scatter(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ireduce_scatter")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.reduce_scatter(operands, recvcounts)?, request)?;
+    let checked = on.reduce_scatter(operands, recvcounts).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -50,10 +52,11 @@ pub unsafe extern "C" fn MPI_Reduce_scatter_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_scatter_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.reduce_scatter(operands, recvcounts)?, info, request)?;
+    let checked = on.reduce_scatter(operands, recvcounts).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -67,10 +70,11 @@ pub unsafe extern "C" fn MPI_Reduce_scatter_block(
     op: MPI_Op,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_scatter_block")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.reduce_scatter_block(operands, recvcount)?)?;
+    let checked = on.reduce_scatter_block(operands, recvcount).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -85,10 +89,11 @@ pub unsafe extern "C" fn MPI_Ireduce_scatter_block(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Ireduce_scatter_block")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.reduce_scatter_block(operands, recvcount)?, request)?;
+    let checked = on.reduce_scatter_block(operands, recvcount).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -104,9 +109,10 @@ pub unsafe extern "C" fn MPI_Reduce_scatter_block_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Reduce_scatter_block_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.reduce_scatter_block(operands, recvcount)?, info, request)?;
+    let checked = on.reduce_scatter_block(operands, recvcount).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -13,10 +13,11 @@ pub unsafe extern "C" fn MPI_Scan(
     op: MPI_Op,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Scan")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.scan(operands, count)?)?;
+    let checked = on.scan(operands, count).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -31,10 +32,11 @@ pub unsafe extern "C" fn MPI_Iscan(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iscan")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.scan(operands, count)?, request)?;
+    let checked = on.scan(operands, count).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -50,10 +52,11 @@ pub unsafe extern "C" fn MPI_Scan_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Scan_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.scan(operands, count)?, info, request)?;
+    let checked = on.scan(operands, count).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -67,10 +70,11 @@ pub unsafe extern "C" fn MPI_Exscan(
     op: MPI_Op,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Exscan")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.run(on.exscan(operands, count)?)?;
+    let checked = on.exscan(operands, count).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -85,10 +89,11 @@ pub unsafe extern "C" fn MPI_Iexscan(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iexscan")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.start(on.exscan(operands, count)?, request)?;
+    let checked = on.exscan(operands, count).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -104,9 +109,10 @@ pub unsafe extern "C" fn MPI_Exscan_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Exscan_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let operands = Operands { sendbuf, recvbuf, datatype, op };
-    on.prepare(on.exscan(operands, count)?, info, request)?;
+    let checked = on.exscan(operands, count).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -15,11 +15,12 @@ pub unsafe extern "C" fn MPI_Scatter(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Scatter")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.scatter(send, recv, root)?)?;
+    let checked = on.scatter(send, recv, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -36,11 +37,12 @@ pub unsafe extern "C" fn MPI_Iscatter(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iscatter")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.scatter(send, recv, root)?, request)?;
+    let checked = on.scatter(send, recv, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -58,11 +60,12 @@ pub unsafe extern "C" fn MPI_Scatter_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Scatter_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Block::send(sendbuf, sendcount, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.scatter(send, recv, root)?, info, request)?;
+    let checked = on.scatter(send, recv, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -79,11 +82,12 @@ pub unsafe extern "C" fn MPI_Scatterv(
     root: c_int,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Scatterv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, displs, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.run(on.scatterv(send, recv, root)?)?;
+    let checked = on.scatterv(send, recv, root).or_raise(&call)?;
+    on.run(checked).or_raise(&call)?;
     Ok(())
 }
 
@@ -101,11 +105,12 @@ pub unsafe extern "C" fn MPI_Iscatterv(
     comm: MPI_Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Iscatterv")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, displs, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.start(on.scatterv(send, recv, root)?, request)?;
+    let checked = on.scatterv(send, recv, root).or_raise(&call)?;
+    on.start(checked, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -124,10 +129,11 @@ pub unsafe extern "C" fn MPI_Scatterv_init(
     info: MPI_Info,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Scatterv_init")?;
-    let on = call.collective(comm)?;
+    let call = enter(&entry)?;
+    let on = call.collective(comm).or_raise(&call)?;
     let send = Blocks::send(sendbuf, sendcounts, displs, sendtype);
     let recv = Block::recv(recvbuf, recvcount, recvtype);
-    on.prepare(on.scatterv(send, recv, root)?, info, request)?;
+    let checked = on.scatterv(send, recv, root).or_raise(&call)?;
+    on.prepare(checked, info, request).or_raise(&call)?;
     Ok(())
 }

@@ -17,15 +17,16 @@ pub unsafe extern "C" fn MPI_Type_create_subarray(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_subarray")?;
-    let mut arrays = Arrays::new(ndims, Contents::of(MPI_COMBINER_SUBARRAY))?;
-    let whole = arrays.sizes("array_of_sizes", array_of_sizes)?;
-    let part = arrays.sizes("array_of_subsizes", array_of_subsizes)?;
-    let starts = arrays.sizes("array_of_starts", array_of_starts)?;
+    let call = enter(&entry)?;
+    let mut arrays = Arrays::new(ndims, Contents::of(MPI_COMBINER_SUBARRAY)).or_raise(&call)?;
+    let whole = arrays.sizes("array_of_sizes", array_of_sizes).or_raise(&call)?;
+    let part = arrays.sizes("array_of_subsizes", array_of_subsizes).or_raise(&call)?;
+    let starts = arrays.sizes("array_of_starts", array_of_starts).or_raise(&call)?;
     let range = |d: usize| Subrange { size: whole[d], subsize: part[d], start: starts[d] };
     let ranges: Vec<_> = (0..arrays.ndims).map(range).collect();
-    let (contents, order) = (arrays.contents.with(&[order]), order_of(order)?);
-    derive(&call, oldtype, newtype, contents, |old| old.subarray(&ranges, order))
+    let contents = arrays.contents.with(&[order]);
+    let order = order_of(order).or_raise(&call)?;
+    derive(&call, oldtype, newtype, contents, |old| old.subarray(&ranges, order)).or_raise(&call)
 }
 
 /// Makes a type that selects one process's share of an array that is dealt out over a grid of
@@ -43,20 +44,24 @@ pub unsafe extern "C" fn MPI_Type_create_darray(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_darray")?;
-    let mut arrays = Arrays::new(ndims, Contents::of(MPI_COMBINER_DARRAY).with(&[size, rank]))?;
-    let whole = arrays.sizes("array_of_gsizes", array_of_gsizes)?;
-    let distribs = arrays.read("array_of_distribs", array_of_distribs)?;
-    let dargs = arrays.read("array_of_dargs", array_of_dargs)?;
-    let grid = arrays.sizes("array_of_psizes", array_of_psizes)?;
-    let rank = rank_in_grid(rank, size, &grid)?;
+    let call = enter(&entry)?;
+    let mut arrays = Arrays::new(ndims, Contents::of(MPI_COMBINER_DARRAY).with(&[size, rank]))
+        .or_raise(&call)?;
+    let whole = arrays.sizes("array_of_gsizes", array_of_gsizes).or_raise(&call)?;
+    let distribs = arrays.read("array_of_distribs", array_of_distribs).or_raise(&call)?;
+    let dargs = arrays.read("array_of_dargs", array_of_dargs).or_raise(&call)?;
+    let grid = arrays.sizes("array_of_psizes", array_of_psizes).or_raise(&call)?;
+    let rank = rank_in_grid(rank, size, &grid).or_raise(&call)?;
     let dimension = |d: usize| {
         let distribution = distribution_of(d, distribs[d], dargs[d])?;
         Ok(Distributed { size: whole[d], distribution, processes: grid[d] })
     };
-    let dimensions = (0..arrays.ndims).map(dimension).collect::<Result<Vec<_>>>()?;
-    let (contents, order) = (arrays.contents.with(&[order]), order_of(order)?);
+    let dimensions =
+        (0..arrays.ndims).map(dimension).collect::<Result<Vec<_>>>().or_raise(&call)?;
+    let contents = arrays.contents.with(&[order]);
+    let order = order_of(order).or_raise(&call)?;
     derive(&call, oldtype, newtype, contents, |old| old.darray(rank, &dimensions, order))
+        .or_raise(&call)
 }
 
 /// Reads arguments that have one number for each dimension, and records them.

@@ -16,7 +16,7 @@ pub(super) fn derive(
     newtype: Out<MPI_Datatype>,
     mut contents: Contents,
     construct: impl FnOnce(&Layout) -> Result<Layout, DatatypeError>,
-) -> Outcome {
+) -> Result {
     let (old, newtype) = (call.datatypes.get("oldtype", oldtype)?, newtype.cell("newtype")?);
     let layout = construct(&old.layout);
     contents.datatypes.push((oldtype, old));
@@ -71,10 +71,10 @@ pub unsafe extern "C" fn MPI_Type_contiguous(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_contiguous")?;
+    let call = enter(&entry)?;
     let contents = Contents::of(MPI_COMBINER_CONTIGUOUS).with(&[count]);
-    let count = count.size("count", MPI_ERR_COUNT)?;
-    derive(&call, oldtype, newtype, contents, |old| old.contiguous(count))
+    let count = count.size("count", MPI_ERR_COUNT).or_raise(&call)?;
+    derive(&call, oldtype, newtype, contents, |old| old.contiguous(count)).or_raise(&call)
 }
 
 /// Makes a type of `count` equal blocks whose starts are `stride` elements apart.
@@ -86,10 +86,11 @@ pub unsafe extern "C" fn MPI_Type_vector(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_vector")?;
+    let call = enter(&entry)?;
     let contents = Contents::of(MPI_COMBINER_VECTOR).with(&[count, blocklength, stride]);
-    let (count, len) = shape(count, blocklength)?;
+    let (count, len) = shape(count, blocklength).or_raise(&call)?;
     derive(&call, oldtype, newtype, contents, |old| old.vector(count, len, stride as isize))
+        .or_raise(&call)
 }
 
 /// Makes a type of `count` equal blocks whose starts are `stride` bytes apart.
@@ -101,10 +102,11 @@ pub unsafe extern "C" fn MPI_Type_create_hvector(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_hvector")?;
+    let call = enter(&entry)?;
     let contents = Contents::of(MPI_COMBINER_HVECTOR).with(&[count, blocklength]).with(&[stride]);
-    let (count, len) = shape(count, blocklength)?;
+    let (count, len) = shape(count, blocklength).or_raise(&call)?;
     derive(&call, oldtype, newtype, contents, |old| old.hvector(count, len, stride.wide() as isize))
+        .or_raise(&call)
 }
 
 /// Makes a type of blocks of any lengths, at displacements counted in elements.
@@ -116,10 +118,12 @@ pub unsafe extern "C" fn MPI_Type_indexed(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_indexed")?;
-    let blocks = Blocks::read(count, array_of_blocklengths, array_of_displacements)?;
-    let pairs = blocks.pairs()?;
+    let call = enter(&entry)?;
+    let blocks =
+        Blocks::read(count, array_of_blocklengths, array_of_displacements).or_raise(&call)?;
+    let pairs = blocks.pairs().or_raise(&call)?;
     derive(&call, oldtype, newtype, blocks.contents(MPI_COMBINER_INDEXED), |old| old.indexed(pairs))
+        .or_raise(&call)
 }
 
 /// Makes a type of blocks of any lengths, at displacements counted in bytes.
@@ -131,10 +135,12 @@ pub unsafe extern "C" fn MPI_Type_create_hindexed(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_hindexed")?;
-    let blocks = Blocks::read(count, array_of_blocklengths, array_of_displacements)?;
-    let (pairs, contents) = (blocks.pairs()?, blocks.contents(MPI_COMBINER_HINDEXED));
-    derive(&call, oldtype, newtype, contents, |old| old.hindexed(pairs))
+    let call = enter(&entry)?;
+    let blocks =
+        Blocks::read(count, array_of_blocklengths, array_of_displacements).or_raise(&call)?;
+    let pairs = blocks.pairs().or_raise(&call)?;
+    let contents = blocks.contents(MPI_COMBINER_HINDEXED);
+    derive(&call, oldtype, newtype, contents, |old| old.hindexed(pairs)).or_raise(&call)
 }
 
 /// Makes a type of equal blocks, at displacements counted in elements.
@@ -146,12 +152,13 @@ pub unsafe extern "C" fn MPI_Type_create_indexed_block(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_indexed_block")?;
-    let (blocks, len) = shape(count, blocklength)?;
-    let places = array_of_displacements.slice(DISPLACEMENTS, blocks)?;
+    let call = enter(&entry)?;
+    let (blocks, len) = shape(count, blocklength).or_raise(&call)?;
+    let places = array_of_displacements.slice(DISPLACEMENTS, blocks).or_raise(&call)?;
     let contents =
         Contents::of(MPI_COMBINER_INDEXED_BLOCK).with(&[count, blocklength]).with(places);
     derive(&call, oldtype, newtype, contents, |old| old.indexed(signed(places).map(|at| (len, at))))
+        .or_raise(&call)
 }
 
 /// Makes a type of equal blocks, at displacements counted in bytes.
@@ -163,14 +170,15 @@ pub unsafe extern "C" fn MPI_Type_create_hindexed_block(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_hindexed_block")?;
-    let (blocks, len) = shape(count, blocklength)?;
-    let places = array_of_displacements.slice(DISPLACEMENTS, blocks)?;
+    let call = enter(&entry)?;
+    let (blocks, len) = shape(count, blocklength).or_raise(&call)?;
+    let places = array_of_displacements.slice(DISPLACEMENTS, blocks).or_raise(&call)?;
     let contents =
         Contents::of(MPI_COMBINER_HINDEXED_BLOCK).with(&[count, blocklength]).with(places);
     derive(&call, oldtype, newtype, contents, |old| {
         old.hindexed(signed(places).map(|at| (len, at)))
     })
+    .or_raise(&call)
 }
 
 /// Makes a type of blocks of any lengths and types, at displacements counted in bytes. Its extent
@@ -183,17 +191,21 @@ pub unsafe extern "C" fn MPI_Type_create_struct(
     array_of_types: In<MPI_Datatype>,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_struct")?;
-    let blocks = Blocks::read(count, array_of_blocklengths, array_of_displacements)?;
+    let call = enter(&entry)?;
+    let blocks =
+        Blocks::read(count, array_of_blocklengths, array_of_displacements).or_raise(&call)?;
     let mut contents = blocks.contents(MPI_COMBINER_STRUCT);
-    let handles = array_of_types.slice("array_of_types", blocks.lengths.len())?;
+    let handles = array_of_types.slice("array_of_types", blocks.lengths.len()).or_raise(&call)?;
     for (index, &handle) in handles.iter().enumerate() {
         let named = |_| call.datatypes.get(&format!("array_of_types[{index}]"), handle);
-        contents.datatypes.push((handle, call.datatypes.get("", handle).or_else(named)?));
+        contents
+            .datatypes
+            .push((handle, call.datatypes.get("", handle).or_else(named).or_raise(&call)?));
     }
-    let fields = blocks.pairs()?.zip(&contents.datatypes);
+    let fields = blocks.pairs().or_raise(&call)?.zip(&contents.datatypes);
     let layout = Layout::structure(fields.map(|((len, at), (_, field))| (len, at, &field.layout)));
-    newtype.cell("newtype")?.set(call.new_datatype(layout, contents)?);
+    let newtype = newtype.cell("newtype").or_raise(&call)?;
+    newtype.set(call.new_datatype(layout, contents).or_raise(&call)?);
     Ok(())
 }
 
@@ -206,8 +218,8 @@ pub unsafe extern "C" fn MPI_Type_create_resized(
     extent: ByteCount,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_resized")?;
+    let call = enter(&entry)?;
     let contents = Contents::of(MPI_COMBINER_RESIZED).with(&[lb, extent]);
     let (lb, extent) = (lb.wide() as isize, extent.wide() as isize);
-    derive(&call, oldtype, newtype, contents, |old| old.resized(lb, extent))
+    derive(&call, oldtype, newtype, contents, |old| old.resized(lb, extent)).or_raise(&call)
 }

@@ -15,10 +15,10 @@ pub unsafe extern "C" fn MPI_Type_get_envelope(
     num_datatypes: Out<c_int>,
     combiner: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_envelope")?;
-    let contents = &call.datatypes.get("datatype", datatype)?.contents;
-    refuse_large_counts(contents)?;
-    envelope(contents, [num_integers, num_addresses, num_datatypes], combiner)
+    let call = enter(&entry)?;
+    let contents = &call.datatypes.get("datatype", datatype).or_raise(&call)?.contents;
+    refuse_large_counts(contents).or_raise(&call)?;
+    envelope(contents, [num_integers, num_addresses, num_datatypes], combiner).or_raise(&call)
 }
 
 /// `MPI_Type_get_envelope`, also for a type that a large-count constructor made.
@@ -31,10 +31,12 @@ pub unsafe extern "C" fn MPI_Type_get_envelope_c(
     num_datatypes: Out<MPI_Count>,
     combiner: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_envelope_c")?;
-    let contents = &call.datatypes.get("datatype", datatype)?.contents;
-    num_large_counts.set("num_large_counts", contents.large_counts.len() as MPI_Count)?;
-    envelope(contents, [num_integers, num_addresses, num_datatypes], combiner)
+    let call = enter(&entry)?;
+    let contents = &call.datatypes.get("datatype", datatype).or_raise(&call)?.contents;
+    num_large_counts
+        .set("num_large_counts", contents.large_counts.len() as MPI_Count)
+        .or_raise(&call)?;
+    envelope(contents, [num_integers, num_addresses, num_datatypes], combiner).or_raise(&call)
 }
 
 /// Gives the arguments that a datatype was made from. Free each derived type that it returns.
@@ -48,12 +50,12 @@ pub unsafe extern "C" fn MPI_Type_get_contents(
     array_of_addresses: Out<MPI_Aint>,
     array_of_datatypes: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_contents")?;
-    let contents = &call.datatypes.get("datatype", datatype)?.contents;
-    refuse_large_counts(contents)?;
-    fill("integers", max_integers, array_of_integers, &contents.integers)?;
-    fill("addresses", max_addresses, array_of_addresses, &contents.addresses)?;
-    hand_out(&call, contents, max_datatypes, array_of_datatypes)
+    let call = enter(&entry)?;
+    let contents = &call.datatypes.get("datatype", datatype).or_raise(&call)?.contents;
+    refuse_large_counts(contents).or_raise(&call)?;
+    fill("integers", max_integers, array_of_integers, &contents.integers).or_raise(&call)?;
+    fill("addresses", max_addresses, array_of_addresses, &contents.addresses).or_raise(&call)?;
+    hand_out(&call, contents, max_datatypes, array_of_datatypes).or_raise(&call)
 }
 
 /// `MPI_Type_get_contents`, also for a type that a large-count constructor made.
@@ -69,12 +71,13 @@ pub unsafe extern "C" fn MPI_Type_get_contents_c(
     array_of_large_counts: Out<MPI_Count>,
     array_of_datatypes: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_contents_c")?;
-    let contents = &call.datatypes.get("datatype", datatype)?.contents;
-    fill("large_counts", max_large_counts, array_of_large_counts, &contents.large_counts)?;
-    fill("integers", max_integers, array_of_integers, &contents.integers)?;
-    fill("addresses", max_addresses, array_of_addresses, &contents.addresses)?;
-    hand_out(&call, contents, max_datatypes, array_of_datatypes)
+    let call = enter(&entry)?;
+    let contents = &call.datatypes.get("datatype", datatype).or_raise(&call)?.contents;
+    fill("large_counts", max_large_counts, array_of_large_counts, &contents.large_counts)
+        .or_raise(&call)?;
+    fill("integers", max_integers, array_of_integers, &contents.integers).or_raise(&call)?;
+    fill("addresses", max_addresses, array_of_addresses, &contents.addresses).or_raise(&call)?;
+    hand_out(&call, contents, max_datatypes, array_of_datatypes).or_raise(&call)
 }
 
 fn refuse_large_counts(contents: &Contents) -> Result {
@@ -86,7 +89,7 @@ fn envelope(
     contents: &Contents,
     [integers, addresses, datatypes]: [Out<impl Integer>; 3],
     combiner: Out<c_int>,
-) -> Outcome {
+) -> Result {
     integers.set_number("num_integers", contents.integers.len() as i64)?;
     addresses.set_number("num_addresses", contents.addresses.len() as i64)?;
     datatypes.set_number("num_datatypes", contents.datatypes.len() as i64)?;
@@ -118,7 +121,7 @@ fn hand_out(
     contents: &Contents,
     max: impl Integer,
     array: Out<MPI_Datatype>,
-) -> Outcome {
+) -> Result {
     let why =
         format_args!("datatype is a named type, which has no contents; check the combiner first");
     require(contents.combiner != MPI_COMBINER_NAMED, MPI_ERR_TYPE, why)?;

@@ -9,7 +9,7 @@ pub(super) fn set_or_undefined<T: Integer>(
     argument: &str,
     place: Out<T>,
     count: Option<usize>,
-) -> Outcome {
+) -> Result {
     let fits = |count: &i64| T::try_from(*count).is_ok();
     let count = count.and_then(|count| i64::try_from(count).ok()).filter(fits);
     place.set_number(argument, count.unwrap_or(MPI_UNDEFINED.into()))?;
@@ -19,15 +19,17 @@ pub(super) fn set_or_undefined<T: Integer>(
 /// Gives the bytes of data in one element, gaps left out.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_size(datatype: MPI_Datatype, size: Out<Count>) -> Outcome {
-    let call = enter("MPI_Type_size")?;
-    set_or_undefined("size", size, Some(call.layout("datatype", datatype)?.size()))
+    let call = enter(&entry)?;
+    set_or_undefined("size", size, Some(call.layout("datatype", datatype).or_raise(&call)?.size()))
+        .or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Type_size_c`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_size_x(datatype: MPI_Datatype, size: Out<MPI_Count>) -> Outcome {
-    let call = enter("MPI_Type_size_x")?;
-    set_or_undefined("size", size, Some(call.layout("datatype", datatype)?.size()))
+    let call = enter(&entry)?;
+    set_or_undefined("size", size, Some(call.layout("datatype", datatype).or_raise(&call)?.size()))
+        .or_raise(&call)
 }
 
 /// Gives where an element is deemed to begin, and the distance from one element to the next.
@@ -37,8 +39,8 @@ pub unsafe extern "C" fn MPI_Type_get_extent(
     lb: Out<ByteCount>,
     extent: Out<ByteCount>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_extent")?;
-    get_extent(&call, datatype, lb, extent)
+    let call = enter(&entry)?;
+    get_extent(&call, datatype, lb, extent).or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Type_get_extent_c`.
@@ -48,8 +50,8 @@ pub unsafe extern "C" fn MPI_Type_get_extent_x(
     lb: Out<MPI_Count>,
     extent: Out<MPI_Count>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_extent_x")?;
-    get_extent(&call, datatype, lb, extent)
+    let call = enter(&entry)?;
+    get_extent(&call, datatype, lb, extent).or_raise(&call)
 }
 
 fn get_extent<T: Integer>(
@@ -57,7 +59,7 @@ fn get_extent<T: Integer>(
     datatype: MPI_Datatype,
     lb: Out<T>,
     extent: Out<T>,
-) -> Outcome {
+) -> Result {
     let layout = call.layout("datatype", datatype)?;
     lb.set_number("lb", layout.lower_bound() as i64)?;
     extent.set_number("extent", layout.extent() as i64)?;
@@ -71,8 +73,8 @@ pub unsafe extern "C" fn MPI_Type_get_true_extent(
     true_lb: Out<ByteCount>,
     true_extent: Out<ByteCount>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_true_extent")?;
-    get_true_extent(&call, datatype, true_lb, true_extent)
+    let call = enter(&entry)?;
+    get_true_extent(&call, datatype, true_lb, true_extent).or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Type_get_true_extent_c`.
@@ -82,8 +84,8 @@ pub unsafe extern "C" fn MPI_Type_get_true_extent_x(
     true_lb: Out<MPI_Count>,
     true_extent: Out<MPI_Count>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_true_extent_x")?;
-    get_true_extent(&call, datatype, true_lb, true_extent)
+    let call = enter(&entry)?;
+    get_true_extent(&call, datatype, true_lb, true_extent).or_raise(&call)
 }
 
 fn get_true_extent<T: Integer>(
@@ -91,7 +93,7 @@ fn get_true_extent<T: Integer>(
     datatype: MPI_Datatype,
     lb: Out<T>,
     extent: Out<T>,
-) -> Outcome {
+) -> Result {
     let layout = call.layout("datatype", datatype)?;
     lb.set_number("true_lb", layout.true_lower_bound() as i64)?;
     extent.set_number("true_extent", layout.true_extent() as i64)?;
@@ -101,8 +103,8 @@ fn get_true_extent<T: Integer>(
 /// Gives the address of `location`, as a displacement from `MPI_BOTTOM`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Get_address(location: In<c_void>, address: Out<MPI_Aint>) -> Outcome {
-    let _call = enter_anytime("MPI_Get_address");
-    address.set("address", location.raw().expose_provenance() as MPI_Aint)?;
+    let call = enter_anytime(&entry);
+    address.set("address", location.raw().expose_provenance() as MPI_Aint).or_raise(&call)?;
     Ok(())
 }
 
@@ -125,9 +127,11 @@ pub unsafe extern "C" fn MPI_Get_count(
     datatype: MPI_Datatype,
     count: Out<Count>,
 ) -> Outcome {
-    let call = enter("MPI_Get_count")?;
-    let (bytes, size) = (bytes_in(status)?, call.layout("datatype", datatype)?.size());
+    let call = enter(&entry)?;
+    let bytes = bytes_in(status).or_raise(&call)?;
+    let size = call.layout("datatype", datatype).or_raise(&call)?.size();
     set_or_undefined("count", count, bytes.is_multiple_of(size).then(|| bytes / size.max(1)))
+        .or_raise(&call)
 }
 
 /// Gives how many basic elements were received, even if they fill only part of a `datatype`.
@@ -137,12 +141,15 @@ pub unsafe extern "C" fn MPI_Get_elements(
     datatype: MPI_Datatype,
     count: Out<Count>,
 ) -> Outcome {
-    let call = enter("MPI_Get_elements")?;
+    let call = enter(&entry)?;
     set_or_undefined(
         "count",
         count,
-        call.layout("datatype", datatype)?.elements_in(bytes_in(status)?),
+        call.layout("datatype", datatype)
+            .or_raise(&call)?
+            .elements_in(bytes_in(status).or_raise(&call)?),
     )
+    .or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Get_elements_c`.
@@ -152,12 +159,15 @@ pub unsafe extern "C" fn MPI_Get_elements_x(
     datatype: MPI_Datatype,
     count: Out<MPI_Count>,
 ) -> Outcome {
-    let call = enter("MPI_Get_elements_x")?;
+    let call = enter(&entry)?;
     set_or_undefined(
         "count",
         count,
-        call.layout("datatype", datatype)?.elements_in(bytes_in(status)?),
+        call.layout("datatype", datatype)
+            .or_raise(&call)?
+            .elements_in(bytes_in(status).or_raise(&call)?),
     )
+    .or_raise(&call)
 }
 
 fn bytes_in(status: In<MPI_Status>) -> Result<usize> {
@@ -173,8 +183,9 @@ pub unsafe extern "C" fn MPI_Status_set_elements(
     datatype: MPI_Datatype,
     count: Count,
 ) -> Outcome {
-    let call = enter("MPI_Status_set_elements")?;
-    set_elements(&call, status.cell("status")?, datatype, count.wide())
+    let call = enter(&entry)?;
+    let status = status.cell("status").or_raise(&call)?;
+    set_elements(&call, status, datatype, count.wide()).or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Status_set_elements_c`.
@@ -184,8 +195,9 @@ pub unsafe extern "C" fn MPI_Status_set_elements_x(
     datatype: MPI_Datatype,
     count: MPI_Count,
 ) -> Outcome {
-    let call = enter("MPI_Status_set_elements_x")?;
-    set_elements(&call, status.cell("status")?, datatype, count)
+    let call = enter(&entry)?;
+    let status = status.cell("status").or_raise(&call)?;
+    set_elements(&call, status, datatype, count).or_raise(&call)
 }
 
 fn set_elements(
@@ -193,7 +205,7 @@ fn set_elements(
     status: &Cell<MPI_Status>,
     datatype: MPI_Datatype,
     count: i64,
-) -> Outcome {
+) -> Result {
     let bytes = call.layout("datatype", datatype)?.bytes_in(count.size("count", MPI_ERR_COUNT)?);
     let why = || format!("count is {count}, but no message of this datatype has so many elements");
     let bytes = bytes.ok_or_else(|| Error::new(MPI_ERR_COUNT, why()))?;

@@ -13,9 +13,13 @@ use crate::objects::datatype::{self, Contents, fortran};
 /// Makes a datatype usable for communication.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_commit(datatype: Out<MPI_Datatype>) -> Outcome {
-    let call = enter("MPI_Type_commit")?;
+    let call = enter(&entry)?;
     // The constructor has compiled it already. Insisting on this call keeps programs portable.
-    call.datatypes.get("datatype", datatype.cell("datatype")?.get())?.is_committed.set(true);
+    call.datatypes
+        .get("datatype", datatype.cell("datatype").or_raise(&call)?.get())
+        .or_raise(&call)?
+        .is_committed
+        .set(true);
     Ok(())
 }
 
@@ -25,15 +29,16 @@ pub unsafe extern "C" fn MPI_Type_dup(
     oldtype: MPI_Datatype,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_dup")?;
-    let old = call.datatypes.get("oldtype", oldtype)?;
-    construct::derive(&call, oldtype, newtype, Contents::of(MPI_COMBINER_DUP), |old| old.dup())?;
-    let handle = newtype.cell("newtype")?;
-    let new = call.datatypes.get("newtype", handle.get())?;
+    let call = enter(&entry)?;
+    let old = call.datatypes.get("oldtype", oldtype).or_raise(&call)?;
+    construct::derive(&call, oldtype, newtype, Contents::of(MPI_COMBINER_DUP), |old| old.dup())
+        .or_raise(&call)?;
+    let handle = newtype.cell("newtype").or_raise(&call)?;
+    let new = call.datatypes.get("newtype", handle.get()).or_raise(&call)?;
     new.is_committed.set(old.is_committed.get());
     if let Err(error) = old.attributes.copy_to(oldtype, &new.attributes, handle.get()) {
-        call.datatypes.remove("newtype", handle.replace(MPI_DATATYPE_NULL))?;
-        return Err(error.into());
+        call.datatypes.remove("newtype", handle.replace(MPI_DATATYPE_NULL)).or_raise(&call)?;
+        return Err(error).or_raise(&call);
     }
     Ok(())
 }
@@ -41,13 +46,13 @@ pub unsafe extern "C" fn MPI_Type_dup(
 /// Frees a datatype. Operations that use it, and types made from it, are not affected.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_free(datatype: Out<MPI_Datatype>) -> Outcome {
-    let call = enter("MPI_Type_free")?;
-    let handle = datatype.cell("datatype")?;
-    let object = call.datatypes.get("datatype", handle.get())?;
+    let call = enter(&entry)?;
+    let handle = datatype.cell("datatype").or_raise(&call)?;
+    let object = call.datatypes.get("datatype", handle.get()).or_raise(&call)?;
     let why = format_args!("datatype is predefined; free only the derived types that you made");
-    require(!object.is_predefined(), MPI_ERR_TYPE, why)?;
-    object.attributes.delete_all(handle.get())?;
-    call.datatypes.remove("datatype", handle.get())?;
+    require(!object.is_predefined(), MPI_ERR_TYPE, why).or_raise(&call)?;
+    object.attributes.delete_all(handle.get()).or_raise(&call)?;
+    call.datatypes.remove("datatype", handle.get()).or_raise(&call)?;
     handle.set(MPI_DATATYPE_NULL);
     Ok(())
 }
@@ -58,9 +63,9 @@ pub unsafe extern "C" fn MPI_Type_set_name(
     datatype: MPI_Datatype,
     type_name: In<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_Type_set_name")?;
-    let datatype = call.datatypes.get("datatype", datatype)?;
-    datatype.name.set_from("type_name", type_name)?;
+    let call = enter(&entry)?;
+    let datatype = call.datatypes.get("datatype", datatype).or_raise(&call)?;
+    datatype.name.set_from("type_name", type_name).or_raise(&call)?;
     Ok(())
 }
 
@@ -71,12 +76,13 @@ pub unsafe extern "C" fn MPI_Type_get_name(
     type_name: Out<c_char>,
     resultlen: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_name")?;
+    let call = enter(&entry)?;
     let name = match datatype {
         MPI_DATATYPE_NULL => "MPI_DATATYPE_NULL".into(),
-        _ => call.datatypes.get("datatype", datatype)?.name.bytes(),
+        _ => call.datatypes.get("datatype", datatype).or_raise(&call)?.name.bytes(),
     };
-    resultlen.cell("resultlen")?.set(type_name.set_text("type_name", name, MPI_MAX_OBJECT_NAME)?);
+    let resultlen = resultlen.cell("resultlen").or_raise(&call)?;
+    resultlen.set(type_name.set_text("type_name", name, MPI_MAX_OBJECT_NAME).or_raise(&call)?);
     Ok(())
 }
 
@@ -87,10 +93,10 @@ pub unsafe extern "C" fn MPI_Type_get_value_index(
     index_type: MPI_Datatype,
     pair_type: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_get_value_index")?;
-    call.layout("value_type", value_type)?;
-    call.layout("index_type", index_type)?;
-    pair_type.set("pair_type", datatype::pair_of(value_type, index_type))?;
+    let call = enter(&entry)?;
+    call.layout("value_type", value_type).or_raise(&call)?;
+    call.layout("index_type", index_type).or_raise(&call)?;
+    pair_type.set("pair_type", datatype::pair_of(value_type, index_type)).or_raise(&call)?;
     Ok(())
 }
 
@@ -101,16 +107,16 @@ pub unsafe extern "C" fn MPI_Type_match_size(
     size: c_int,
     datatype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_match_size")?;
+    let call = enter(&entry)?;
     let mut sizes = Vec::new();
-    for &candidate in fortran::of_class(typeclass)? {
-        sizes.push(call.layout("", candidate)?.size() as c_int);
+    for &candidate in fortran::of_class(typeclass).or_raise(&call)? {
+        sizes.push(call.layout("", candidate).or_raise(&call)?.size() as c_int);
         if sizes.ends_with(&[size]) {
-            return Ok(datatype.set("datatype", candidate)?);
+            return datatype.set("datatype", candidate).or_raise(&call);
         }
     }
-    Err(Error::new(MPI_ERR_ARG, format!("size is {size}; this class has the sizes {sizes:?}"))
-        .into())
+    Err(Error::new(MPI_ERR_ARG, format!("size is {size}; this class has the sizes {sizes:?}")))
+        .or_raise(&call)
 }
 
 /// Gives the predefined type of a Fortran `INTEGER` with `r` decimal digits.
@@ -119,8 +125,10 @@ pub unsafe extern "C" fn MPI_Type_create_f90_integer(
     r: c_int,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_f90_integer")?;
-    newtype.set("newtype", call.fortran_kind(MPI_COMBINER_F90_INTEGER, &[r])?)?;
+    let call = enter(&entry)?;
+    newtype
+        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_INTEGER, &[r]).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -131,8 +139,10 @@ pub unsafe extern "C" fn MPI_Type_create_f90_real(
     r: c_int,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_f90_real")?;
-    newtype.set("newtype", call.fortran_kind(MPI_COMBINER_F90_REAL, &[p, r])?)?;
+    let call = enter(&entry)?;
+    newtype
+        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_REAL, &[p, r]).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -143,7 +153,9 @@ pub unsafe extern "C" fn MPI_Type_create_f90_complex(
     r: c_int,
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
-    let call = enter("MPI_Type_create_f90_complex")?;
-    newtype.set("newtype", call.fortran_kind(MPI_COMBINER_F90_COMPLEX, &[p, r])?)?;
+    let call = enter(&entry)?;
+    newtype
+        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_COMPLEX, &[p, r]).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }

@@ -38,10 +38,11 @@ pub unsafe extern "C" fn MPI_Pack(
     position: Out<Count>,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Pack")?;
-    call.comm(comm)?;
-    let (data, room) = to_pack(&call, (inbuf, incount.wide(), datatype), (outbuf, outsize.wide()))?;
-    advance(&room, position, data.len())?.copy_from(&data);
+    let call = enter(&entry)?;
+    call.comm(comm).or_raise(&call)?;
+    let (data, room) = to_pack(&call, (inbuf, incount.wide(), datatype), (outbuf, outsize.wide()))
+        .or_raise(&call)?;
+    advance(&room, position, data.len()).or_raise(&call)?.copy_from(&data);
     Ok(())
 }
 
@@ -56,11 +57,12 @@ pub unsafe extern "C" fn MPI_Unpack(
     datatype: MPI_Datatype,
     comm: MPI_Comm,
 ) -> Outcome {
-    let call = enter("MPI_Unpack")?;
-    call.comm(comm)?;
+    let call = enter(&entry)?;
+    call.comm(comm).or_raise(&call)?;
     let (packed, room) =
-        to_unpack(&call, (inbuf, insize.wide()), (outbuf, outcount.wide(), datatype))?;
-    room.copy_from(&advance(&packed, position, room.len())?);
+        to_unpack(&call, (inbuf, insize.wide()), (outbuf, outcount.wide(), datatype))
+            .or_raise(&call)?;
+    room.copy_from(&advance(&packed, position, room.len()).or_raise(&call)?);
     Ok(())
 }
 
@@ -72,10 +74,15 @@ pub unsafe extern "C" fn MPI_Pack_size(
     comm: MPI_Comm,
     size: Out<Count>,
 ) -> Outcome {
-    let call = enter("MPI_Pack_size")?;
-    call.comm(comm)?;
-    let count = incount.size("incount", MPI_ERR_COUNT)?;
-    set_or_undefined("size", size, call.layout("datatype", datatype)?.packed_size(count))
+    let call = enter(&entry)?;
+    call.comm(comm).or_raise(&call)?;
+    let count = incount.size("incount", MPI_ERR_COUNT).or_raise(&call)?;
+    set_or_undefined(
+        "size",
+        size,
+        call.layout("datatype", datatype).or_raise(&call)?.packed_size(count),
+    )
+    .or_raise(&call)
 }
 
 /// `MPI_Pack` into the portable representation "external32".
@@ -89,14 +96,15 @@ pub unsafe extern "C" fn MPI_Pack_external(
     outsize: ByteCount,
     position: Out<ByteCount>,
 ) -> Outcome {
-    let call = enter("MPI_Pack_external")?;
-    check_datarep(datarep)?;
-    let (data, room) = to_pack(&call, (inbuf, incount.wide(), datatype), (outbuf, outsize.wide()))?;
-    let layout = call.layout("datatype", datatype)?;
+    let call = enter(&entry)?;
+    check_datarep(datarep).or_raise(&call)?;
+    let (data, room) = to_pack(&call, (inbuf, incount.wide(), datatype), (outbuf, outsize.wide()))
+        .or_raise(&call)?;
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
     packing::to_external32(
         &layout,
         &data,
-        &advance(&room, position, external32_len(&data, &layout))?,
+        &advance(&room, position, external32_len(&data, &layout)).or_raise(&call)?,
     );
     Ok(())
 }
@@ -112,12 +120,13 @@ pub unsafe extern "C" fn MPI_Unpack_external(
     outcount: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_Unpack_external")?;
-    check_datarep(datarep)?;
+    let call = enter(&entry)?;
+    check_datarep(datarep).or_raise(&call)?;
     let (packed, room) =
-        to_unpack(&call, (inbuf, insize.wide()), (outbuf, outcount.wide(), datatype))?;
-    let layout = call.layout("datatype", datatype)?;
-    let external = advance(&packed, position, external32_len(&room, &layout))?;
+        to_unpack(&call, (inbuf, insize.wide()), (outbuf, outcount.wide(), datatype))
+            .or_raise(&call)?;
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    let external = advance(&packed, position, external32_len(&room, &layout)).or_raise(&call)?;
     packing::from_external32(&layout, &external, &room);
     Ok(())
 }
@@ -130,12 +139,13 @@ pub unsafe extern "C" fn MPI_Pack_external_size(
     datatype: MPI_Datatype,
     size: Out<ByteCount>,
 ) -> Outcome {
-    let call = enter("MPI_Pack_external_size")?;
-    check_datarep(datarep)?;
-    let count = incount.size("incount", MPI_ERR_COUNT)?;
+    let call = enter(&entry)?;
+    check_datarep(datarep).or_raise(&call)?;
+    let count = incount.size("incount", MPI_ERR_COUNT).or_raise(&call)?;
     set_or_undefined(
         "size",
         size,
-        count.checked_mul(call.layout("datatype", datatype)?.external32_size()),
+        count.checked_mul(call.layout("datatype", datatype).or_raise(&call)?.external32_size()),
     )
+    .or_raise(&call)
 }

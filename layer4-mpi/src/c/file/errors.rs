@@ -10,8 +10,8 @@ fn file_or_null(call: &Call, handle: MPI_File) -> Result<Rc<dyn ErrorOwner>> {
     if handle != MPI_FILE_NULL {
         return Ok(call.file(handle)?);
     }
-    call.blame_null_file();
-    Ok(call.files.null.clone())
+    call.raise_errors_on_null_file();
+    Ok(call.services().files.null.clone())
 }
 
 /// Makes an error handler for files.
@@ -20,9 +20,9 @@ pub unsafe extern "C" fn MPI_File_create_errhandler(
     file_errhandler_fn: Callback<MPI_File_errhandler_function>,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_File_create_errhandler");
-    let function = file_errhandler_fn.function("file_errhandler_fn")?;
-    create_errhandler(call.process(), function, errhandler)?;
+    let call = enter_anytime(&entry);
+    let function = file_errhandler_fn.function("file_errhandler_fn").or_raise(&call)?;
+    create_errhandler(function, errhandler).or_raise(&call)?;
     Ok(())
 }
 
@@ -33,9 +33,9 @@ pub unsafe extern "C" fn MPI_File_set_errhandler(
     file: MPI_File,
     errhandler: MPI_Errhandler,
 ) -> Outcome {
-    let call = enter("MPI_File_set_errhandler")?;
-    let file = file_or_null(&call, file)?;
-    file.error_handler().set(call.process().error_handlers.get::<MPI_File>(errhandler)?);
+    let call = enter(&entry)?;
+    let file = file_or_null(&call, file).or_raise(&call)?;
+    file.error_handler().set(ERROR_HANDLERS.get::<MPI_File>(errhandler).or_raise(&call)?);
     Ok(())
 }
 
@@ -45,15 +45,15 @@ pub unsafe extern "C" fn MPI_File_get_errhandler(
     file: MPI_File,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter("MPI_File_get_errhandler")?;
-    get_errhandler(call.process(), &*file_or_null(&call, file)?, errhandler)?;
+    let call = enter(&entry)?;
+    get_errhandler(&*file_or_null(&call, file).or_raise(&call)?, errhandler).or_raise(&call)?;
     Ok(())
 }
 
 /// Runs the file's error handler.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_call_errhandler(fh: MPI_File, errorcode: c_int) -> Outcome {
-    let call = enter("MPI_File_call_errhandler")?;
-    call.call_errhandler(&*file_or_null(&call, fh)?, errorcode);
+    let call = enter(&entry)?;
+    call.call_errhandler(&*file_or_null(&call, fh).or_raise(&call)?, errorcode);
     Ok(())
 }

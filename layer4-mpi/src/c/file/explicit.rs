@@ -12,8 +12,8 @@ pub unsafe extern "C" fn MPI_File_read_at(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_at")?;
-    call.read(fh, buf, count, datatype)?.at(offset).run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.at(offset).run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_at`.
@@ -26,8 +26,8 @@ pub unsafe extern "C" fn MPI_File_iread_at(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iread_at")?;
-    call.read(fh, buf, count, datatype)?.at(offset).start(request)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.at(offset).start(request).or_raise(&call)
 }
 
 /// `MPI_File_read_at` by all of the file's ranks together.
@@ -40,8 +40,13 @@ pub unsafe extern "C" fn MPI_File_read_at_all(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_at_all")?;
-    call.read(fh, buf, count, datatype)?.at(offset).together().run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .run(status)
+        .or_raise(&call)
 }
 
 /// Starts `MPI_File_read_at_all`.
@@ -54,8 +59,13 @@ pub unsafe extern "C" fn MPI_File_iread_at_all(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iread_at_all")?;
-    call.read(fh, buf, count, datatype)?.at(offset).together().start(request)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .start(request)
+        .or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_at_all`.
@@ -67,8 +77,13 @@ pub unsafe extern "C" fn MPI_File_read_at_all_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_read_at_all_begin")?;
-    call.read(fh, buf, count, datatype)?.at(offset).together().begin()
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .begin()
+        .or_raise(&call)
 }
 
 /// Ends `MPI_File_read_at_all_begin`.
@@ -78,8 +93,8 @@ pub unsafe extern "C" fn MPI_File_read_at_all_end(
     _buf: Out<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_at_all_end")?;
-    call.end_split(fh, "MPI_File_read_at_all", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_read_at_all", status).or_raise(&call)
 }
 
 /// Writes at an offset, counted in etypes of the view.
@@ -92,8 +107,8 @@ pub unsafe extern "C" fn MPI_File_write_at(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_at")?;
-    call.write(fh, buf, count, datatype)?.at(offset).run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.at(offset).run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_at`.
@@ -106,8 +121,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_at(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iwrite_at")?;
-    call.write(fh, buf, count, datatype)?.at(offset).start(request)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.at(offset).start(request).or_raise(&call)
 }
 
 /// `MPI_File_write_at` by all of the file's ranks together.
@@ -120,8 +135,13 @@ pub unsafe extern "C" fn MPI_File_write_at_all(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_at_all")?;
-    call.write(fh, buf, count, datatype)?.at(offset).together().run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .run(status)
+        .or_raise(&call)
 }
 
 /// Starts `MPI_File_write_at_all`.
@@ -134,8 +154,13 @@ pub unsafe extern "C" fn MPI_File_iwrite_at_all(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iwrite_at_all")?;
-    call.write(fh, buf, count, datatype)?.at(offset).together().start(request)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .start(request)
+        .or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_at_all`.
@@ -147,8 +172,13 @@ pub unsafe extern "C" fn MPI_File_write_at_all_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_write_at_all_begin")?;
-    call.write(fh, buf, count, datatype)?.at(offset).together().begin()
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .at(offset)
+        .together()
+        .begin()
+        .or_raise(&call)
 }
 
 /// Ends `MPI_File_write_at_all_begin`.
@@ -158,6 +188,6 @@ pub unsafe extern "C" fn MPI_File_write_at_all_end(
     _buf: In<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_at_all_end")?;
-    call.end_split(fh, "MPI_File_write_at_all", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_write_at_all", status).or_raise(&call)
 }

@@ -11,8 +11,8 @@ pub unsafe extern "C" fn MPI_File_read(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read")?;
-    call.read(fh, buf, count, datatype)?.run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read`.
@@ -24,8 +24,8 @@ pub unsafe extern "C" fn MPI_File_iread(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iread")?;
-    call.read(fh, buf, count, datatype)?.start(request)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.start(request).or_raise(&call)
 }
 
 /// `MPI_File_read` by all of the file's ranks together.
@@ -37,8 +37,8 @@ pub unsafe extern "C" fn MPI_File_read_all(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_all")?;
-    call.read(fh, buf, count, datatype)?.together().run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_all`.
@@ -50,8 +50,8 @@ pub unsafe extern "C" fn MPI_File_iread_all(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iread_all")?;
-    call.read(fh, buf, count, datatype)?.together().start(request)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_all`.
@@ -62,8 +62,8 @@ pub unsafe extern "C" fn MPI_File_read_all_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_read_all_begin")?;
-    call.read(fh, buf, count, datatype)?.together().begin()
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_read_all_begin`.
@@ -73,8 +73,8 @@ pub unsafe extern "C" fn MPI_File_read_all_end(
     _buf: Out<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_all_end")?;
-    call.end_split(fh, "MPI_File_read_all", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_read_all", status).or_raise(&call)
 }
 
 /// Writes at this rank's file pointer, and moves it on.
@@ -86,8 +86,8 @@ pub unsafe extern "C" fn MPI_File_write(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write")?;
-    call.write(fh, buf, count, datatype)?.run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write`.
@@ -99,8 +99,8 @@ pub unsafe extern "C" fn MPI_File_iwrite(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iwrite")?;
-    call.write(fh, buf, count, datatype)?.start(request)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.start(request).or_raise(&call)
 }
 
 /// `MPI_File_write` by all of the file's ranks together.
@@ -112,8 +112,8 @@ pub unsafe extern "C" fn MPI_File_write_all(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_all")?;
-    call.write(fh, buf, count, datatype)?.together().run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_all`.
@@ -125,8 +125,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_all(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iwrite_all")?;
-    call.write(fh, buf, count, datatype)?.together().start(request)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_all`.
@@ -137,8 +137,8 @@ pub unsafe extern "C" fn MPI_File_write_all_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_write_all_begin")?;
-    call.write(fh, buf, count, datatype)?.together().begin()
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_write_all_begin`.
@@ -148,22 +148,24 @@ pub unsafe extern "C" fn MPI_File_write_all_end(
     _buf: In<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_all_end")?;
-    call.end_split(fh, "MPI_File_write_all", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_write_all", status).or_raise(&call)
 }
 
 /// Moves this rank's file pointer.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_seek(fh: MPI_File, offset: MPI_Offset, whence: c_int) -> Outcome {
-    let call = enter("MPI_File_seek")?;
-    call.file(fh)?.seek(offset, whence)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.seek(offset, whence).or_raise(&call)?;
     Ok(())
 }
 
 /// Where this rank's file pointer is, in etypes of the view.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_position(fh: MPI_File, offset: Out<MPI_Offset>) -> Outcome {
-    let call = enter("MPI_File_get_position")?;
-    offset.set("offset", call.file(fh)?.position()?)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    offset.set("offset", file.position().or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }

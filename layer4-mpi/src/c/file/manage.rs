@@ -27,115 +27,126 @@ pub unsafe extern "C" fn MPI_File_open(
     info: MPI_Info,
     fh: Out<MPI_File>,
 ) -> Outcome {
-    let call = enter("MPI_File_open")?;
-    call.blame_null_file();
-    let comm = call.comm(comm)?;
-    comm.require_intra()?;
+    let call = enter(&entry)?;
+    call.raise_errors_on_null_file();
+    let comm = call.comm(comm).or_raise(&call)?;
+    comm.require_intra().or_raise(&call)?;
     let arguments = fh
         .set("fh", MPI_FILE_NULL)
         .and_then(|()| Ok((path_of(filename)?, Mode::checked(amode)?, call.info(info)?)));
-    fh.set("fh", call.open_file(&comm, arguments)?)?;
+    fh.set("fh", call.open_file(&comm, arguments).or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }
 
 /// Writes a file through to its disk, and closes it. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_close(fh: Out<MPI_File>) -> Outcome {
-    let call = enter("MPI_File_close")?;
-    let fh = fh.cell("fh").inspect_err(|_| call.blame_null_file())?;
-    call.close_file(&*call.file(fh.get())?, fh)?;
+    let call = enter(&entry)?;
+    let fh = fh.cell("fh").inspect_err(|_| call.raise_errors_on_null_file()).or_raise(&call)?;
+    call.close_file(&*call.file(fh.get()).or_raise(&call)?, fh).or_raise(&call)?;
     Ok(())
 }
 
 /// Deletes a file.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_delete(filename: In<c_char>, info: MPI_Info) -> Outcome {
-    let call = enter("MPI_File_delete")?;
-    call.blame_null_file();
-    call.info(info)?;
-    file::delete(path_of(filename)?)?;
+    let call = enter(&entry)?;
+    call.raise_errors_on_null_file();
+    call.info(info).or_raise(&call)?;
+    file::delete(path_of(filename).or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }
 
 /// Cuts or extends a file to `size` bytes. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_set_size(fh: MPI_File, size: MPI_Offset) -> Outcome {
-    let call = enter("MPI_File_set_size")?;
-    call.file(fh)?.set_size(size)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.set_size(size).or_raise(&call)?;
     Ok(())
 }
 
 /// Reserves disk space for a file's first `size` bytes. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_preallocate(fh: MPI_File, size: MPI_Offset) -> Outcome {
-    let call = enter("MPI_File_preallocate")?;
-    call.file(fh)?.preallocate(size)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.preallocate(size).or_raise(&call)?;
     Ok(())
 }
 
 /// A file's size in bytes.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_size(fh: MPI_File, size: Out<MPI_Offset>) -> Outcome {
-    let call = enter("MPI_File_get_size")?;
-    size.set("size", call.file(fh)?.size()?)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    size.set("size", file.size().or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }
 
 /// The group that opened a file. Free it with `MPI_Group_free`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_group(fh: MPI_File, group: Out<MPI_Group>) -> Outcome {
-    let call = enter("MPI_File_get_group")?;
-    let file = call.file(fh)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
     let (session, members) = (file.comm().session.clone(), file.comm().group.clone());
-    group.cell("group")?.set(call.new_group_in(session, members)?);
+    let group = group.cell("group").or_raise(&call)?;
+    group.set(call.new_group_in(session, members).or_raise(&call)?);
     Ok(())
 }
 
 /// The mode that a file was opened with.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_amode(fh: MPI_File, amode: Out<c_int>) -> Outcome {
-    let call = enter("MPI_File_get_amode")?;
-    amode.set("amode", call.file(fh)?.mode.0)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    amode.set("amode", file.mode.0).or_raise(&call)?;
     Ok(())
 }
 
 /// Changes a file's hints. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_set_info(fh: MPI_File, info: MPI_Info) -> Outcome {
-    let call = enter("MPI_File_set_info")?;
-    call.file(fh)?.set_info(call.info(info))?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.set_info(call.info(info)).or_raise(&call)?;
     Ok(())
 }
 
 /// The hints that a file follows. Free them with `MPI_Info_free`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_info(fh: MPI_File, info_used: Out<MPI_Info>) -> Outcome {
-    let call = enter("MPI_File_get_info")?;
-    let info = call.file(fh)?.info();
-    info_used.cell("info_used")?.set(call.new_info(info)?);
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    let info = file.info();
+    let info_used = info_used.cell("info_used").or_raise(&call)?;
+    info_used.set(call.new_info(info).or_raise(&call)?);
     Ok(())
 }
 
 /// Says whether each access must seem to happen all at once. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_set_atomicity(fh: MPI_File, flag: c_int) -> Outcome {
-    let call = enter("MPI_File_set_atomicity")?;
-    call.file(fh)?.set_atomicity(flag != 0)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.set_atomicity(flag != 0).or_raise(&call)?;
     Ok(())
 }
 
 /// Is the file in atomic mode?
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_get_atomicity(fh: MPI_File, flag: Out<c_int>) -> Outcome {
-    let call = enter("MPI_File_get_atomicity")?;
-    flag.set("flag", call.file(fh)?.is_atomic.get().into())?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    flag.set("flag", file.is_atomic.get().into()).or_raise(&call)?;
     Ok(())
 }
 
 /// Writes a file through to its disk. Every rank of the file calls it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_File_sync(fh: MPI_File) -> Outcome {
-    let call = enter("MPI_File_sync")?;
-    call.file(fh)?.sync()?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.sync().or_raise(&call)?;
     Ok(())
 }

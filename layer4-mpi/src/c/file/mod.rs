@@ -16,7 +16,7 @@ use crate::services::file::{Access, Direction, File, Memory, Position};
 /// A read or a write that is being described. Unless told otherwise it is independent, and starts
 /// at the individual pointer.
 struct Asked<'call> {
-    call: &'call Call,
+    call: &'call Call<'call>,
     file: Rc<File>,
     direction: Direction,
     memory: Result<Memory>,
@@ -24,7 +24,7 @@ struct Asked<'call> {
     is_collective: bool,
 }
 
-impl Call {
+impl Call<'_> {
     fn read(
         &self,
         fh: MPI_File,
@@ -56,9 +56,9 @@ impl Call {
     }
 
     /// The `_end` of the split collective call `name`.
-    fn end_split(&self, fh: MPI_File, name: &str, status: Out<MPI_Status>) -> Outcome {
+    fn end_split(&self, fh: MPI_File, name: &str, status: Out<MPI_Status>) -> Result {
         let (file, status) = (self.file(fh)?, status.unless_ignored()?);
-        Ok(file.end_split(name)?.report(status)?)
+        file.end_split(name)?.report(status)
     }
 }
 
@@ -76,14 +76,14 @@ impl Asked<'_> {
     }
 
     /// The blocking form.
-    fn run(self, status: Out<MPI_Status>) -> Outcome {
+    fn run(self, status: Out<MPI_Status>) -> Result {
         let (call, status) = (self.call, status.unless_ignored());
         let (_, work) = self.work(status.clone().map(drop));
-        Ok(call.progress.block_on(work)?.report(status?)?)
+        call.progress.block_on(work)?.report(status?)
     }
 
     /// The nonblocking form.
-    fn start(self, request: Out<MPI_Request>) -> Outcome {
+    fn start(self, request: Out<MPI_Request>) -> Result {
         let (call, file, request) = (self.call, self.file.clone(), request.cell("request"));
         let is_collective = self.is_collective;
         let (checked, work) = self.work(request.clone().map(drop));
@@ -97,12 +97,15 @@ impl Asked<'_> {
     }
 
     /// The split form. It does all of the work now, as the standard allows.
-    fn begin(self) -> Outcome {
+    fn begin(self) -> Result {
         let (call, file) = (self.call, self.file.clone());
         let (checked, work) = self.work(file.require_no_split());
         let completion = call.progress.block_on(work)?;
         checked?;
-        file.begin_split(call.name().trim_end_matches("_c").trim_end_matches("_begin"), completion);
+        file.begin_split(
+            call.entry().name().trim_end_matches("_c").trim_end_matches("_begin"),
+            completion,
+        );
         Ok(())
     }
 

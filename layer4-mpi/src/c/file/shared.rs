@@ -11,8 +11,8 @@ pub unsafe extern "C" fn MPI_File_read_shared(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_shared")?;
-    call.read(fh, buf, count, datatype)?.shared().run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_shared`.
@@ -24,8 +24,8 @@ pub unsafe extern "C" fn MPI_File_iread_shared(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iread_shared")?;
-    call.read(fh, buf, count, datatype)?.shared().start(request)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().start(request).or_raise(&call)
 }
 
 /// `MPI_File_read_shared` by all of the file's ranks together, in rank order.
@@ -37,8 +37,13 @@ pub unsafe extern "C" fn MPI_File_read_ordered(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_ordered")?;
-    call.read(fh, buf, count, datatype)?.shared().together().run(status)
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .shared()
+        .together()
+        .run(status)
+        .or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_ordered`.
@@ -49,8 +54,8 @@ pub unsafe extern "C" fn MPI_File_read_ordered_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_read_ordered_begin")?;
-    call.read(fh, buf, count, datatype)?.shared().together().begin()
+    let call = enter(&entry)?;
+    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_read_ordered_begin`.
@@ -60,8 +65,8 @@ pub unsafe extern "C" fn MPI_File_read_ordered_end(
     _buf: Out<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_read_ordered_end")?;
-    call.end_split(fh, "MPI_File_read_ordered", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_read_ordered", status).or_raise(&call)
 }
 
 /// Writes at the shared file pointer, and moves it on.
@@ -73,8 +78,8 @@ pub unsafe extern "C" fn MPI_File_write_shared(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_shared")?;
-    call.write(fh, buf, count, datatype)?.shared().run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.shared().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_shared`.
@@ -86,8 +91,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_shared(
     datatype: MPI_Datatype,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_File_iwrite_shared")?;
-    call.write(fh, buf, count, datatype)?.shared().start(request)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype).or_raise(&call)?.shared().start(request).or_raise(&call)
 }
 
 /// `MPI_File_write_shared` by all of the file's ranks together, in rank order.
@@ -99,8 +104,13 @@ pub unsafe extern "C" fn MPI_File_write_ordered(
     datatype: MPI_Datatype,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_ordered")?;
-    call.write(fh, buf, count, datatype)?.shared().together().run(status)
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .shared()
+        .together()
+        .run(status)
+        .or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_ordered`.
@@ -111,8 +121,13 @@ pub unsafe extern "C" fn MPI_File_write_ordered_begin(
     count: Count,
     datatype: MPI_Datatype,
 ) -> Outcome {
-    let call = enter("MPI_File_write_ordered_begin")?;
-    call.write(fh, buf, count, datatype)?.shared().together().begin()
+    let call = enter(&entry)?;
+    call.write(fh, buf, count, datatype)
+        .or_raise(&call)?
+        .shared()
+        .together()
+        .begin()
+        .or_raise(&call)
 }
 
 /// Ends `MPI_File_write_ordered_begin`.
@@ -122,8 +137,8 @@ pub unsafe extern "C" fn MPI_File_write_ordered_end(
     _buf: In<c_void>,
     status: Out<MPI_Status>,
 ) -> Outcome {
-    let call = enter("MPI_File_write_ordered_end")?;
-    call.end_split(fh, "MPI_File_write_ordered", status)
+    let call = enter(&entry)?;
+    call.end_split(fh, "MPI_File_write_ordered", status).or_raise(&call)
 }
 
 /// Moves the shared file pointer. Every rank of the file calls it.
@@ -133,8 +148,9 @@ pub unsafe extern "C" fn MPI_File_seek_shared(
     offset: MPI_Offset,
     whence: c_int,
 ) -> Outcome {
-    let call = enter("MPI_File_seek_shared")?;
-    call.file(fh)?.seek_shared(offset, whence)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    file.seek_shared(offset, whence).or_raise(&call)?;
     Ok(())
 }
 
@@ -144,7 +160,8 @@ pub unsafe extern "C" fn MPI_File_get_position_shared(
     fh: MPI_File,
     offset: Out<MPI_Offset>,
 ) -> Outcome {
-    let call = enter("MPI_File_get_position_shared")?;
-    offset.set("offset", call.file(fh)?.shared_position()?)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    offset.set("offset", file.shared_position().or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }

@@ -14,15 +14,15 @@ pub unsafe extern "C" fn MPI_File_set_view(
     datarep: In<c_char>,
     info: MPI_Info,
 ) -> Outcome {
-    let call = enter("MPI_File_set_view")?;
-    let file = call.file(fh)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
     let arguments = datarep.text("datarep").and_then(|name| {
         let etype = call.committed_type("etype", etype)?;
         let filetype = call.committed_type("filetype", filetype)?;
-        let representation = call.files.representation(&name)?;
+        let representation = call.services().files.representation(&name)?;
         Ok((View::new(etype, filetype, representation, file.mode)?, call.info(info)?))
     });
-    file.set_view(disp, arguments)?;
+    file.set_view(disp, arguments).or_raise(&call)?;
     Ok(())
 }
 
@@ -35,13 +35,17 @@ pub unsafe extern "C" fn MPI_File_get_view(
     filetype: Out<MPI_Datatype>,
     datarep: Out<c_char>,
 ) -> Outcome {
-    let call = enter("MPI_File_get_view")?;
-    let view = call.file(fh)?.view();
-    let (etype, filetype) = (etype.cell("etype")?, filetype.cell("filetype")?);
-    disp.set("disp", view.displacement as MPI_Offset)?;
-    datarep.set_text("datarep", view.representation.name(), MPI_MAX_DATAREP_STRING)?;
-    etype.set(call.hand_out_datatype(view.etype.0, &view.etype.1)?);
-    filetype.set(call.hand_out_datatype(view.filetype.0, &view.filetype.1)?);
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    let view = file.view();
+    let etype = etype.cell("etype").or_raise(&call)?;
+    let filetype = filetype.cell("filetype").or_raise(&call)?;
+    disp.set("disp", view.displacement as MPI_Offset).or_raise(&call)?;
+    datarep
+        .set_text("datarep", view.representation.name(), MPI_MAX_DATAREP_STRING)
+        .or_raise(&call)?;
+    etype.set(call.hand_out_datatype(view.etype.0, &view.etype.1).or_raise(&call)?);
+    filetype.set(call.hand_out_datatype(view.filetype.0, &view.filetype.1).or_raise(&call)?);
     Ok(())
 }
 
@@ -52,9 +56,15 @@ pub unsafe extern "C" fn MPI_File_get_byte_offset(
     offset: MPI_Offset,
     disp: Out<MPI_Offset>,
 ) -> Outcome {
-    let call = enter("MPI_File_get_byte_offset")?;
-    let view = call.file(fh)?.view();
-    disp.set("disp", view.byte_offset(view.position_of("offset", offset)?)? as MPI_Offset)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    let view = file.view();
+    disp.set(
+        "disp",
+        view.byte_offset(view.position_of("offset", offset).or_raise(&call)?).or_raise(&call)?
+            as MPI_Offset,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -65,10 +75,16 @@ pub unsafe extern "C" fn MPI_File_get_type_extent(
     datatype: MPI_Datatype,
     extent: Out<ByteCount>,
 ) -> Outcome {
-    let call = enter("MPI_File_get_type_extent")?;
-    let view = call.file(fh)?.view();
-    let datatype = (datatype, call.datatypes.get("datatype", datatype)?);
-    extent.set_number("extent", view.representation.layout_of(&datatype)?.extent() as i64)?;
+    let call = enter(&entry)?;
+    let file = call.file(fh).or_raise(&call)?;
+    let view = file.view();
+    let datatype = (datatype, call.datatypes.get("datatype", datatype).or_raise(&call)?);
+    extent
+        .set_number(
+            "extent",
+            view.representation.layout_of(&datatype).or_raise(&call)?.extent() as i64,
+        )
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -81,10 +97,10 @@ pub unsafe extern "C" fn MPI_Register_datarep(
     dtype_file_extent_fn: Callback<MPI_Datarep_extent_function>,
     extra_state: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Register_datarep")?;
-    call.blame_null_file();
-    let (state, measure) =
-        (extra_state.raw(), dtype_file_extent_fn.function("dtype_file_extent_fn")?);
+    let call = enter(&entry)?;
+    call.raise_errors_on_null_file();
+    let state = extra_state.raw();
+    let measure = dtype_file_extent_fn.function("dtype_file_extent_fn").or_raise(&call)?;
     let conversion = |argument, callback: Callback<ConversionFunction>| {
         let wrap = |function: ConversionFunction| -> Conversion {
             Box::new(move |buf, datatype, items, spelled, first| {
@@ -95,16 +111,19 @@ pub unsafe extern "C" fn MPI_Register_datarep(
         };
         callback.unless_null(argument).map(|function| function.map(wrap))
     };
-    call.files.register(Registered {
-        name: datarep.text("datarep")?,
-        read: conversion("read_conversion_fn", read_conversion_fn)?,
-        write: conversion("write_conversion_fn", write_conversion_fn)?,
-        extent: Box::new(move |datatype| {
-            let mut extent = 0;
-            // SAFETY: C promised a function of this type, and the pointer outlives the call.
-            (unsafe { measure(datatype, &mut extent, state) }, extent)
-        }),
-        known_extents: Default::default(),
-    })?;
+    call.services()
+        .files
+        .register(Registered {
+            name: datarep.text("datarep").or_raise(&call)?,
+            read: conversion("read_conversion_fn", read_conversion_fn).or_raise(&call)?,
+            write: conversion("write_conversion_fn", write_conversion_fn).or_raise(&call)?,
+            extent: Box::new(move |datatype| {
+                let mut extent = 0;
+                // SAFETY: C promised a function of this type, and the pointer outlives the call.
+                (unsafe { measure(datatype, &mut extent, state) }, extent)
+            }),
+            known_extents: Default::default(),
+        })
+        .or_raise(&call)?;
     Ok(())
 }

@@ -5,14 +5,14 @@ use super::prelude::*;
 /// How many categories there are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_category_get_num(num_cat: Out<c_int>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     Ok(num_cat.set("num_cat", tool.catalogue.categories.len() as c_int)?)
 }
 
 /// A number that grows when the categories change. Here they never do.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_category_changed(update_number: Out<c_int>) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Ok(update_number.set("update_number", 0)?)
 }
 
@@ -22,7 +22,7 @@ pub unsafe extern "C" fn MPI_T_category_get_index(
     name: In<c_char>,
     cat_index: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     index_named(&tool.catalogue.categories, name, |it, name| it.name == name, cat_index)
 }
 
@@ -38,7 +38,7 @@ pub unsafe extern "C" fn MPI_T_category_get_info(
     num_pvars: Out<c_int>,
     num_categories: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let category = numbered(&tool.catalogue.categories, cat_index)?;
     describe(name, name_len, &category.name)?;
     describe(desc, desc_len, &category.help)?;
@@ -53,7 +53,7 @@ pub unsafe extern "C" fn MPI_T_category_get_num_events(
     cat_index: c_int,
     num_events: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let category = numbered(&tool.catalogue.categories, cat_index)?;
     Ok(num_events.set("num_events", category.events.len() as c_int)?)
 }
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn MPI_T_category_get_cvars(
     len: c_int,
     indices: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     list(&numbered(&tool.catalogue.categories, cat_index)?.controls, len, indices)
 }
 
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn MPI_T_category_get_pvars(
     len: c_int,
     indices: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     list(&numbered(&tool.catalogue.categories, cat_index)?.variables, len, indices)
 }
 
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn MPI_T_category_get_events(
     len: c_int,
     indices: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     list(&numbered(&tool.catalogue.categories, cat_index)?.events, len, indices)
 }
 
@@ -98,7 +98,7 @@ pub unsafe extern "C" fn MPI_T_category_get_categories(
     len: c_int,
     indices: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     list(&numbered(&tool.catalogue.categories, cat_index)?.categories, len, indices)
 }
 

@@ -7,14 +7,14 @@ use crate::services::tool::control::{self, Control};
 /// How many control variables there are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_cvar_get_num(num_cvar: Out<c_int>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     Ok(num_cvar.set("num_cvar", tool.catalogue.controls.len() as c_int)?)
 }
 
 /// Finds a control variable by the name that `--mca` knows.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_cvar_get_index(name: In<c_char>, cvar_index: Out<c_int>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     index_named(&tool.catalogue.controls, name, |it, name| it.name == name, cvar_index)
 }
 
@@ -32,7 +32,7 @@ pub unsafe extern "C" fn MPI_T_cvar_get_info(
     bind: Out<c_int>,
     scope: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let param = numbered(&tool.catalogue.controls, cvar_index)?;
     describe(name, name_len, param.name)?;
     describe(desc, desc_len, param.help)?;
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn MPI_T_cvar_handle_alloc(
     handle: Out<MPI_T_cvar_handle>,
     count: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let control = tool.control(*numbered(&tool.catalogue.controls, cvar_index)?)?;
     let handle = handle.cell("handle")?;
     count.set("count", control.count as c_int)?;
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn MPI_T_cvar_handle_alloc(
 /// Frees a handle to a control variable.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_cvar_handle_free(handle: Out<MPI_T_cvar_handle>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let handle = handle.cell("handle")?;
     tool.controls.remove("handle", handle.get())?;
     handle.set(MPI_T_CVAR_HANDLE_NULL);
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn MPI_T_cvar_handle_free(handle: Out<MPI_T_cvar_handle>) 
 /// The value in force, or before `MPI_Init` the one that would be.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_cvar_read(handle: MPI_T_cvar_handle, buf: Out<c_void>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let Control { param, count } = tool.controls.get("handle", handle)?;
     let params = tool.params()?;
     let number = params.int(&param).map_err(|_| Refusal::new(MPI_T_ERR_INVALID))?;
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn MPI_T_cvar_read(handle: MPI_T_cvar_handle, buf: Out<c_v
 /// Sets a parameter. Once MPI has started, it is too late.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_cvar_write(handle: MPI_T_cvar_handle, buf: In<c_void>) -> Outcome {
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     let control = tool.controls.get("handle", handle)?;
     let value = match control::datatype(&control.param) {
         MPI_CHAR => buf.cast::<c_char>().text("buf")?,

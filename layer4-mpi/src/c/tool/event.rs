@@ -1,7 +1,7 @@
 //! Events, their one source, and the registrations that callbacks belong to.
 
 use super::prelude::*;
-use crate::objects::info::Info;
+use crate::objects::info::{self, Info};
 use crate::services::tool::ToolCall;
 use crate::services::tool::catalogue::Catalogue;
 use crate::services::tool::delivery::{self, UserData};
@@ -10,7 +10,7 @@ use crate::services::tool::events::{self, ELEMENT_SIZE, EVENT_TYPES};
 /// How many sources of events there are: one, the rank.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_source_get_num(num_sources: Out<c_int>) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Ok(num_sources.set("num_sources", 1)?)
 }
 
@@ -27,14 +27,14 @@ pub unsafe extern "C" fn MPI_T_source_get_info(
     max_ticks: Out<MPI_Count>,
     info: Out<MPI_Info>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Refusal::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
     describe(name, name_len, "rank")?;
     describe(desc, desc_len, "All of this process's layers.")?;
     offer(ordering, MPI_T_SOURCE_ORDERED)?;
     offer(ticks_per_second, 1_000_000_000)?;
     offer(max_ticks, MPI_Count::MAX)?;
-    offer_hints(&tool, info)
+    offer_hints(info)
 }
 
 /// The time on a source's clock.
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn MPI_T_source_get_timestamp(
     source_index: c_int,
     timestamp: Out<MPI_Count>,
 ) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Refusal::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
     Ok(timestamp.set("timestamp", events::now())?)
 }
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn MPI_T_source_get_timestamp(
 /// How many types of event there are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_event_get_num(num_events: Out<c_int>) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Ok(num_events.set("num_events", EVENT_TYPES.len() as c_int)?)
 }
 
@@ -61,7 +61,7 @@ pub unsafe extern "C" fn MPI_T_event_get_index(
     name: In<c_char>,
     event_index: Out<c_int>,
 ) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     index_named(&EVENT_TYPES, name, |it, name| it.name == name, event_index)
 }
 
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn MPI_T_event_get_info(
     desc_len: Out<c_int>,
     bind: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     let event = numbered(&EVENT_TYPES, event_index)?;
     describe(name, name_len, event.name)?;
     describe(desc, desc_len, event.help)?;
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn MPI_T_event_get_info(
     offer(verbosity, MPI_T_VERBOSITY_TUNER_BASIC)?;
     offer(enumtype, Catalogue::enum_of_event(event_index as usize))?;
     offer(bind, MPI_T_BIND_NO_OBJECT)?;
-    offer_hints(&tool, info)
+    offer_hints(info)
 }
 
 /// Makes a registration for one type of event. It hears nothing until it has a callback.
@@ -106,9 +106,9 @@ pub unsafe extern "C" fn MPI_T_event_handle_alloc(
     event_registration: Out<MPI_T_event_registration>,
 ) -> Outcome {
     delivery::start();
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     numbered(&EVENT_TYPES, event_index)?;
-    tool.call.info(info)?;
+    info::hints(info)?;
     let registration = event_registration.cell("event_registration")?;
     registration.set(tool.register(event_index as usize)?);
     Ok(())
@@ -121,7 +121,7 @@ pub unsafe extern "C" fn MPI_T_event_handle_free(
     user_data: Out<c_void>,
     free_cb_function: Callback<MPI_T_event_free_cb_function>,
 ) -> Outcome {
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     let (farewell, data) =
         (free_cb_function.unless_null("free_cb_function")?, UserData::new(user_data.raw()));
     tool.unregister(event_registration, farewell, data)
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn MPI_T_event_register_callback(
     user_data: Out<c_void>,
     event_cb_function: Callback<MPI_T_event_cb_function>,
 ) -> Outcome {
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     check(&tool, event_registration, cb_safety, info)?;
     let (callback, data) =
         (event_cb_function.unless_null("event_cb_function")?, UserData::new(user_data.raw()));
@@ -154,7 +154,7 @@ pub unsafe extern "C" fn MPI_T_event_set_dropped_handler(
     event_registration: MPI_T_event_registration,
     dropped_cb_function: Callback<MPI_T_event_dropped_cb_function>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let handler = dropped_cb_function.unless_null("dropped_cb_function")?;
     Ok(tool.registrations.with("", event_registration, |it| it.on_dropped = handler)?)
 }
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn MPI_T_event_handle_set_info(
     event_registration: MPI_T_event_registration,
     info: MPI_Info,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     check(&tool, event_registration, MPI_T_CB_REQUIRE_NONE, info)
 }
 
@@ -175,9 +175,9 @@ pub unsafe extern "C" fn MPI_T_event_handle_get_info(
     event_registration: MPI_T_event_registration,
     info_used: Out<MPI_Info>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     check(&tool, event_registration, MPI_T_CB_REQUIRE_NONE, MPI_INFO_NULL)?;
-    hints(&tool, info_used)
+    hints(info_used)
 }
 
 /// Gives a callback hints. None is understood.
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn MPI_T_event_callback_set_info(
     cb_safety: MPI_T_cb_safety,
     info: MPI_Info,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     check(&tool, event_registration, cb_safety, info)
 }
 
@@ -198,9 +198,9 @@ pub unsafe extern "C" fn MPI_T_event_callback_get_info(
     cb_safety: MPI_T_cb_safety,
     info_used: Out<MPI_Info>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     check(&tool, event_registration, cb_safety, MPI_INFO_NULL)?;
-    hints(&tool, info_used)
+    hints(info_used)
 }
 
 /// In a callback: one of the event's elements.
@@ -210,7 +210,7 @@ pub unsafe extern "C" fn MPI_T_event_read(
     element_index: c_int,
     buffer: Out<c_void>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let element = numbered(&tool.instance(event_instance)?.elements, element_index)?;
     Ok(buffer.cast().set("buffer", *element)?)
 }
@@ -221,7 +221,7 @@ pub unsafe extern "C" fn MPI_T_event_copy(
     event_instance: MPI_T_event_instance,
     buffer: Out<c_void>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let elements = &tool.instance(event_instance)?.elements;
     Ok(buffer.cast().set_all("buffer", elements.iter().copied())?)
 }
@@ -232,7 +232,7 @@ pub unsafe extern "C" fn MPI_T_event_get_timestamp(
     event_instance: MPI_T_event_instance,
     event_timestamp: Out<MPI_Count>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     Ok(event_timestamp.set("event_timestamp", tool.instance(event_instance)?.timestamp)?)
 }
 
@@ -242,7 +242,7 @@ pub unsafe extern "C" fn MPI_T_event_get_source(
     event_instance: MPI_T_event_instance,
     source_index: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     tool.instance(event_instance)?;
     Ok(source_index.set("source_index", 0)?)
 }
@@ -260,17 +260,17 @@ fn check(
         MPI_T_CB_REQUIRE_ASYNC_SIGNAL_SAFE,
     ];
     tool.registrations.with("", registration, |_| ())?;
-    tool.call.info(info)?;
+    info::hints(info)?;
     Refusal::unless(levels.contains(&safety), MPI_T_ERR_INVALID)
 }
 
-fn hints(tool: &ToolCall, info: Out<MPI_Info>) -> Outcome {
-    info.cell("info")?.set(tool.call.new_info(Info::default())?);
+fn hints(info: Out<MPI_Info>) -> Outcome {
+    info.cell("info")?.set(info::insert(Info::default())?);
     Ok(())
 }
 
-fn offer_hints(tool: &ToolCall, info: Out<MPI_Info>) -> Outcome {
-    if info.raw().is_null() { Ok(()) } else { hints(tool, info) }
+fn offer_hints(info: Out<MPI_Info>) -> Outcome {
+    if info.raw().is_null() { Ok(()) } else { hints(info) }
 }
 
 fn offer_all<T>(array: Out<T>, len: usize, element: impl Fn(usize) -> T) -> Outcome {

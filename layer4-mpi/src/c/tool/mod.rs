@@ -6,30 +6,39 @@ mod event;
 mod performance;
 
 use self::prelude::*;
+use crate::base::entry::Entry;
+use crate::c::enter::{begin, enter_locked};
 use crate::c::init::thread_level;
+use crate::services::tool::ToolCall;
 
 /// What every file of `MPI_T` entry points needs.
 mod prelude {
     pub use glass_mpi_macros::mpi_call;
 
-    pub(super) use super::{describe, index_named, numbered, offer};
+    pub(super) use super::{describe, enter_tool, index_named, numbered, offer};
     pub use crate::abi::*;
-    pub use crate::base::pointer::{Callback, In, Out};
-    pub use crate::services::tool::{Outcome, Refusal, enter_tool};
+    pub use crate::base::pointer::{In, Out};
+    pub use crate::services::tool::{Outcome, Refusal};
+}
+
+/// Starts any `MPI_T` call but `MPI_T_init_thread`.
+fn enter_tool<'a>(entry: &'a Entry) -> Outcome<ToolCall<'a>> {
+    ToolCall::begin(begin(entry))
 }
 
 /// Starts the tool interface, whether or not MPI is running. Calls nest.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_init_thread(required: c_int, provided: Out<c_int>) -> Outcome {
+    let call = enter_locked(&entry);
     let provided = provided.cell("provided")?;
-    provided.set(crate::services::tool::init(thread_level(required))?);
+    provided.set(crate::services::tool::init(&call, thread_level(required))?);
     Ok(())
 }
 
 /// Ends one `MPI_T_init_thread`. Ending the last frees every handle.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_finalize() -> Outcome {
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     tool.finalize();
     Ok(())
 }
@@ -42,7 +51,7 @@ pub unsafe extern "C" fn MPI_T_enum_get_info(
     name: Out<c_char>,
     name_len: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let enumeration = tool.catalogue.enumeration(enumtype)?;
     offer(num, enumeration.items.len() as c_int)?;
     describe(name, name_len, enumeration.name)
@@ -57,7 +66,7 @@ pub unsafe extern "C" fn MPI_T_enum_get_item(
     name: Out<c_char>,
     name_len: Out<c_int>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let item = numbered(tool.catalogue.enumeration(enumtype)?.items, indx)?;
     offer(value, indx)?;
     describe(name, name_len, item)

@@ -7,7 +7,7 @@ use crate::services::tool::performance::{Change, VARIABLES};
 /// How many performance variables there are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_pvar_get_num(num_pvar: Out<c_int>) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     Ok(num_pvar.set("num_pvar", VARIABLES.len() as c_int)?)
 }
 
@@ -18,7 +18,7 @@ pub unsafe extern "C" fn MPI_T_pvar_get_index(
     var_class: c_int,
     pvar_index: Out<c_int>,
 ) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     index_named(&VARIABLES, name, |it, name| it.name == name && it.class == var_class, pvar_index)
 }
 
@@ -39,7 +39,7 @@ pub unsafe extern "C" fn MPI_T_pvar_get_info(
     continuous: Out<c_int>,
     atomic: Out<c_int>,
 ) -> Outcome {
-    let _tool = enter_tool()?;
+    let _tool = enter_tool(&entry)?;
     let variable = numbered(&VARIABLES, pvar_index)?;
     describe(name, name_len, variable.name)?;
     describe(desc, desc_len, variable.help)?;
@@ -57,7 +57,7 @@ pub unsafe extern "C" fn MPI_T_pvar_get_info(
 /// Starts a session, to which handles belong.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_pvar_session_create(session: Out<MPI_T_pvar_session>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let session = session.cell("session")?;
     session.set(tool.sessions.insert(()).map_err(|_| Refusal::new(MPI_T_ERR_OUT_OF_SESSIONS))?);
     Ok(())
@@ -66,7 +66,7 @@ pub unsafe extern "C" fn MPI_T_pvar_session_create(session: Out<MPI_T_pvar_sessi
 /// Frees a session and its handles.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_pvar_session_free(session: Out<MPI_T_pvar_session>) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let session = session.cell("session")?;
     for handle in tool.probes_of(session.get())? {
         tool.probes.remove("", handle)?;
@@ -84,7 +84,7 @@ pub unsafe extern "C" fn MPI_T_pvar_handle_alloc(
     handle: Out<MPI_T_pvar_handle>,
     count: Out<c_int>,
 ) -> Outcome {
-    let mut tool = enter_tool()?;
+    let mut tool = enter_tool(&entry)?;
     let comm = match numbered(&VARIABLES, pvar_index)?.binds_to_communicator() {
         true => Some(obj_handle.cast::<MPI_Comm>().cell("obj_handle")?.get()),
         false => None,
@@ -102,7 +102,7 @@ pub unsafe extern "C" fn MPI_T_pvar_handle_free(
     session: MPI_T_pvar_session,
     handle: Out<MPI_T_pvar_handle>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     let handle = handle.cell("handle")?;
     tool.probe(session, handle.get())?;
     tool.probes.remove("handle", handle.replace(MPI_T_PVAR_HANDLE_NULL))?;
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn MPI_T_pvar_start(
     session: MPI_T_pvar_session,
     handle: MPI_T_pvar_handle,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     tool.change(session, handle, Change::Start)
 }
 
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn MPI_T_pvar_stop(
     session: MPI_T_pvar_session,
     handle: MPI_T_pvar_handle,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     tool.change(session, handle, Change::Stop)
 }
 
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn MPI_T_pvar_reset(
     session: MPI_T_pvar_session,
     handle: MPI_T_pvar_handle,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     tool.change(session, handle, Change::Write(0))
 }
 
@@ -146,7 +146,7 @@ pub unsafe extern "C" fn MPI_T_pvar_write(
     handle: MPI_T_pvar_handle,
     buf: In<c_void>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     tool.probe(session, handle)?;
     tool.change(session, handle, Change::Write(buf.cast().get("buf")?))
 }
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn MPI_T_pvar_read(
     handle: MPI_T_pvar_handle,
     buf: Out<c_void>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     read(&tool, session, handle, buf)
 }
 
@@ -169,7 +169,7 @@ pub unsafe extern "C" fn MPI_T_pvar_readreset(
     handle: MPI_T_pvar_handle,
     buf: Out<c_void>,
 ) -> Outcome {
-    let tool = enter_tool()?;
+    let tool = enter_tool(&entry)?;
     read(&tool, session, handle, buf)?;
     tool.change(session, handle, Change::Write(0))
 }

@@ -11,11 +11,12 @@ use crate::objects::topology::{Grid, Topology, fill_dims};
 /// Replaces the zeros in `dims` with sizes that are as even as can be, and multiply to `nnodes`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Dims_create(nnodes: c_int, ndims: c_int, dims: Out<c_int>) -> Outcome {
-    let _call = enter("MPI_Dims_create")?;
-    let cells = dims.cells("dims", ndims.size("ndims", MPI_ERR_DIMS)?)?;
+    let call = enter(&entry)?;
+    let cells =
+        dims.cells("dims", ndims.size("ndims", MPI_ERR_DIMS).or_raise(&call)?).or_raise(&call)?;
     let mut sizes = Vec::from_iter(cells.iter().map(Cell::get));
-    fill_dims(nnodes, &mut sizes)?;
-    fill("dims", dims, ndims, sizes.into_iter())?;
+    fill_dims(nnodes, &mut sizes).or_raise(&call)?;
+    fill("dims", dims, ndims, sizes.into_iter()).or_raise(&call)?;
     Ok(())
 }
 
@@ -29,10 +30,14 @@ pub unsafe extern "C" fn MPI_Cart_create(
     _reorder: c_int,
     comm_cart: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_create")?;
-    let (comm, comm_cart) = (call.comm(comm_old)?, cleared(comm_cart)?);
-    let grid = grid_of(ndims, dims, periods)?;
-    comm_cart.set(call.new_comm(comm.arrange(grid.size(), Topology::Cartesian(grid))?)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm_old).or_raise(&call)?;
+    let comm_cart = cleared(comm_cart).or_raise(&call)?;
+    let grid = grid_of(ndims, dims, periods).or_raise(&call)?;
+    comm_cart.set(
+        call.new_comm(comm.arrange(grid.size(), Topology::Cartesian(grid)).or_raise(&call)?)
+            .or_raise(&call)?,
+    );
     Ok(())
 }
 
@@ -45,9 +50,11 @@ pub unsafe extern "C" fn MPI_Cart_map(
     periods: In<c_int>,
     newrank: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_map")?;
-    let place = call.comm(comm)?.place_among(grid_of(ndims, dims, periods)?.size())?;
-    newrank.set("newrank", or_undefined(place))?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let place =
+        comm.place_among(grid_of(ndims, dims, periods).or_raise(&call)?.size()).or_raise(&call)?;
+    newrank.set("newrank", or_undefined(place)).or_raise(&call)?;
     Ok(())
 }
 
@@ -58,18 +65,22 @@ pub unsafe extern "C" fn MPI_Cart_sub(
     remain_dims: In<c_int>,
     newcomm: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_sub")?;
-    let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
-    let is_kept = remain_dims.slice("remain_dims", comm.grid()?.dimensions.len())?;
-    newcomm.set(call.new_comm(comm.slice_grid(is_kept)?)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let newcomm = cleared(newcomm).or_raise(&call)?;
+    let is_kept = remain_dims
+        .slice("remain_dims", comm.grid().or_raise(&call)?.dimensions.len())
+        .or_raise(&call)?;
+    newcomm.set(call.new_comm(comm.slice_grid(is_kept).or_raise(&call)?).or_raise(&call)?);
     Ok(())
 }
 
 /// How many dimensions the grid has.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Cartdim_get(comm: MPI_Comm, ndims: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Cartdim_get")?;
-    ndims.set("ndims", call.comm(comm)?.grid()?.dimensions.len() as c_int)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    ndims.set("ndims", comm.grid().or_raise(&call)?.dimensions.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -82,12 +93,13 @@ pub unsafe extern "C" fn MPI_Cart_get(
     periods: Out<c_int>,
     coords: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_get")?;
-    let comm = call.comm(comm)?;
-    let grid = comm.grid()?;
-    fill_coordinates(grid, comm.rank as c_int, maxdims, coords)?;
-    fill("dims", dims, maxdims, grid.dimensions.iter().map(|one| one.size))?;
-    fill("periods", periods, maxdims, grid.dimensions.iter().map(|one| one.is_periodic.into()))?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let grid = comm.grid().or_raise(&call)?;
+    fill_coordinates(grid, comm.rank as c_int, maxdims, coords).or_raise(&call)?;
+    fill("dims", dims, maxdims, grid.dimensions.iter().map(|one| one.size)).or_raise(&call)?;
+    fill("periods", periods, maxdims, grid.dimensions.iter().map(|one| one.is_periodic.into()))
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -98,10 +110,15 @@ pub unsafe extern "C" fn MPI_Cart_rank(
     coords: In<c_int>,
     rank: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_rank")?;
-    let comm = call.comm(comm)?;
-    let grid = comm.grid()?;
-    rank.set("rank", grid.rank_at(coords.slice("coords", grid.dimensions.len())?)?)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let grid = comm.grid().or_raise(&call)?;
+    rank.set(
+        "rank",
+        grid.rank_at(coords.slice("coords", grid.dimensions.len()).or_raise(&call)?)
+            .or_raise(&call)?,
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 
@@ -113,11 +130,11 @@ pub unsafe extern "C" fn MPI_Cart_coords(
     maxdims: c_int,
     coords: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_coords")?;
-    let comm = call.comm(comm)?;
-    let grid = comm.grid()?;
-    comm.partner("rank", rank, MPI_ERR_RANK)?;
-    fill_coordinates(grid, rank, maxdims, coords)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let grid = comm.grid().or_raise(&call)?;
+    comm.partner("rank", rank, MPI_ERR_RANK).or_raise(&call)?;
+    fill_coordinates(grid, rank, maxdims, coords).or_raise(&call)?;
     Ok(())
 }
 
@@ -130,15 +147,15 @@ pub unsafe extern "C" fn MPI_Cart_shift(
     rank_source: Out<c_int>,
     rank_dest: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Cart_shift")?;
-    let comm = call.comm(comm)?;
-    let grid = comm.grid()?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let grid = comm.grid().or_raise(&call)?;
     let ndims = grid.dimensions.len();
     let why = format_args!("direction is {direction}; use one from 0 to below ndims, {ndims}");
-    require((direction as usize) < ndims, MPI_ERR_ARG, why)?;
+    require((direction as usize) < ndims, MPI_ERR_ARG, why).or_raise(&call)?;
     let neighbor = |steps| grid.shift(comm.rank as c_int, direction as usize, steps);
-    rank_source.set("rank_source", neighbor(-i64::from(disp)))?;
-    rank_dest.set("rank_dest", neighbor(disp.into()))?;
+    rank_source.set("rank_source", neighbor(-i64::from(disp))).or_raise(&call)?;
+    rank_dest.set("rank_dest", neighbor(disp.into())).or_raise(&call)?;
     Ok(())
 }
 

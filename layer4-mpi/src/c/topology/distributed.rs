@@ -23,16 +23,19 @@ pub unsafe extern "C" fn MPI_Dist_graph_create_adjacent(
     _reorder: c_int,
     comm_dist_graph: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Dist_graph_create_adjacent")?;
-    let (comm, newcomm) = (call.comm(comm_old)?, cleared(comm_dist_graph)?);
-    let (indegree, outdegree) =
-        (indegree.size("indegree", MPI_ERR_ARG)?, outdegree.size("outdegree", MPI_ERR_ARG)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm_old).or_raise(&call)?;
+    let newcomm = cleared(comm_dist_graph).or_raise(&call)?;
+    let indegree = indegree.size("indegree", MPI_ERR_ARG).or_raise(&call)?;
+    let outdegree = outdegree.size("outdegree", MPI_ERR_ARG).or_raise(&call)?;
     let neighborhood = Neighborhood {
-        sources: edges_to(&comm, "sources", sources, sourceweights, indegree)?,
-        destinations: edges_to(&comm, "destinations", destinations, destweights, outdegree)?,
+        sources: edges_to(&comm, "sources", sources, sourceweights, indegree).or_raise(&call)?,
+        destinations: edges_to(&comm, "destinations", destinations, destweights, outdegree)
+            .or_raise(&call)?,
         is_weighted: !sourceweights.is(MPI_UNWEIGHTED) && !destweights.is(MPI_UNWEIGHTED),
     };
-    newcomm.set(make(&call, &comm, neighborhood, &call.info(info)?)?);
+    let info = call.info(info).or_raise(&call)?;
+    newcomm.set(make(&call, &comm, neighborhood, &info).or_raise(&call)?);
     Ok(())
 }
 
@@ -49,26 +52,30 @@ pub unsafe extern "C" fn MPI_Dist_graph_create(
     _reorder: c_int,
     comm_dist_graph: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Dist_graph_create")?;
-    let (comm, newcomm) = (call.comm(comm_old)?, cleared(comm_dist_graph)?);
-    comm.require_intra()?;
-    let (n, info) = (n.size("n", MPI_ERR_ARG)?, call.info(info)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm_old).or_raise(&call)?;
+    let newcomm = cleared(comm_dist_graph).or_raise(&call)?;
+    comm.require_intra().or_raise(&call)?;
+    let n = n.size("n", MPI_ERR_ARG).or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
     let (mut starts, mut total) = (Vec::new(), 0);
-    for (&source, degree) in sources.slice("sources", n)?.iter().zip(degrees.slice("degrees", n)?) {
-        comm.partner("an entry of sources", source, MPI_ERR_RANK)?;
-        let degree = degree.size("an entry of degrees", MPI_ERR_ARG)?;
+    for (&source, degree) in sources
+        .slice("sources", n)
+        .or_raise(&call)?
+        .iter()
+        .zip(degrees.slice("degrees", n).or_raise(&call)?)
+    {
+        comm.partner("an entry of sources", source, MPI_ERR_RANK).or_raise(&call)?;
+        let degree = degree.size("an entry of degrees", MPI_ERR_ARG).or_raise(&call)?;
         starts.push(iter::repeat_n(source, degree));
         total += degree;
     }
-    let edges = starts.into_iter().flatten().zip(edges_to(
-        &comm,
-        "destinations",
-        destinations,
-        weights,
-        total,
-    )?);
-    let neighborhood = comm.deliver_edges(edges, !weights.is(MPI_UNWEIGHTED))?;
-    newcomm.set(make(&call, &comm, neighborhood, &info)?);
+    let edges = starts
+        .into_iter()
+        .flatten()
+        .zip(edges_to(&comm, "destinations", destinations, weights, total).or_raise(&call)?);
+    let neighborhood = comm.deliver_edges(edges, !weights.is(MPI_UNWEIGHTED)).or_raise(&call)?;
+    newcomm.set(make(&call, &comm, neighborhood, &info).or_raise(&call)?);
     Ok(())
 }
 
@@ -80,12 +87,12 @@ pub unsafe extern "C" fn MPI_Dist_graph_neighbors_count(
     outdegree: Out<c_int>,
     weighted: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Dist_graph_neighbors_count")?;
-    let comm = call.comm(comm)?;
-    let ours = comm.neighborhood()?;
-    indegree.set("indegree", ours.sources.len() as c_int)?;
-    outdegree.set("outdegree", ours.destinations.len() as c_int)?;
-    weighted.set("weighted", ours.is_weighted.into())?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let ours = comm.neighborhood().or_raise(&call)?;
+    indegree.set("indegree", ours.sources.len() as c_int).or_raise(&call)?;
+    outdegree.set("outdegree", ours.destinations.len() as c_int).or_raise(&call)?;
+    weighted.set("weighted", ours.is_weighted.into()).or_raise(&call)?;
     Ok(())
 }
 
@@ -100,16 +107,17 @@ pub unsafe extern "C" fn MPI_Dist_graph_neighbors(
     destinations: Out<c_int>,
     destweights: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Dist_graph_neighbors")?;
-    let comm = call.comm(comm)?;
-    let ours = comm.neighborhood()?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let ours = comm.neighborhood().or_raise(&call)?;
     for (argument, edges, room, ranks, weights) in [
         ("sources", &ours.sources, maxindegree, sources, sourceweights),
         ("destinations", &ours.destinations, maxoutdegree, destinations, destweights),
     ] {
-        fill(argument, ranks, room, edges.iter().map(|edge| edge.rank))?;
+        fill(argument, ranks, room, edges.iter().map(|edge| edge.rank)).or_raise(&call)?;
         if ours.is_weighted && !weights.is(MPI_UNWEIGHTED) {
-            fill("the weights", weights, room, edges.iter().map(|edge| edge.weight))?;
+            fill("the weights", weights, room, edges.iter().map(|edge| edge.weight))
+                .or_raise(&call)?;
         }
     }
     Ok(())

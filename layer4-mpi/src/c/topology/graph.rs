@@ -17,10 +17,14 @@ pub unsafe extern "C" fn MPI_Graph_create(
     _reorder: c_int,
     comm_graph: Out<MPI_Comm>,
 ) -> Outcome {
-    let call = enter("MPI_Graph_create")?;
-    let (comm, comm_graph) = (call.comm(comm_old)?, cleared(comm_graph)?);
-    let graph = graph_of(&comm, nnodes, indx, edges)?;
-    comm_graph.set(call.new_comm(comm.arrange(graph.index.len(), Topology::Graph(graph))?)?);
+    let call = enter(&entry)?;
+    let comm = call.comm(comm_old).or_raise(&call)?;
+    let comm_graph = cleared(comm_graph).or_raise(&call)?;
+    let graph = graph_of(&comm, nnodes, indx, edges).or_raise(&call)?;
+    comm_graph.set(
+        call.new_comm(comm.arrange(graph.index.len(), Topology::Graph(graph)).or_raise(&call)?)
+            .or_raise(&call)?,
+    );
     Ok(())
 }
 
@@ -33,10 +37,12 @@ pub unsafe extern "C" fn MPI_Graph_map(
     edges: In<c_int>,
     newrank: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Graph_map")?;
-    let comm = call.comm(comm)?;
-    let place = comm.place_among(graph_of(&comm, nnodes, indx, edges)?.index.len())?;
-    newrank.set("newrank", or_undefined(place))?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    let place = comm
+        .place_among(graph_of(&comm, nnodes, indx, edges).or_raise(&call)?.index.len())
+        .or_raise(&call)?;
+    newrank.set("newrank", or_undefined(place)).or_raise(&call)?;
     Ok(())
 }
 
@@ -47,10 +53,10 @@ pub unsafe extern "C" fn MPI_Graphdims_get(
     nnodes: Out<c_int>,
     nedges: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Graphdims_get")?;
-    let comm = call.comm(comm)?;
-    nnodes.set("nnodes", comm.graph()?.index.len() as c_int)?;
-    nedges.set("nedges", comm.graph()?.edges.len() as c_int)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    nnodes.set("nnodes", comm.graph().or_raise(&call)?.index.len() as c_int).or_raise(&call)?;
+    nedges.set("nedges", comm.graph().or_raise(&call)?.edges.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -63,10 +69,12 @@ pub unsafe extern "C" fn MPI_Graph_get(
     indx: Out<c_int>,
     edges: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Graph_get")?;
-    let comm = call.comm(comm)?;
-    fill("indx", indx, maxindex, comm.graph()?.index.iter().copied())?;
-    fill("edges", edges, maxedges, comm.graph()?.edges.iter().copied())?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    fill("indx", indx, maxindex, comm.graph().or_raise(&call)?.index.iter().copied())
+        .or_raise(&call)?;
+    fill("edges", edges, maxedges, comm.graph().or_raise(&call)?.edges.iter().copied())
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -77,8 +85,11 @@ pub unsafe extern "C" fn MPI_Graph_neighbors_count(
     rank: c_int,
     nneighbors: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Graph_neighbors_count")?;
-    nneighbors.set("nneighbors", neighbors_of(&*call.comm(comm)?, rank)?.len() as c_int)?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    nneighbors
+        .set("nneighbors", neighbors_of(&comm, rank).or_raise(&call)?.len() as c_int)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -90,9 +101,15 @@ pub unsafe extern "C" fn MPI_Graph_neighbors(
     maxneighbors: c_int,
     neighbors: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Graph_neighbors")?;
-    let comm = call.comm(comm)?;
-    fill("neighbors", neighbors, maxneighbors, neighbors_of(&comm, rank)?.iter().copied())?;
+    let call = enter(&entry)?;
+    let comm = call.comm(comm).or_raise(&call)?;
+    fill(
+        "neighbors",
+        neighbors,
+        maxneighbors,
+        neighbors_of(&comm, rank).or_raise(&call)?.iter().copied(),
+    )
+    .or_raise(&call)?;
     Ok(())
 }
 

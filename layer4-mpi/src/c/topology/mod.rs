@@ -10,14 +10,14 @@ use crate::objects::topology::Topology;
 /// Which kind of topology the communicator has, or `MPI_UNDEFINED`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Topo_test(comm: MPI_Comm, status: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Topo_test")?;
-    let kind = match call.comm(comm)?.topology.as_deref() {
+    let call = enter(&entry)?;
+    let kind = match call.comm(comm).or_raise(&call)?.topology.as_deref() {
         Some(Topology::Cartesian(_)) => MPI_CART,
         Some(Topology::Graph(_)) => MPI_GRAPH,
         Some(Topology::Distributed(_)) => MPI_DIST_GRAPH,
         None => MPI_UNDEFINED,
     };
-    status.set("status", kind)?;
+    status.set("status", kind).or_raise(&call)?;
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use crate::services::window::{Access, Target, Update, is_comparable};
 const ORIGIN: &Names = &["origin_addr", "origin_count", "origin_datatype"];
 const RESULT: &Names = &["result_addr", "result_count", "result_datatype"];
 
-impl Call {
+impl Call<'_> {
     /// The four arguments whose names begin with `target_`.
     #[inline]
     fn target(
@@ -98,11 +98,15 @@ pub unsafe extern "C" fn MPI_Put(
     target_datatype: MPI_Datatype,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Put")?;
-    let window = call.window(win)?;
-    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    window.access(&target, Access::Put { origin })?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let origin = &call
+        .named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    window.access(&target, Access::Put { origin }).or_raise(&call)?;
     Ok(())
 }
 
@@ -119,12 +123,17 @@ pub unsafe extern "C" fn MPI_Rput(
     win: MPI_Win,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Rput")?;
-    let (window, request) = (call.window(win)?, request.cell("request")?);
-    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let activity = window.start_access(&target, Access::Put { origin })?;
-    request.set(call.new_request(window, activity)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let origin = &call
+        .named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let activity = window.start_access(&target, Access::Put { origin }).or_raise(&call)?;
+    request.set(call.new_request(window, activity).or_raise(&call)?);
     Ok(())
 }
 
@@ -140,12 +149,15 @@ pub unsafe extern "C" fn MPI_Get(
     target_datatype: MPI_Datatype,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Get")?;
-    let window = call.window(win)?;
-    let result =
-        &call.named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    window.access(&target, Access::Get { result })?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let result = &call
+        .named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    window.access(&target, Access::Get { result }).or_raise(&call)?;
     Ok(())
 }
 
@@ -162,13 +174,17 @@ pub unsafe extern "C" fn MPI_Rget(
     win: MPI_Win,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Rget")?;
-    let (window, request) = (call.window(win)?, request.cell("request")?);
-    let result =
-        &call.named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let activity = window.start_access(&target, Access::Get { result })?;
-    request.set(call.new_request(window, activity)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let result = &call
+        .named_buffer(ORIGIN, origin_addr.into(), origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let activity = window.start_access(&target, Access::Get { result }).or_raise(&call)?;
+    request.set(call.new_request(window, activity).or_raise(&call)?);
     Ok(())
 }
 
@@ -185,12 +201,16 @@ pub unsafe extern "C" fn MPI_Accumulate(
     op: MPI_Op,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Accumulate")?;
-    let window = call.window(win)?;
-    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.change(op, target.count, target_datatype)?;
-    window.access(&target, Access::Accumulate { update, origin, result: None })?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let origin = &call
+        .named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let update = &call.change(op, target.count, target_datatype).or_raise(&call)?;
+    window.access(&target, Access::Accumulate { update, origin, result: None }).or_raise(&call)?;
     Ok(())
 }
 
@@ -208,14 +228,20 @@ pub unsafe extern "C" fn MPI_Raccumulate(
     win: MPI_Win,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Raccumulate")?;
-    let (window, request) = (call.window(win)?, request.cell("request")?);
-    let origin = &call.named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.change(op, target.count, target_datatype)?;
-    let activity =
-        window.start_access(&target, Access::Accumulate { update, origin, result: None })?;
-    request.set(call.new_request(window, activity)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let origin = &call
+        .named_buffer(ORIGIN, origin_addr, origin_count.wide(), origin_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let update = &call.change(op, target.count, target_datatype).or_raise(&call)?;
+    let activity = window
+        .start_access(&target, Access::Accumulate { update, origin, result: None })
+        .or_raise(&call)?;
+    request.set(call.new_request(window, activity).or_raise(&call)?);
     Ok(())
 }
 
@@ -235,14 +261,20 @@ pub unsafe extern "C" fn MPI_Get_accumulate(
     op: MPI_Op,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Get_accumulate")?;
-    let window = call.window(win)?;
-    let origin = &call.operand(op, origin_addr, origin_count.wide(), origin_datatype)?;
-    let result =
-        call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.update(op, target.count, target_datatype)?;
-    window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let origin =
+        &call.operand(op, origin_addr, origin_count.wide(), origin_datatype).or_raise(&call)?;
+    let result = call
+        .named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let update = &call.update(op, target.count, target_datatype).or_raise(&call)?;
+    window
+        .access(&target, Access::Accumulate { update, origin, result: Some(&result) })
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -263,16 +295,22 @@ pub unsafe extern "C" fn MPI_Rget_accumulate(
     win: MPI_Win,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    let call = enter("MPI_Rget_accumulate")?;
-    let (window, request) = (call.window(win)?, request.cell("request")?);
-    let origin = &call.operand(op, origin_addr, origin_count.wide(), origin_datatype)?;
-    let result =
-        call.named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)?;
-    let target = call.target(target_rank, target_disp, target_count.wide(), target_datatype)?;
-    let update = &call.update(op, target.count, target_datatype)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let request = request.cell("request").or_raise(&call)?;
+    let origin =
+        &call.operand(op, origin_addr, origin_count.wide(), origin_datatype).or_raise(&call)?;
+    let result = call
+        .named_buffer(RESULT, result_addr.into(), result_count.wide(), result_datatype)
+        .or_raise(&call)?;
+    let target = call
+        .target(target_rank, target_disp, target_count.wide(), target_datatype)
+        .or_raise(&call)?;
+    let update = &call.update(op, target.count, target_datatype).or_raise(&call)?;
     let activity = window
-        .start_access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
-    request.set(call.new_request(window, activity)?);
+        .start_access(&target, Access::Accumulate { update, origin, result: Some(&result) })
+        .or_raise(&call)?;
+    request.set(call.new_request(window, activity).or_raise(&call)?);
     Ok(())
 }
 
@@ -287,14 +325,16 @@ pub unsafe extern "C" fn MPI_Fetch_and_op(
     op: MPI_Op,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Fetch_and_op")?;
-    let window = call.window(win)?;
-    call.element(datatype)?;
-    let origin = &call.operand(op, origin_addr, 1, datatype)?;
-    let result = call.named_buffer(RESULT, result_addr.into(), 1, datatype)?;
-    let target = call.target(target_rank, target_disp, 1, datatype)?;
-    let update = &call.update(op, target.count, datatype)?;
-    window.access(&target, Access::Accumulate { update, origin, result: Some(&result) })?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    call.element(datatype).or_raise(&call)?;
+    let origin = &call.operand(op, origin_addr, 1, datatype).or_raise(&call)?;
+    let result = call.named_buffer(RESULT, result_addr.into(), 1, datatype).or_raise(&call)?;
+    let target = call.target(target_rank, target_disp, 1, datatype).or_raise(&call)?;
+    let update = &call.update(op, target.count, datatype).or_raise(&call)?;
+    window
+        .access(&target, Access::Accumulate { update, origin, result: Some(&result) })
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -309,15 +349,17 @@ pub unsafe extern "C" fn MPI_Compare_and_swap(
     target_disp: MPI_Aint,
     win: MPI_Win,
 ) -> Outcome {
-    let call = enter("MPI_Compare_and_swap")?;
-    let window = call.window(win)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
     let why = format_args!("datatype must be an integer or logical type, or MPI_BYTE");
-    require(call.element(datatype)?.is_some_and(is_comparable), MPI_ERR_TYPE, why)?;
-    let origin = &call.named_buffer(ORIGIN, origin_addr, 1, datatype)?;
-    let compare =
-        &call.named_buffer(&["compare_addr", "", "datatype"], compare_addr, 1, datatype)?;
-    let result = &call.named_buffer(RESULT, result_addr.into(), 1, datatype)?;
-    let target = call.target(target_rank, target_disp, 1, datatype)?;
-    window.access(&target, Access::CompareAndSwap { origin, compare, result })?;
+    require(call.element(datatype).or_raise(&call)?.is_some_and(is_comparable), MPI_ERR_TYPE, why)
+        .or_raise(&call)?;
+    let origin = &call.named_buffer(ORIGIN, origin_addr, 1, datatype).or_raise(&call)?;
+    let compare = &call
+        .named_buffer(&["compare_addr", "", "datatype"], compare_addr, 1, datatype)
+        .or_raise(&call)?;
+    let result = &call.named_buffer(RESULT, result_addr.into(), 1, datatype).or_raise(&call)?;
+    let target = call.target(target_rank, target_disp, 1, datatype).or_raise(&call)?;
+    window.access(&target, Access::CompareAndSwap { origin, compare, result }).or_raise(&call)?;
     Ok(())
 }

@@ -10,11 +10,14 @@ use crate::base::pointer::FIRST_PAGE;
 use crate::c::prelude::*;
 use crate::services::window::{Flavor, Window};
 
-impl Call {
+impl Call<'_> {
     /// The argument `win`. From here on, this call's errors go to its handler.
     #[inline]
     fn window(&self, handle: MPI_Win) -> Result<Rc<Window>> {
-        self.windows.get("win", handle).inspect(|window| self.blame(window.clone()))
+        self.services()
+            .windows
+            .get("win", handle)
+            .inspect(|window| self.raise_errors_on(window.clone()))
     }
 
     /// Checks the arguments that all four constructors have, and stores the new handle.
@@ -56,8 +59,9 @@ pub unsafe extern "C" fn MPI_Win_create(
     comm: MPI_Comm,
     win: Out<MPI_Win>,
 ) -> Outcome {
-    let call = enter("MPI_Win_create")?;
-    call.new_window(Flavor::Create(base.raw()), (size, disp_unit.wide()), info, comm, win)?;
+    let call = enter(&entry)?;
+    call.new_window(Flavor::Create(base.raw()), (size, disp_unit.wide()), info, comm, win)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -72,10 +76,13 @@ pub unsafe extern "C" fn MPI_Win_allocate(
     baseptr: Out<c_void>,
     win: Out<MPI_Win>,
 ) -> Outcome {
-    let call = enter("MPI_Win_allocate")?;
-    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr"))?;
-    baseptr
-        .set(call.new_window(Flavor::Allocate, (size, disp_unit.wide()), info, comm, win)?.base());
+    let call = enter(&entry)?;
+    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr")).or_raise(&call)?;
+    baseptr.set(
+        call.new_window(Flavor::Allocate, (size, disp_unit.wide()), info, comm, win)
+            .or_raise(&call)?
+            .base(),
+    );
     Ok(())
 }
 
@@ -89,9 +96,13 @@ pub unsafe extern "C" fn MPI_Win_allocate_shared(
     baseptr: Out<c_void>,
     win: Out<MPI_Win>,
 ) -> Outcome {
-    let call = enter("MPI_Win_allocate_shared")?;
-    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr"))?;
-    baseptr.set(call.new_window(Flavor::Shared, (size, disp_unit.wide()), info, comm, win)?.base());
+    let call = enter(&entry)?;
+    let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr")).or_raise(&call)?;
+    baseptr.set(
+        call.new_window(Flavor::Shared, (size, disp_unit.wide()), info, comm, win)
+            .or_raise(&call)?
+            .base(),
+    );
     Ok(())
 }
 
@@ -102,8 +113,8 @@ pub unsafe extern "C" fn MPI_Win_create_dynamic(
     comm: MPI_Comm,
     win: Out<MPI_Win>,
 ) -> Outcome {
-    let call = enter("MPI_Win_create_dynamic")?;
-    call.new_window(Flavor::Dynamic, (0, 1), info, comm, win)?;
+    let call = enter(&entry)?;
+    call.new_window(Flavor::Dynamic, (0, 1), info, comm, win).or_raise(&call)?;
     Ok(())
 }
 
@@ -114,18 +125,20 @@ pub unsafe extern "C" fn MPI_Win_attach(
     base: Out<c_void>,
     size: MPI_Aint,
 ) -> Outcome {
-    let call = enter("MPI_Win_attach")?;
-    let (window, size) = (call.window(win)?, size.size("size", MPI_ERR_SIZE)?);
-    check_base(base.raw(), size)?;
-    window.attach(base.raw(), size)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let size = size.size("size", MPI_ERR_SIZE).or_raise(&call)?;
+    check_base(base.raw(), size).or_raise(&call)?;
+    window.attach(base.raw(), size).or_raise(&call)?;
     Ok(())
 }
 
 /// Takes attached memory out of a dynamic window.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_detach(win: MPI_Win, base: In<c_void>) -> Outcome {
-    let call = enter("MPI_Win_detach")?;
-    call.window(win)?.detach(base.raw())?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    window.detach(base.raw()).or_raise(&call)?;
     Ok(())
 }
 
@@ -138,20 +151,21 @@ pub unsafe extern "C" fn MPI_Win_shared_query(
     disp_unit: Out<Displacement>,
     baseptr: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Win_shared_query")?;
-    let (base, bytes, unit) = call.window(win)?.shared_part(rank)?;
-    size.set("size", bytes as MPI_Aint)?;
-    disp_unit.set_number("disp_unit", unit as i64)?;
-    baseptr.cast().set("baseptr", base)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let (base, bytes, unit) = window.shared_part(rank).or_raise(&call)?;
+    size.set("size", bytes as MPI_Aint).or_raise(&call)?;
+    disp_unit.set_number("disp_unit", unit as i64).or_raise(&call)?;
+    baseptr.cast().set("baseptr", base).or_raise(&call)?;
     Ok(())
 }
 
 /// Frees a window, once every rank of its group has called this.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_free(win: Out<MPI_Win>) -> Outcome {
-    let call = enter("MPI_Win_free")?;
-    let win = win.cell("win")?;
-    call.free_window(&*call.window(win.get())?)?;
+    let call = enter(&entry)?;
+    let win = win.cell("win").or_raise(&call)?;
+    call.free_window(&*call.window(win.get()).or_raise(&call)?).or_raise(&call)?;
     win.set(MPI_WIN_NULL);
     Ok(())
 }

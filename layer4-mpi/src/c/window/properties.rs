@@ -8,17 +8,20 @@ use crate::c::prelude::*;
 /// The processes that share the window.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_get_group(win: MPI_Win, group: Out<MPI_Group>) -> Outcome {
-    let call = enter("MPI_Win_get_group")?;
-    let comm = &call.window(win)?.comm;
-    group.cell("group")?.set(call.new_group_in(comm.session.clone(), comm.group.clone())?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let comm = &window.comm;
+    let group = group.cell("group").or_raise(&call)?;
+    group.set(call.new_group_in(comm.session.clone(), comm.group.clone()).or_raise(&call)?);
     Ok(())
 }
 
 /// Names a window on this process.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_set_name(win: MPI_Win, win_name: In<c_char>) -> Outcome {
-    let call = enter("MPI_Win_set_name")?;
-    call.window(win)?.name.set_from("win_name", win_name)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    window.name.set_from("win_name", win_name).or_raise(&call)?;
     Ok(())
 }
 
@@ -29,29 +32,34 @@ pub unsafe extern "C" fn MPI_Win_get_name(
     win_name: Out<c_char>,
     resultlen: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Win_get_name")?;
+    let call = enter(&entry)?;
     let name = match win {
         MPI_WIN_NULL => "MPI_WIN_NULL".into(),
-        _ => call.window(win)?.name.bytes(),
+        _ => call.window(win).or_raise(&call)?.name.bytes(),
     };
-    resultlen.cell("resultlen")?.set(win_name.set_text("win_name", name, MPI_MAX_OBJECT_NAME)?);
+    let resultlen = resultlen.cell("resultlen").or_raise(&call)?;
+    resultlen.set(win_name.set_text("win_name", name, MPI_MAX_OBJECT_NAME).or_raise(&call)?);
     Ok(())
 }
 
 /// Changes the window's hints. Those that `info` does not name stay as they are.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_set_info(win: MPI_Win, info: MPI_Info) -> Outcome {
-    let call = enter("MPI_Win_set_info")?;
-    call.window(win)?.hints.set(&call.info(info)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let info = call.info(info).or_raise(&call)?;
+    window.hints.set(&info);
     Ok(())
 }
 
 /// The window's hints, as a new info object.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_get_info(win: MPI_Win, info_used: Out<MPI_Info>) -> Outcome {
-    let call = enter("MPI_Win_get_info")?;
-    let hints = call.window(win)?.hints.get();
-    info_used.cell("info_used")?.set(call.new_info(hints)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let hints = window.hints.get();
+    let info_used = info_used.cell("info_used").or_raise(&call)?;
+    info_used.set(call.new_info(hints).or_raise(&call)?);
     Ok(())
 }
 
@@ -61,12 +69,9 @@ pub unsafe extern "C" fn MPI_Win_create_errhandler(
     win_errhandler_fn: Callback<MPI_Win_errhandler_function>,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter_anytime("MPI_Win_create_errhandler");
-    create_errhandler(
-        call.process(),
-        win_errhandler_fn.function("win_errhandler_fn")?,
-        errhandler,
-    )?;
+    let call = enter_anytime(&entry);
+    create_errhandler(win_errhandler_fn.function("win_errhandler_fn").or_raise(&call)?, errhandler)
+        .or_raise(&call)?;
     Ok(())
 }
 
@@ -76,9 +81,9 @@ pub unsafe extern "C" fn MPI_Win_set_errhandler(
     win: MPI_Win,
     errhandler: MPI_Errhandler,
 ) -> Outcome {
-    let call = enter("MPI_Win_set_errhandler")?;
-    let window = call.window(win)?;
-    window.error_handler().set(call.process().error_handlers.get::<MPI_Win>(errhandler)?);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    window.error_handler().set(ERROR_HANDLERS.get::<MPI_Win>(errhandler).or_raise(&call)?);
     Ok(())
 }
 
@@ -88,16 +93,18 @@ pub unsafe extern "C" fn MPI_Win_get_errhandler(
     win: MPI_Win,
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
-    let call = enter("MPI_Win_get_errhandler")?;
-    get_errhandler(call.process(), &*call.window(win)?, errhandler)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    get_errhandler(&*window, errhandler).or_raise(&call)?;
     Ok(())
 }
 
 /// Runs the window's error handler.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_call_errhandler(win: MPI_Win, errorcode: c_int) -> Outcome {
-    let call = enter("MPI_Win_call_errhandler")?;
-    call.call_errhandler(&*call.window(win)?, errorcode);
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    call.call_errhandler(&*window, errorcode);
     Ok(())
 }
 
@@ -109,15 +116,16 @@ pub unsafe extern "C" fn MPI_Win_create_keyval(
     win_keyval: Out<c_int>,
     extra_state: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Win_create_keyval")?;
+    let call = enter(&entry)?;
     create_keyval(&call, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state)
+        .or_raise(&call)
 }
 
 /// Frees a key. The attributes that use it stay.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_free_keyval(win_keyval: Out<c_int>) -> Outcome {
-    let call = enter("MPI_Win_free_keyval")?;
-    free_keyval::<MPI_Win>(&call, win_keyval)
+    let call = enter(&entry)?;
+    free_keyval::<MPI_Win>(&call, win_keyval).or_raise(&call)
 }
 
 /// Caches a value on a window.
@@ -127,9 +135,10 @@ pub unsafe extern "C" fn MPI_Win_set_attr(
     win_keyval: c_int,
     attribute_val: Out<c_void>,
 ) -> Outcome {
-    let call = enter("MPI_Win_set_attr")?;
-    let (window, key) = (call.window(win)?, call.keyvals.get::<MPI_Win>(win_keyval)?);
-    window.attributes.set(win, key, attribute_val.raw())?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Win>(win_keyval).or_raise(&call)?;
+    window.attributes.set(win, key, attribute_val.raw()).or_raise(&call)?;
     Ok(())
 }
 
@@ -141,14 +150,20 @@ pub unsafe extern "C" fn MPI_Win_get_attr(
     attribute_val: Out<c_void>,
     flag: Out<c_int>,
 ) -> Outcome {
-    let call = enter("MPI_Win_get_attr")?;
-    report(call.window(win)?.attribute(&call, win_keyval)?, attribute_val, flag)
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    report(window.attribute(&call, win_keyval).or_raise(&call)?, attribute_val, flag)
+        .or_raise(&call)
 }
 
 /// Deletes a window's attribute.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_delete_attr(win: MPI_Win, win_keyval: c_int) -> Outcome {
-    let call = enter("MPI_Win_delete_attr")?;
-    call.window(win)?.attributes.delete(win, &*call.keyvals.get::<MPI_Win>(win_keyval)?)?;
+    let call = enter(&entry)?;
+    let window = call.window(win).or_raise(&call)?;
+    window
+        .attributes
+        .delete(win, &*call.keyvals.get::<MPI_Win>(win_keyval).or_raise(&call)?)
+        .or_raise(&call)?;
     Ok(())
 }

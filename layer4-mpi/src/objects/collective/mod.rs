@@ -32,11 +32,11 @@ type Checked = glass_coll::Call;
 
 /// A collective call that is being made on a communicator.
 pub struct Collective<'call> {
-    call: &'call Call,
+    call: &'call Call<'call>,
     comm: Rc<Communicator>,
 }
 
-impl Call {
+impl Call<'_> {
     /// The argument `comm` of a collective call.
     #[inline]
     pub fn collective(&self, comm: MPI_Comm) -> Result<Collective<'_>> {

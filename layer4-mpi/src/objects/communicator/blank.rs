@@ -7,14 +7,14 @@ use glass_btl::Peer;
 use glass_coll::Framework;
 use glass_pml::Progress;
 
-use super::Communicator;
+use super::{Communicator, directory};
 use crate::abi::*;
 use crate::base::error::HandlerSlot;
 use crate::objects::attribute::Attributes;
 use crate::objects::buffered::Attachment;
 use crate::objects::group::Group;
 use crate::objects::name::Name;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 // A context's lowest bit is left for its collectives.
 const WORLD_CONTEXT: u64 = 0;
@@ -79,6 +79,15 @@ pub fn predefine(rank: &Rank) {
         let comm = Communicator::new(rank, context, group, my_rank);
         comm.handle.set(handle);
         comm.name.set(name);
+        directory::publish(&comm);
         rank.communicators.predefine(handle, Rc::new(comm));
+    }
+}
+
+/// Takes `MPI_COMM_WORLD` and `MPI_COMM_SELF` away from a rank that sessions still use.
+pub fn withdraw_predefined(rank: &Rank) {
+    for handle in [MPI_COMM_WORLD, MPI_COMM_SELF] {
+        directory::withdraw(handle);
+        rank.communicators.withdraw(handle);
     }
 }

@@ -8,7 +8,7 @@
 //! bits: a process that holds 100,000 communicators has a chance of 1 in 2 billion of a clash.
 
 use super::Communicator;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 // Words that keep other ids apart from children's, whose counts never get so high.
 pub(super) const LOCAL_SIDE: u64 = u64::MAX;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::{Communicator, context};
+use super::{Communicator, context, directory};
 use crate::abi::*;
 use crate::base::error::{Result, require};
 use crate::base::table::is_predefined;
 use crate::objects::group::Group;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 impl Communicator {
     /// A communicator that inherits this one's error handler, or nothing if this process is not in
@@ -88,6 +88,7 @@ impl Rank {
     pub fn new_comm(&self, comm: impl Into<Option<Communicator>>) -> Result<MPI_Comm> {
         let Some(comm) = comm.into().map(Rc::new) else { return Ok(MPI_COMM_NULL) };
         comm.handle.set(self.communicators.insert(comm.clone())?);
+        directory::publish(&comm);
         Ok(comm.handle.get())
     }
 
@@ -96,7 +97,7 @@ impl Rank {
         let handle = self.new_comm(old.dup())?;
         let new = self.communicators.get("newcomm", handle)?;
         if let Err(error) = old.attributes.copy_to(old.handle.get(), &new.attributes, handle) {
-            self.communicators.remove("newcomm", handle)?;
+            self.remove_comm(handle)?;
             return Err(error);
         }
         Ok(new)
@@ -114,6 +115,12 @@ impl Rank {
             comm.buffer.detach(&self.progress)?;
             part_from_members(comm)?;
         }
-        self.communicators.remove("comm", handle).map(drop)
+        self.remove_comm(handle)
+    }
+
+    fn remove_comm(&self, handle: MPI_Comm) -> Result {
+        self.communicators.remove("comm", handle)?;
+        directory::withdraw(handle);
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use super::Communicator;
 use crate::abi::*;
 use crate::base::error::{Result, codes};
 use crate::objects::attribute::Value;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// The program is given a pointer to each value, and may keep it.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use super::{Communicator, context};
 use crate::abi::*;
 use crate::base::error::{Error, ErrorHandler, Result};
 use crate::objects::group::Group;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::objects::session::Session;
 
 /// Tells a call from others that the same processes are making, perhaps on other threads.

@@ -12,7 +12,7 @@ use super::{Communicator, Occasion, context};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::group::Group;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// How two leaders talk.
 pub trait Line {

@@ -3,6 +3,7 @@
 mod blank;
 pub mod context;
 mod derive;
+pub mod directory;
 mod facts;
 mod from_group;
 mod hints;
@@ -16,7 +17,7 @@ use std::rc::Rc;
 use glass_coll::{Collectives, Framework};
 use glass_pml::Progress;
 
-pub use self::blank::predefine;
+pub use self::blank::{predefine, withdraw_predefined};
 pub use self::facts::Facts;
 pub use self::from_group::Occasion;
 pub use self::inter::Line;
@@ -82,12 +83,12 @@ impl ErrorOwner for Communicator {
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// The argument `comm`. From here on, this call's errors go to its handler.
     #[inline]
     pub fn comm(&self, handle: MPI_Comm) -> Result<Rc<Communicator>> {
         let comm = self.communicators.get("comm", handle)?;
-        self.blame(comm.clone());
+        self.raise_errors_on(comm.clone());
         Ok(comm)
     }
 }

@@ -7,7 +7,7 @@ use glass_pml::Primitive::{self, *};
 use super::{Contents, Datatype};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// An extension that the ABI reserves a number for.
 const MPIX_TYPECLASS_LOGICAL: c_int = 191;

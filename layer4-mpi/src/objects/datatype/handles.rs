@@ -7,7 +7,7 @@ use glass_pml::datatype::DatatypeError;
 use super::{Contents, Datatype};
 use crate::abi::*;
 use crate::base::error::{Error, Result};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 impl Datatype {
     pub(super) fn new(

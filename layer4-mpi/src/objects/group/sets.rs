@@ -10,7 +10,7 @@ use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::base::table::Table;
 use crate::objects::call::Call;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::objects::session::Session;
 
 impl Group {
@@ -133,10 +133,10 @@ impl Rank {
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// A group argument. If it came from a session, this call's errors go to that one's handler.
     pub fn group(&self, argument: &str, handle: MPI_Group) -> Result<Group> {
-        self.session_of(handle).into_iter().for_each(|session| self.blame(session));
+        self.session_of(handle).into_iter().for_each(|session| self.raise_errors_on(session));
         self.groups.get(argument, handle)
     }
 }

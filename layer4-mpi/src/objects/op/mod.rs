@@ -45,7 +45,7 @@ impl Op {
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// Binds the arguments `op` and `datatype` of a reduction. The result stays good after the
     /// program has freed either handle.
     #[inline]

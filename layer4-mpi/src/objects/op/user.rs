@@ -10,9 +10,9 @@ use glass_pml::Buffer;
 
 use crate::abi::*;
 use crate::base::error::{Result, require_memory};
-use crate::objects::call::call_user;
+use crate::base::lock::call_user;
 use crate::objects::datatype::Datatype;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// About how much memory the elements of one operand are spread over at a time.
 const PIECE: usize = 64 << 10;

@@ -19,7 +19,7 @@ pub enum Approach {
     Look,
 }
 
-impl Call {
+impl Call<'_> {
     /// What a request is doing. A null or inactive one is doing nothing.
     #[inline]
     pub fn activity(&self, request: MPI_Request) -> Result<Option<Activity>> {
@@ -66,7 +66,7 @@ impl Call {
                 _ => return None,
             };
             if completion.result.is_err() {
-                request.owner.clone().into_iter().for_each(|owner| self.blame(owner));
+                request.owner.clone().into_iter().for_each(|owner| self.raise_errors_on(owner));
             }
             Some(completion)
         })
@@ -89,7 +89,7 @@ impl Call {
         let Some(activity) = activity else { return report_empty(status) };
         let completion = activity.wait(&self.progress)?;
         if completion.result.is_err() {
-            self.blame_owner_of(handle);
+            self.raise_errors_on_owner_of(handle);
         }
         if is_persistent {
             self.requests.with("request", handle, |request| request.activity.take())?;
@@ -131,13 +131,13 @@ impl Call {
     fn look_at(&self, request: MPI_Request, status: Option<&Cell<MPI_Status>>) -> Result {
         let Some(activity) = self.activity(request)? else { return report_empty(status) };
         let completion = activity.completion(self.progress.pml());
-        completion.report(status).inspect_err(|_| self.blame_owner_of(request))
+        completion.report(status).inspect_err(|_| self.raise_errors_on_owner_of(request))
     }
 
     /// Sends this call's error to the handler of the object that a request was started on.
-    pub fn blame_owner_of(&self, request: MPI_Request) {
+    pub fn raise_errors_on_owner_of(&self, request: MPI_Request) {
         if let Ok(Some(owner)) = self.requests.with("", request, |request| request.owner.clone()) {
-            self.blame(owner);
+            self.raise_errors_on(owner);
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::call::Call;
 
-impl Call {
+impl Call<'_> {
     /// `MPI_Start`.
     pub fn start(&self, handle: MPI_Request) -> Result {
         let (persistent, is_active) = self.requests.with("request", handle, |request| {
@@ -24,13 +24,13 @@ impl Call {
             Some(_) if is_active => refuse("request is still active; wait for it first"),
             Some(persistent) => persistent.start(),
         };
-        let activity = started.inspect_err(|_| self.blame_owner_of(handle))?;
+        let activity = started.inspect_err(|_| self.raise_errors_on_owner_of(handle))?;
         self.requests.with("request", handle, |request| request.activity = Some(activity))
     }
 
     /// `MPI_Cancel`. An inactive request has nothing to cancel.
     pub fn cancel(&self, handle: MPI_Request) -> Result {
-        self.blame_owner_of(handle);
+        self.raise_errors_on_owner_of(handle);
         let activity = self.requests.with("request", handle, |request| request.activity.clone())?;
         activity.map_or(Ok(()), |activity| activity.cancel(self.progress.pml()))?;
         // A send is asked back from its receiver. If that is this rank, programs expect the answer
@@ -57,7 +57,7 @@ impl Call {
             request.persistent.is_some() && matches!(request.activity, Some(Activity::Other(_)))
         })?;
         if must_be_waited_for && !self.is_settled(handle) {
-            self.blame_owner_of(handle);
+            self.raise_errors_on_owner_of(handle);
             let why = "request is collective or partitioned, and still active; wait for it first";
             return Err(Error::new(MPI_ERR_REQUEST, why));
         }
@@ -70,7 +70,7 @@ impl Call {
 
     /// The operation behind an active request, which must be a `T`: the kind that `wanted` describes.
     pub fn operation<T: Operation>(&self, handle: MPI_Request, wanted: &str) -> Result<Rc<T>> {
-        self.blame_owner_of(handle);
+        self.raise_errors_on_owner_of(handle);
         let activity = self.requests.with("request", handle, |request| request.activity.clone())?;
         let what = if activity.is_some() { "of another kind" } else { "not started" };
         let wrong = || Error::new(MPI_ERR_REQUEST, format!("request is {what}; pass {wanted}"));

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use super::{Activity, Operation};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
-use crate::objects::call::{Call, call_user};
+use crate::base::lock::call_user;
+use crate::objects::call::Call;
 use crate::objects::status::{Completion, Status};
 
 type Query = dyn Fn(&Cell<MPI_Status>) -> c_int;
@@ -47,7 +48,7 @@ impl Operation for Generalized {
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// `MPI_Grequest_start`.
     pub fn start_generalized(&self, callbacks: Callbacks) -> Result<MPI_Request> {
         let operation =

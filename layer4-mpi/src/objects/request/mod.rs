@@ -22,7 +22,7 @@ pub use self::control::Orphans;
 pub use self::generalized::Callbacks;
 use crate::abi::*;
 use crate::base::error::{ErrorOwner, Result};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::objects::status::{Completion, Status};
 
 /// An entry in the table of requests.

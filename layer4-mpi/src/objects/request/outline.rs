@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Activity;
 use crate::abi::*;
 use crate::objects::communicator::Communicator;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 pub struct Outline {
     /// `None` while a persistent request is inactive.

@@ -9,13 +9,13 @@ use crate::objects::call::Call;
 
 /// An array of requests whose handles have been checked.
 pub struct Several<'call> {
-    call: &'call Call,
+    call: &'call Call<'call>,
     requests: &'call [Cell<MPI_Request>],
     approach: Approach,
     any_is_active: bool,
 }
 
-impl Call {
+impl Call<'_> {
     /// Checks every handle first, so that a bad one is reported before anything waits.
     #[inline]
     pub fn several<'call>(
@@ -135,7 +135,7 @@ impl Several<'_> {
         statuses.iter().take(completed).for_each(|status| set_error(status, MPI_SUCCESS));
         for (status, _, error) in &failures {
             if let Some(status) = statuses.get(*status) {
-                set_error(status, error.to_code(self.call.name()));
+                set_error(status, error.to_code(self.call.entry().name()));
             }
         }
         Err(Error::new(MPI_ERR_IN_STATUS, format!("array_of_requests[{place}] failed: {first}")))

@@ -17,7 +17,8 @@ use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
 
 use super::tell_using;
 use crate::abi::{c_char, c_int, c_void};
-use crate::objects::call;
+use crate::base::error::flush_standard_output;
+use crate::objects::process::rank_without_entering;
 use crate::services::observe::{site, with_current};
 
 const MOST_FRAMES: usize = 64;
@@ -29,10 +30,6 @@ const SECONDS_TO_REPORT: u32 = 2;
 static RANK: OnceLock<(u32, String)> = OnceLock::new();
 static CRASHED_THREAD: AtomicI32 = AtomicI32::new(0);
 static FIRST_SIGNAL: AtomicI32 = AtomicI32::new(0);
-
-unsafe extern "C" {
-    static stdout: *mut libc::FILE;
-}
 
 /// Catches each fatal signal that neither the program nor a sanitizer has a handler for.
 pub fn catch_signals() {
@@ -117,7 +114,7 @@ fn report(bad_address: Option<u64>, context: Option<&libc::ucontext_t>) {
     with_current(|entry| {
         // SAFETY: this thread is in a call, and never returns to it. At worst another thread's
         // work makes this fault, which ends the process as it was about to end anyway.
-        let rank = unsafe { call::rank_without_entering() };
+        let rank = unsafe { rank_without_entering() };
         tell_using(&mut room, &Statement::CrashCall(entry.describe(rank.as_deref()).into()));
     });
 }
@@ -148,11 +145,4 @@ fn locate(address: usize) -> Option<Site> {
     };
     let object = if name.is_empty() { &RANK.get()?.1 } else { name };
     Some(Site { object: Cow::Borrowed(object), address: address.wrapping_sub(shift) as u64 })
-}
-
-/// Sends on a line that the program has begun. Flushing every stream could wait for a thread that
-/// is reading one.
-pub fn flush_standard_output() {
-    // SAFETY: the C library keeps this stream for the life of the process, even once it is closed.
-    unsafe { libc::fflush(stdout) };
 }

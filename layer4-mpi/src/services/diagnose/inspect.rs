@@ -12,9 +12,9 @@ use glass_report::diagnosis::amount;
 
 use super::{Communicators, comm_of};
 use crate::abi::*;
-use crate::objects::call;
 use crate::objects::datatype::Datatype;
-use crate::objects::process::Rank;
+use crate::objects::process::rank_without_entering;
+use crate::objects::rank::Rank;
 use crate::objects::request::Activity;
 
 /// A list is cut after this many lines.
@@ -32,7 +32,7 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn glass_describe(subject: u8, handle: usize) -> *const c_char {
     // SAFETY: the other threads are stopped, and so is whatever this one was doing.
-    let lines = match unsafe { call::rank_without_entering() } {
+    let lines = match unsafe { rank_without_entering() } {
         Some(rank) => describe(&rank, subject, handle).unwrap_or_else(|why| vec![why.into()]),
         None => {
             vec!["MPI is not running here: this is before MPI_Init or after MPI_Finalize.".into()]

@@ -14,11 +14,11 @@ use std::rc::Rc;
 
 use glass_btl::Peer;
 use glass_report::diagnosis::{self, Comm, Place, Site, Statement, TOPIC};
-use parking_lot::Mutex;
 
 use crate::base::error::Result;
+use crate::base::mutex::Mutex;
 use crate::objects::communicator::Communicator;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::services::observe::{Entry, channel, site};
 pub use glass_report::diagnosis::component;
 
@@ -37,7 +37,7 @@ pub fn start(rank: &Rc<Rank>) -> Result {
     if params.flag(&diagnosis::CRASH_REPORTS)? {
         crash::catch_signals();
     }
-    rank.checker.iter().for_each(|checker| checker.start(rank));
+    rank.services().checker.iter().for_each(|checker| checker.start(rank));
     Ok(())
 }
 

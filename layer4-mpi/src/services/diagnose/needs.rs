@@ -10,7 +10,7 @@ use glass_report::diagnosis::{Need, Unreceived, Wait};
 use super::{Communicators, comm_of, place_of, world_rank};
 use crate::abi::*;
 use crate::objects::communicator::Communicator;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::objects::request::Activity;
 use crate::services::observe::{Entry, Kind, with_current};
 use crate::services::window::{Awaited, Window};
@@ -44,12 +44,14 @@ impl Witness<'_> {
             let needs = requests_of(entry).filter_map(|handle| self.request(handle));
             return needs.take(MOST_NEEDS).collect();
         }
-        let windows = self.rank.windows.handles().into_iter();
-        if let Some(need) = windows.filter_map(|it| self.rank.windows.peek(it)).find_map(epoch) {
+        let windows = self.rank.services().windows.handles().into_iter();
+        if let Some(need) =
+            windows.filter_map(|it| self.rank.services().windows.peek(it)).find_map(epoch)
+        {
             return vec![need];
         }
         if entry.name().starts_with("MPI_File_") && entry.argument("comm").is_none() {
-            let file = self.rank.files.awaited(entry.argument("fh").map(MPI_File));
+            let file = self.rank.services().files.awaited(entry.argument("fh").map(MPI_File));
             return Vec::from_iter(file.map(|file| collective(file.comm(), None)));
         }
         let comm = entry.argument("comm").or(entry.argument("comm_old"));

@@ -13,9 +13,10 @@ use glass_pml::{Backlog, Stall, Traffic};
 use glass_report::diagnosis::{Question, Statement, TOPIC};
 use glass_runtime::loadable;
 
-use super::{crash, needs, tell};
+use super::{needs, tell};
 use crate::abi::MPI_COMM_WORLD;
-use crate::objects::process::Rank;
+use crate::base::error::flush_standard_output;
+use crate::objects::rank::Rank;
 use crate::services::observe::channel;
 
 /// Shorter waits are not worth a word. It has no bearing on whether a verdict is right.
@@ -60,7 +61,7 @@ impl Watchman {
             self.question.set(asked_now);
             sleep.cancel();
         } else if let Some(question) = asked_earlier.filter(|it| it.stall == self.stalls.get()) {
-            crash::flush_standard_output();
+            flush_standard_output();
             tell(&Statement::StillStalled { question, wait: needs::wait(&rank, stall, &backlog) });
         }
     }
@@ -82,7 +83,7 @@ fn evidence(rank: &Rank, stall: Stall) -> Option<(Traffic, Backlog)> {
         || (threads_may_call && own_status("Threads:")? > 1)
         || own_status("TracerPid:")? != 0
         || runtime.modex.knows_other_jobs()
-        || rank.connections.has_open_port()
+        || rank.services().connections.has_open_port()
         || !runtime.params.text(&loadable::PATH).trim().is_empty();
     if is_in_doubt {
         return None;

@@ -8,7 +8,7 @@ use glass_coll::{Call, Style};
 
 use crate::base::error::Result;
 use crate::objects::communicator::Communicator;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 impl Rank {
     /// Starts the last barrier of a communicator that is going, if it spans jobs.
@@ -18,7 +18,7 @@ impl Rank {
             return Ok(());
         }
         let barrier = comm.collectives().plan(Call::Barrier, Style::Nonblocking)?;
-        let under_way = self.connections.farewells.clone();
+        let under_way = self.services().connections.farewells.clone();
         under_way.set(under_way.get() + 1);
         self.progress.spawn(async move {
             // Only a transport can fail it, and the wait that drives this task reports that.
@@ -33,6 +33,8 @@ impl Rank {
         for handle in self.communicators.handles() {
             self.bid_farewell(&*self.communicators.get("", handle)?)?;
         }
-        Ok(self.progress.wait_until(|| (self.connections.farewells.get() == 0).then_some(()))?)
+        Ok(self
+            .progress
+            .wait_until(|| (self.services().connections.farewells.get() == 0).then_some(()))?)
     }
 }

@@ -21,7 +21,7 @@ use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::communicator::Communicator;
 use crate::objects::info::Info;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// A rank's links with other jobs.
 #[derive(Default)]
@@ -42,18 +42,31 @@ impl Rank {
     /// `MPI_Open_port`.
     pub fn open_port(&self) -> Result<String> {
         let port = self.new_port()?;
-        self.connections.ports.borrow_mut().insert(port.name(), port.clone());
+        self.services().connections.ports.borrow_mut().insert(port.name(), port.clone());
         Ok(port.name())
     }
 
     /// `MPI_Close_port`.
     pub fn close_port(&self, name: &str) -> Result {
-        self.connections.ports.borrow_mut().remove(name).map(drop).ok_or_else(no_such_port)
+        self.services()
+            .connections
+            .ports
+            .borrow_mut()
+            .remove(name)
+            .map(drop)
+            .ok_or_else(no_such_port)
     }
 
     /// The root's part of `MPI_Comm_accept`. It waits for as long as it takes, unless `info` says.
     pub fn accept(&self, name: &str, info: &Info) -> Result<SocketLine<'_>> {
-        let port = self.connections.ports.borrow().get(name).cloned().ok_or_else(no_such_port)?;
+        let port = self
+            .services()
+            .connections
+            .ports
+            .borrow()
+            .get(name)
+            .cloned()
+            .ok_or_else(no_such_port)?;
         SocketLine::answer(&self.progress, &port, timeout(info)?)
     }
 
@@ -68,13 +81,13 @@ impl Rank {
         let Some(port) = self.progress.runtime().modex.parent_port() else { return Ok(()) };
         let parents = world.join(self, 0, || self.connect(&port, &Info::default()))?;
         parents.name.set("MPI_COMM_PARENT");
-        self.connections.parent.set(Some(self.new_comm(parents)?));
+        self.services().connections.parent.set(Some(self.new_comm(parents)?));
         Ok(())
     }
 
     /// `MPI_Comm_get_parent`. Once it has been freed, there is none.
     pub fn parent(&self) -> MPI_Comm {
-        let parent = self.connections.parent.get();
+        let parent = self.services().connections.parent.get();
         parent.filter(|&comm| self.communicators.get("", comm).is_ok()).unwrap_or(MPI_COMM_NULL)
     }
 

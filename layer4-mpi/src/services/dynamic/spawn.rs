@@ -12,7 +12,7 @@ use super::SocketLine;
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::info::Info;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// One program of a new job. Paths are made whole here, since the launcher is in another folder.
 pub fn program(name: &[u8], arguments: Vec<Vec<u8>>, count: usize, info: &Info) -> Result<Program> {

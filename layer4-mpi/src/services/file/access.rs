@@ -10,7 +10,7 @@ use super::two_phase::Plan;
 use super::{File, Type, View, convert};
 use crate::abi::*;
 use crate::base::error::{Error, Result};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::objects::status::{Completion, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::representation::Registered;
 use super::{Access, Direction, Representation, Type};
 use crate::abi::*;
 use crate::base::error::{Result, require};
-use crate::objects::call::call_user;
+use crate::base::lock::call_user;
 use crate::objects::datatype::packing;
 
 /// Keeps a piece's list in bounds when its items keep changing type.

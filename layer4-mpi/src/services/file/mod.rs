@@ -109,16 +109,21 @@ impl Files {
     }
 }
 
-impl Call {
+impl Call<'_> {
     /// The argument `fh`. From here on, this call's errors go to its handler.
     pub fn file(&self, handle: MPI_File) -> Result<Rc<File>> {
-        let file = self.files.open.get("fh", handle).inspect_err(|_| self.blame_null_file())?;
-        self.blame(file.clone());
+        let file = self
+            .services()
+            .files
+            .open
+            .get("fh", handle)
+            .inspect_err(|_| self.raise_errors_on_null_file())?;
+        self.raise_errors_on(file.clone());
         Ok(file)
     }
 
     /// Sends this call's error to `MPI_FILE_NULL`'s handler.
-    pub fn blame_null_file(&self) {
-        self.blame(self.files.null.clone());
+    pub fn raise_errors_on_null_file(&self) {
+        self.raise_errors_on(self.services().files.null.clone());
     }
 }

@@ -13,7 +13,7 @@ use crate::abi::*;
 use crate::base::error::{Error, ErrorOwner, Result, require};
 use crate::objects::communicator::Communicator;
 use crate::objects::info::Info;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 const ACCESS: c_int = MPI_MODE_RDONLY | MPI_MODE_WRONLY | MPI_MODE_RDWR;
 const CREATION: c_int = MPI_MODE_CREATE | MPI_MODE_EXCL;
@@ -89,7 +89,7 @@ impl Rank {
     ) -> Result<MPI_File> {
         let team = Rc::new(Team::new(comm.dup()));
         let file = Rc::new(self.progress.block_on(self.open_together(team, arguments))??);
-        file.handle.set(self.files.open.insert(file.clone())?);
+        file.handle.set(self.services().files.open.insert(file.clone())?);
         Ok(file.handle.get())
     }
 
@@ -127,7 +127,7 @@ impl Rank {
             is_atomic: Cell::new(false),
             hints: Cell::new(Hints::for_ranks(team.size()).with(&info)),
             split: RefCell::default(),
-            error_handler: self.files.null.error_handler().clone(),
+            error_handler: self.services().files.null.error_handler().clone(),
             team,
         })
     }
@@ -137,7 +137,7 @@ impl Rank {
         file.together("MPI_File_close", async {
             file.team.agree(file.require_no_split()).await?;
             file.shared_pointer.stop_serving();
-            self.files.open.remove("fh", handle.replace(MPI_FILE_NULL))?;
+            self.services().files.open.remove("fh", handle.replace(MPI_FILE_NULL))?;
             let last_step = match file.mode.has(MPI_MODE_DELETE_ON_CLOSE) {
                 true if file.team.is_leader() => disk::delete(&file.disk.path),
                 true => Ok(()),

@@ -12,7 +12,7 @@ use glass_pml::{Datatype as Layout, Primitive};
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::datatype::{Contents, Datatype};
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// A datatype, and the handle that the program knew it by.
 pub type Type = (MPI_Datatype, Rc<Datatype>);

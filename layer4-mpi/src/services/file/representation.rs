@@ -10,7 +10,7 @@ use super::rebuild::rebuild;
 use super::{Files, Type};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require, require_memory};
-use crate::objects::call::call_user;
+use crate::base::lock::call_user;
 
 #[derive(Clone)]
 pub enum Representation {

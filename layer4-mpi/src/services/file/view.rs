@@ -14,7 +14,7 @@ use super::{Mode, Representation, Type};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::base::pointer::Integer;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// No file is longer, and so no stream need be.
 const LONGEST: usize = i64::MAX as usize;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Entry;
 use crate::abi::*;
 use crate::objects::op;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// What an argument's word stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +22,9 @@ pub enum Kind {
 }
 
 impl Entry<'_> {
-    /// The MPI function's name.
-    pub fn name(&self) -> &'static str {
-        self.function.signature.split(' ').next().unwrap_or_default()
-    }
-
     /// The name, kind and value of each main argument.
     pub fn arguments(&self) -> impl Iterator<Item = (&'static str, Kind, usize)> {
-        self.function.signature.split(' ').skip(1).zip(self.words).map(|(parameter, &word)| {
+        self.signature.split(' ').skip(1).zip(self.words).map(|(parameter, &word)| {
             let (name, letter) = parameter.split_once(':').unwrap_or_default();
             let kind = match letter {
                 "n" => Kind::Number,

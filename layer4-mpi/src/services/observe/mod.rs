@@ -7,5 +7,7 @@ mod recorder;
 pub mod site;
 
 pub use self::arguments::Kind;
-pub use self::current::{Entry, Function, Moment, expect_threads, listen, with_current};
-pub use self::recorder::record_events;
+pub use self::current::with_current;
+pub use self::recorder::{record_events, start_recorder};
+pub use crate::base::entry::Entry;
+pub use crate::base::listeners::{Moment, listen};

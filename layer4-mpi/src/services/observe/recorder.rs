@@ -6,16 +6,18 @@ use std::sync::LazyLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
-use std::{env, mem, ptr, thread};
+use std::{env, mem, thread};
 
 use glass_btl::Events;
 use glass_report::journal::{Journal, Record, Stamp};
-use parking_lot::Mutex;
 
 use super::arguments::push_name;
 use super::{Entry, Kind, Moment, listen, site};
-use crate::objects::call::enter_anytime;
+use crate::abi::MPI_Comm;
+use crate::base::mutex::Mutex;
+use crate::objects::communicator::directory;
 use crate::objects::process::Process;
+use crate::objects::rank::Rank;
 
 /// After this many fruitless polls in a row, the rest are only counted.
 const POLLS_RECORDED: u32 = 4;
@@ -84,7 +86,7 @@ thread_local! {
 }
 
 /// Opens the journal, the first time.
-pub(super) fn start() {
+pub fn start_recorder() {
     LazyLock::force(&RECORDER);
 }
 
@@ -105,9 +107,11 @@ fn record_call(entry: &Entry, moment: Moment) {
     let Some(recorder) = &*RECORDER else { return };
     match moment {
         Moment::Begin => {
-            // The names of handles are in the rank's tables.
-            let call = enter_anytime("");
-            let is_recorded = recorder.lock().begin(entry, &call);
+            // Datatypes' names are in the rank. Other calls may come from a thread that must leave
+            // the rank and its lock alone.
+            let process = entry.signature.contains(":d").then(Process::lock);
+            let rank = process.as_ref().and_then(|process| process.rank());
+            let is_recorded = recorder.lock().begin(entry, rank.as_deref());
             DROPPED.set(DROPPED.get() << 1 | u64::from(!is_recorded));
         }
         Moment::End if DROPPED.replace(DROPPED.get() >> 1) & 1 == 0 => recorder.lock().end(),
@@ -130,7 +134,7 @@ impl Recorder {
         }
     }
 
-    fn begin(&mut self, entry: &Entry, process: &Process) -> bool {
+    fn begin(&mut self, entry: &Entry, rank: Option<&Rank>) -> bool {
         if self.held.is_some() {
             self.flush(RoomFor::End);
         }
@@ -139,7 +143,7 @@ impl Recorder {
         }
         self.events_left -= 1;
         let (stamp, caller, number) = (now(), entry.return_address(), self.sites.len() as u32);
-        let key = (ptr::from_ref(entry.function).addr(), caller);
+        let key = (entry.signature.as_ptr().addr(), caller);
         let site = self.sites.entry(key).or_insert_with(|| Site {
             number,
             is_in_the_journal: false,
@@ -149,20 +153,20 @@ impl Recorder {
         self.polls_in_a_row = if site.is_poll { self.polls_in_a_row.saturating_add(1) } else { 0 };
         if !mem::replace(&mut site.is_in_the_journal, true) {
             let (object, address) = site::locate(caller.wrapping_sub(1)).unwrap_or_default();
-            let (signature, object) = (entry.function.signature, &*object.to_string_lossy());
+            let (signature, object) = (entry.signature, &*object.to_string_lossy());
             Record::Site { site: number, signature, object, address }
                 .encode(stamp, &mut self.bytes);
         } else if self.polls_in_a_row > POLLS_RECORDED {
             self.held = Some(stamp.thread);
         }
-        // A call with no such handle may come from a thread that must leave the rank alone.
-        let is_named = |(_, kind): &(_, Kind)| matches!(kind, Kind::Communicator | Kind::Datatype);
-        let rank = site.parameters.iter().any(is_named).then(|| process.rank()).flatten();
         self.words.clear();
         self.names.clear();
         for (&(parameter, kind), &word) in site.parameters.iter().zip(entry.words) {
             self.words.extend_from_slice(&(word as u64).to_le_bytes());
-            push_name(&mut self.names, parameter, kind, word, rank.as_deref());
+            match kind {
+                Kind::Communicator => directory::append_name(MPI_Comm(word), &mut self.names),
+                _ => _ = push_name(&mut self.names, parameter, kind, word, rank),
+            }
             self.names.push('\0');
         }
         let (words, names) = (&*self.words, &*self.names);

@@ -4,9 +4,7 @@
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
-use std::{env, ptr, slice};
+use std::{env, slice};
 
 // The unwinder of the Itanium C++ ABI, which Rust's standard library has already linked.
 unsafe extern "C" {
@@ -43,7 +41,7 @@ pub fn walk_stack(mut visit: &mut dyn FnMut(Frame) -> bool) {
 }
 
 /// The caller of the function that has a local variable at this address.
-fn caller_of(local: usize) -> Option<Frame> {
+pub(super) fn caller_of(local: usize) -> Option<Frame> {
     let (mut below, mut found) = (usize::MAX, None);
     walk_stack(&mut |frame| {
         // No entry point's frame is this large, but the leap from a signal handler's stack may be.
@@ -57,38 +55,6 @@ fn caller_of(local: usize) -> Option<Frame> {
 
 pub(super) fn is_on_this_stack(local: usize) -> bool {
     caller_of(local).is_some()
-}
-
-/// How far a function keeps its return address above one of its locals. Stable Rust cannot ask for
-/// a return address and unwinding takes a microsecond, so we unwind once and remember the distance.
-/// A function that realigns its stack has more than one, and those that are seen to differ in the
-/// local's low bits are kept apart.
-pub(super) struct ReturnSlot([AtomicU32; 4]);
-
-impl ReturnSlot {
-    pub const fn new() -> ReturnSlot {
-        ReturnSlot([const { AtomicU32::new(0) }; 4])
-    }
-
-    /// # Safety
-    /// `local` is the address of a live local variable, always the same one of the same function.
-    pub unsafe fn read(&self, local: usize) -> usize {
-        // SAFETY: each distance is one that lay within this function's frame.
-        let word_at = |distance| unsafe {
-            ptr::with_exposed_provenance::<usize>(local + distance).read_volatile()
-        };
-        let known = &self.0[local / 16 % 4];
-        if let distance @ 1.. = known.load(Relaxed) {
-            return word_at(distance as usize);
-        }
-        let Some(caller) = caller_of(local) else { return 0 };
-        // Only x86-64 fixes the place: it is the frame's last word.
-        let last_word = caller.stack_pointer - local - size_of::<usize>();
-        if cfg!(target_arch = "x86_64") && word_at(last_word) == caller.return_address {
-            known.store(last_word as u32, Relaxed);
-        }
-        caller.return_address
-    }
 }
 
 /// The program or library that holds an address of code, and the address as that file counts it.

@@ -4,7 +4,8 @@ use glass_runtime::mca::{Kind, Param, Params, Source};
 
 use super::{Outcome, Refusal, ToolCall};
 use crate::abi::*;
-use crate::objects::process::{Process, World};
+use crate::objects::process::Process;
+use crate::objects::world::{self, World};
 
 /// Room for a path, unless the value is longer already.
 const TEXT_ROOM: usize = 4096;
@@ -29,10 +30,10 @@ pub fn datatype(param: &Param) -> MPI_Datatype {
 
 /// Have the components read their parameters?
 pub(super) fn is_too_late(process: &Process) -> bool {
-    process.world.get() != World::NotStarted || process.rank().is_some()
+    world::get() != World::NotStarted || process.rank().is_some()
 }
 
-impl ToolCall {
+impl ToolCall<'_> {
     /// Ranks whose settings differ may choose different protocols, so only narration is a rank's own.
     pub fn scope(&self, param: &Param) -> c_int {
         match (self.catalogue.is_read_only, param.name.ends_with("_verbose")) {
@@ -60,7 +61,7 @@ impl ToolCall {
 
     /// `MPI_T_cvar_write`. What it sets beats every other source.
     pub fn write_control(&mut self, Control { param, count }: Control, value: &str) -> Outcome {
-        Refusal::unless(!is_too_late(&self.call), MPI_T_ERR_CVAR_SET_NEVER)?;
+        Refusal::unless(!is_too_late(&self.process), MPI_T_ERR_CVAR_SET_NEVER)?;
         let fits = !matches!(param.kind, Kind::Text) || value.len() < count;
         Refusal::unless(fits && param.kind.parse(value).is_ok(), MPI_T_ERR_INVALID)?;
         self.written.set(param.name, value, Source::Program);

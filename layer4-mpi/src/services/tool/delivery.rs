@@ -11,11 +11,11 @@ use std::sync::Once;
 use std::{mem, ptr};
 
 use glass_btl::Event;
-use parking_lot::Mutex;
 
 use super::events::{EVENT_TYPES, Instance, translate};
 use super::{Outcome, Refusal, Tool, ToolCall, lock};
 use crate::abi::*;
+use crate::base::mutex::Mutex;
 use crate::base::pointer::FIRST_PAGE;
 use crate::services::observe::{self, Entry, Moment};
 
@@ -176,7 +176,7 @@ impl Tool {
     }
 }
 
-impl ToolCall {
+impl ToolCall<'_> {
     pub fn register(&mut self, kind: usize) -> Outcome<MPI_T_event_registration> {
         self.start_listening();
         Ok(self.registrations.insert(Registration { kind, ..Registration::default() })?)

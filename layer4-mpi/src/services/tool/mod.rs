@@ -19,16 +19,17 @@ use std::rc::Rc;
 
 use glass_btl::{Events, Modex, Runtime};
 use glass_runtime::mca::Params;
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use self::catalogue::Catalogue;
 use self::delivery::{Queue, Registration};
 use self::performance::{Probe, Totals};
 use crate::abi::*;
+use crate::base::entry::Current;
 use crate::base::error::Error;
+use crate::base::mutex::{MappedMutexGuard, Mutex, MutexGuard};
 use crate::base::table::Table;
-use crate::objects::call::{self, Call, enter_anytime};
-use crate::objects::process::{Process, Rank};
+use crate::objects::process::{LockedProcess, Process};
+use crate::objects::rank::Rank;
 
 /// What an `MPI_T` function returns. Unlike any other error, a refusal runs no error handler.
 pub type Outcome<T = ()> = Result<T, Refusal>;
@@ -79,16 +80,20 @@ pub struct Tool {
 }
 
 /// An `MPI_T` call in progress. It gives access to the [`Tool`].
-pub struct ToolCall {
+pub struct ToolCall<'a> {
     tool: MappedMutexGuard<'static, Tool>,
-    pub call: Call<&'static Process>,
+    process: LockedProcess,
+    _current: Current<'a>,
 }
 
-/// Starts any `MPI_T` call but `MPI_T_init_thread`.
-pub fn enter_tool() -> Outcome<ToolCall> {
-    let call = enter_anytime("MPI_T");
-    let tool = lock().filter(|tool| tool.users > 0);
-    Ok(ToolCall { tool: tool.ok_or(Refusal::new(MPI_T_ERR_NOT_INITIALIZED))?, call })
+impl<'a> ToolCall<'a> {
+    /// Takes the rank's lock, then the tool's. It refuses before `MPI_T_init_thread`.
+    pub fn begin(current: Current<'a>) -> Outcome<ToolCall<'a>> {
+        let process = Process::lock();
+        let tool = lock().filter(|tool| tool.users > 0);
+        let tool = tool.ok_or(Refusal::new(MPI_T_ERR_NOT_INITIALIZED))?;
+        Ok(ToolCall { tool, process, _current: current })
+    }
 }
 
 fn lock() -> Option<MappedMutexGuard<'static, Tool>> {
@@ -96,13 +101,12 @@ fn lock() -> Option<MappedMutexGuard<'static, Tool>> {
 }
 
 /// `MPI_T_init_thread`. It returns the thread level, which is the highest that any user asked for.
-pub fn init(thread_level: c_int) -> Outcome<c_int> {
-    let call = enter_anytime("MPI_T_init_thread");
+pub fn init(process: &Process, thread_level: c_int) -> Outcome<c_int> {
     let mut slot = TOOL.lock();
     let tool = match &mut *slot {
         Some(tool) => tool,
         empty => {
-            let catalogue = Catalogue::new(control::is_too_late(&call)).map_err(|cause| {
+            let catalogue = Catalogue::new(control::is_too_late(process)).map_err(|cause| {
                 // The code alone could not say which setting is wrong.
                 eprintln!("glassmpi: MPI_T_init_thread: {cause}");
                 Refusal::new(MPI_T_ERR_CANNOT_INIT)
@@ -113,7 +117,7 @@ pub fn init(thread_level: c_int) -> Outcome<c_int> {
     tool.users += 1;
     tool.thread_level = tool.thread_level.max(thread_level);
     if thread_level == MPI_THREAD_MULTIPLE {
-        call.rank().inspect(|rank| call::share_between_threads(rank));
+        process.share_between_threads();
     }
     Ok(tool.thread_level)
 }
@@ -147,7 +151,7 @@ fn listen_to(events: &Events) {
 }
 // ANCHOR_END: listen
 
-impl ToolCall {
+impl ToolCall<'_> {
     /// `MPI_T_finalize`. The last user's call frees every handle.
     pub fn finalize(&mut self) {
         self.users -= 1;
@@ -162,7 +166,7 @@ impl ToolCall {
     }
 
     fn rank(&self) -> Option<Rc<Rank>> {
-        self.call.rank()
+        self.process.rank()
     }
 
     fn start_listening(&mut self) {
@@ -177,7 +181,7 @@ fn clear<H: Handle, T>(table: &Table<H, T>) {
     table.handles().into_iter().for_each(|handle| drop(table.remove("", handle)));
 }
 
-impl Deref for ToolCall {
+impl Deref for ToolCall<'_> {
     type Target = Tool;
 
     fn deref(&self) -> &Tool {
@@ -185,7 +189,7 @@ impl Deref for ToolCall {
     }
 }
 
-impl DerefMut for ToolCall {
+impl DerefMut for ToolCall<'_> {
     fn deref_mut(&mut self) -> &mut Tool {
         &mut self.tool
     }

@@ -216,7 +216,7 @@ impl Tool {
     }
 }
 
-impl ToolCall {
+impl ToolCall<'_> {
     /// A sum starts stopped, at 0. `comm` is for a variable that binds to one.
     pub fn new_probe(
         &mut self,
@@ -227,7 +227,7 @@ impl ToolCall {
         self.sessions.get("", session)?;
         let mut probe = Probe { session, variable, count: 1, context: 0, value: 0, since: None };
         if let Some(comm) = comm {
-            let comm = self.call.running_rank()?.communicators.get("", comm)?;
+            let comm = self.process.running_rank()?.communicators.get("", comm)?;
             (probe.count, probe.context) = (comm.partners().size() as usize, comm.context);
         }
         if VARIABLES[variable].is_sum() {

@@ -17,7 +17,7 @@ use crate::base::error::{Error, Result, require};
 use crate::objects::attribute::Value;
 use crate::objects::communicator::{Communicator, values_in};
 use crate::objects::info::Info;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// Where a window's memory comes from.
 #[derive(Clone, Copy)]
@@ -100,7 +100,7 @@ impl Rank {
             attributes,
             _allocation: allocation,
         });
-        window.handle.set(self.windows.insert(window.clone())?);
+        window.handle.set(self.services().windows.insert(window.clone())?);
         Ok((window.handle.get(), window))
     }
 }

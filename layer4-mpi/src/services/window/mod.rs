@@ -38,7 +38,7 @@ use crate::base::error::{Error, ErrorOwner, HandlerSlot, Result, require};
 use crate::objects::attribute::{Attributes, Value};
 use crate::objects::communicator::Communicator;
 use crate::objects::name::Name;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 
 /// What an `MPI_Win` names.
 pub struct Window {
@@ -174,6 +174,6 @@ impl Rank {
         window.attributes.delete_all(window.handle.get())?;
         window.fence(MPI_MODE_NOSUCCEED)?;
         window.messages.iter().for_each(|messages| messages.server.stop());
-        self.windows.remove("win", window.handle.get()).map(drop)
+        self.services().windows.remove("win", window.handle.get()).map(drop)
     }
 }

@@ -63,11 +63,6 @@ impl Store for Pmi {
     fn finalize(&mut self) -> Result<()> {
         self.ask("cmd=finalize").map(drop)
     }
-
-    fn abort(&mut self, exit_code: i32) {
-        // If the launcher is gone, the job is ending anyway.
-        let _ = self.tell(&format!("cmd=abort exitcode={exit_code}"));
-    }
 }
 
 #[cfg(test)]

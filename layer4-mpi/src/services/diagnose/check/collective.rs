@@ -8,7 +8,7 @@ use glass_report::diagnosis::{CollectiveCall, End, Statement};
 use super::{elements_of, memory};
 use crate::abi::*;
 use crate::base::table::is_predefined;
-use crate::objects::process::Rank;
+use crate::objects::rank::Rank;
 use crate::services::diagnose::{comm_of, place_of, tell};
 use crate::services::observe::Entry;
 

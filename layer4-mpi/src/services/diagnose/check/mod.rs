@@ -21,8 +21,8 @@ use super::{place_of, tell};
 use crate::abi::*;
 use crate::base::error::Result;
 use crate::base::table::is_predefined;
-use crate::objects::call::enter_anytime;
-use crate::objects::process::Rank;
+use crate::objects::process::Process;
+use crate::objects::rank::Rank;
 use crate::objects::request::Activity;
 use crate::services::observe::{self, Entry, Kind, Moment, channel};
 
@@ -74,11 +74,11 @@ impl Checker {
         let counts = [
             ("communicator", made(rank.communicators.handles()) - made(vec![rank.parent()])),
             ("datatype", rank.datatypes.handles().into_iter().filter(is_derived).count()),
-            ("file", made(rank.files.open.handles())),
+            ("file", made(rank.services().files.open.handles())),
             ("group", made(rank.groups.handles())),
             ("operator", made(rank.ops.handles())),
             ("persistent request", inactive),
-            ("window", made(rank.windows.handles())),
+            ("window", made(rank.services().windows.handles())),
         ];
         let counts = counts.into_iter().filter(|&(_, count)| count > 0);
         let name = |(noun, count)| amount(count, noun);
@@ -120,9 +120,9 @@ fn hear_call(entry: &Entry, moment: Moment) {
     if request.is_none() && collective.is_none() {
         return;
     }
-    let call = enter_anytime(entry.name());
-    let Some(rank) = call.rank() else { return };
-    let Some(checker) = &rank.checker else { return };
+    let process = Process::lock();
+    let Some(rank) = process.rank() else { return };
+    let Some(checker) = &rank.services().checker else { return };
     collective.and_then(|name| collective::check(&rank, entry, name));
     let is_about_an_old_one =
         ["MPI_Wait", "MPI_Test", "MPI_Start", "MPI_Cancel"].contains(&entry.name());

@@ -18,7 +18,13 @@ impl<T> Slot<T> {
 
 impl<H, T> Default for Table<H, T> {
     fn default() -> Self {
-        let slots = Slots { all: vec![Slot::UNUSED], vacant: Vec::new() };
+        Table::new()
+    }
+}
+
+impl<H, T> Table<H, T> {
+    pub const fn new() -> Self {
+        let slots = Slots { all: Vec::new(), vacant: Vec::new() };
         Table { slots: RefCell::new(slots), kind: PhantomData }
     }
 }
@@ -31,14 +37,15 @@ impl<H: Handle, T> Table<H, T> {
         table
     }
 
-    /// Gives a predefined handle its object. Unless its slot is reserved, do so before any `insert`.
+    /// Gives an object to a handle that was made elsewhere: by `mpi.h`, or by a table that this one
+    /// mirrors. Unless its slot is reserved, do so before any `insert`.
     pub fn predefine(&self, handle: H, object: T) {
         let (all, index) = (&mut self.slots.borrow_mut().all, Self::index(handle));
         all.resize_with(all.len().max(index + 1), || Slot::UNUSED);
         all[index] = Slot { handle: handle.bits(), extra_references: 0, object: Some(object) };
     }
 
-    /// Takes a predefined handle's object away again.
+    /// Undoes [`Table::predefine`].
     pub fn withdraw(&self, handle: H) -> Option<T> {
         self.slots.borrow_mut().all.get_mut(Self::index(handle))?.object.take()
     }
@@ -112,7 +119,8 @@ impl<T> Slots<T> {
             let why = format!("there is no room for another {noun}; free those that are finished");
             return Err(Error::new(MPI_ERR_NO_MEM, why));
         }
-        self.all.push(Slot::UNUSED);
+        // The first slot is the null handle's.
+        self.all.resize_with(self.all.len().max(1) + 1, || Slot::UNUSED);
         Ok(self.all.len() - 1)
     }
 }

@@ -1,0 +1,85 @@
+//! The rank's lock, and the way back out to the program's own code.
+//!
+//! A rank is written for one thread. It is safe to keep in a global because one thread at a time
+//! uses it: by the program's promise below `MPI_THREAD_MULTIPLE`, and by the lock at that level.
+#![allow(unsafe_code)]
+
+use std::cell::Cell;
+
+use glass_pml::{Progress, RankGuard, RankLock};
+
+use super::error::abort_for_reentry;
+
+static LOCK: RankLock = RankLock::new();
+
+thread_local! {
+    /// Set from before this thread takes the lock until after it has released it.
+    static HOLDS_LOCK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// While this lives, the thread holds the rank's lock, except in a wait or in [`call_user`].
+pub struct Locked(Option<RankGuard<'static>>);
+
+impl Locked {
+    /// Waits for the lock.
+    pub fn take() -> Locked {
+        if HOLDS_LOCK.replace(true) {
+            abort_for_reentry();
+        }
+        Locked(Some(LOCK.enter()))
+    }
+
+    /// From now on, each wait in `progress` releases the lock.
+    ///
+    /// # Safety
+    /// Every later use of `progress` is made while holding the lock.
+    pub unsafe fn release_in_waits_of(progress: &Progress) {
+        assert!(HOLDS_LOCK.get());
+        // SAFETY: this call holds the lock, and the caller promises that later ones do.
+        unsafe { progress.share_between_threads(&LOCK) };
+    }
+}
+
+impl Drop for Locked {
+    /// Out of line, so that the end of a call is small enough to inline.
+    #[cold]
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0 = None;
+        HOLDS_LOCK.set(false);
+    }
+}
+
+/// Runs the program's code, which may call MPI again. Hold no `RefCell` borrow across it.
+pub fn call_user<T>(callback: impl FnOnce() -> T) -> T {
+    if !HOLDS_LOCK.get() {
+        return callback();
+    }
+    let unlocked = || {
+        HOLDS_LOCK.set(false);
+        let answer = callback();
+        HOLDS_LOCK.set(true);
+        answer
+    };
+    // SAFETY: this thread holds the lock, and the program comes back in only by an entry point.
+    unsafe { LOCK.released(unlocked) }
+}
+
+/// A global that belongs to the rank, and so is for one thread at a time.
+pub struct OneThreadAtATime<T>(T);
+
+// SAFETY: the value is reached only through `get`, whose callers take turns.
+unsafe impl<T> Sync for OneThreadAtATime<T> {}
+
+impl<T> OneThreadAtATime<T> {
+    pub const fn new(value: T) -> Self {
+        OneThreadAtATime(value)
+    }
+
+    /// # Safety
+    /// While the result is in use, this thread holds the lock or is in a call that needs none.
+    #[inline]
+    pub unsafe fn get(&self) -> &T {
+        &self.0
+    }
+}

@@ -1,0 +1,67 @@
+//! The ways into the library. An entry point's first line takes one of them.
+//!
+//! | Way | For | Takes the rank's lock | Gives |
+//! |---|---|---|---|
+//! | [`enter`] | calls that need MPI to be running | if threads may call at once | the rank |
+//! | [`enter_locked`] | calls that start and end MPI | always | the process |
+//! | [`enter_anytime`] | calls that any thread may make, at any time | never | nothing |
+
+use std::sync::Once;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::base::entry::{Current, Entry};
+use crate::base::error::{Outcome, end_the_job_on_panic};
+use crate::base::listeners::{self, HAS_LISTENERS};
+use crate::objects::call::Call;
+use crate::objects::fast_path;
+use crate::objects::process::{LockedProcess, Process};
+use crate::objects::raise::raise;
+use crate::services::observe::start_recorder;
+
+/// Starts a call that needs MPI to be running.
+// ANCHOR: enter
+#[inline]
+pub fn enter<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
+    if let Some(rank) = fast_path::rank()
+        && !HAS_LISTENERS.load(Relaxed)
+    {
+        return Ok(Call::new(Current::begin_fast(entry), rank, None));
+    }
+    enter_slowly(entry)
+}
+// ANCHOR_END: enter
+
+/// The way in when a tool listens, threads must take turns, or MPI is not running.
+#[cold]
+#[inline(never)]
+fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
+    let current = begin(entry);
+    if let Some(rank) = fast_path::rank() {
+        return Ok(Call::new(current, rank, None));
+    }
+    let process = Process::lock();
+    match process.running_rank() {
+        Ok(rank) => Ok(Call::new(current, rank, Some(process.0))),
+        Err(error) => Err(raise(error, entry, None)),
+    }
+}
+
+/// Starts a call that may open or close the rank.
+pub fn enter_locked<'a>(entry: &'a Entry) -> Call<'a, LockedProcess> {
+    Call::new(begin(entry), Process::lock(), None)
+}
+
+/// Starts a call that is safe beside any other. It has no way to the rank, and does not wait for it.
+pub fn enter_anytime<'a>(entry: &'a Entry) -> Call<'a, ()> {
+    Call::new(begin(entry), (), None)
+}
+
+/// A program's first call always comes here, because MPI is not running yet.
+pub fn begin<'a>(entry: &'a Entry) -> Current<'a> {
+    static FIRST_CALL: Once = Once::new();
+    FIRST_CALL.call_once(|| {
+        end_the_job_on_panic();
+        start_recorder();
+    });
+    listeners::begin(entry)
+}

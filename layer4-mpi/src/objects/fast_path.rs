@@ -1,0 +1,38 @@
+//! The pointer by which a call reaches the rank with no lock.
+#![allow(unsafe_code)]
+
+use std::ptr;
+use std::rc::Rc;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use super::rank::Rank;
+
+/// Null before MPI starts, after it ends, and when several threads may call it at once.
+static RANK: AtomicPtr<Rank> = AtomicPtr::new(ptr::null_mut());
+
+/// The rank, if MPI is running and the program has promised to make one call at a time.
+// ANCHOR: rank
+#[inline]
+pub fn rank() -> Option<Rc<Rank>> {
+    let rank = RANK.load(Acquire);
+    if rank.is_null() {
+        return None;
+    }
+    // SAFETY: the pointer came from the `Rc` that `Process` keeps until it has closed this path.
+    unsafe {
+        Rc::increment_strong_count(rank);
+        Some(Rc::from_raw(rank))
+    }
+}
+// ANCHOR_END: rank
+
+/// The caller keeps `rank` until it calls [`close`].
+pub(super) fn open(rank: &Rc<Rank>) {
+    RANK.store(Rc::as_ptr(rank).cast_mut(), Release);
+}
+
+/// Makes later calls take the lock.
+pub(super) fn close() {
+    RANK.store(ptr::null_mut(), Release);
+}

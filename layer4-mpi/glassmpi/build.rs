@@ -93,7 +93,9 @@ fn build_library(out: &Path) -> PathBuf {
     let folder = out.ancestors().nth(3).expect("OUT_DIR is in a profile's folder").join("library");
     let (target, profile) = (variable("TARGET"), variable("PROFILE"));
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.args(["build", "--package", "glass-mpi", "--target", &target, "--target-dir"]);
+    // Cargo would leave out link-time optimisation if it made the `rlib` as well.
+    cargo.args(["rustc", "--package", "glass-mpi", "--lib", "--crate-type", "cdylib"]);
+    cargo.args(["--target", &target, "--target-dir"]);
     cargo.arg(&folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     let (profile, subfolder) =
         if profile == "release" { ("library", "library") } else { ("dev", "debug") };

@@ -14,22 +14,22 @@ use crate::repository::{OTHER_FILES, SOURCES};
 use crate::tree::Tree;
 use crate::{files, shell};
 
-/// It is written last, so a folder that has it has everything.
+/// This file is written last, so its presence shows that the copy is complete.
 const LAST_FILE: &str = "book/book.toml";
-/// As in mdBook. It ends a file that includes itself.
+/// The same limit as mdBook's. It stops a file that includes itself.
 const MAX_INCLUDE_DEPTH: usize = 10;
 
 pub const GET_MDBOOK: &str = "cargo install mdbook";
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// A new folder, or an earlier copy whose pages are to be made again
     #[arg(default_value = "glassmpi-book")]
     dir: PathBuf,
 }
 
-pub fn hand_out(request: &Request) -> Result<()> {
-    let top = path::absolute(&request.dir)?;
+pub fn hand_out(arguments: &Arguments) -> Result<()> {
+    let top = path::absolute(&arguments.dir)?;
     if !top.join(LAST_FILE).exists() {
         copy_repository(&top)?;
     }

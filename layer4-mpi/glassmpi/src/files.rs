@@ -16,7 +16,8 @@ pub fn write(path: &Path, mut contents: impl Read, mode: u32) -> Result<()> {
     })
 }
 
-/// Writes a file only if it differs, since a new date would cause a rebuild. Did it differ?
+/// Writes a file only if it differs, since a new date would cause a rebuild. Returns whether it was
+/// written.
 pub fn update(path: &Path, contents: impl AsRef<[u8]>, mode: u32) -> Result<bool> {
     let differs = fs::read(path).ok().as_deref() != Some(contents.as_ref());
     if differs {

@@ -19,9 +19,9 @@ pub fn check(version: u64, newest: u64) -> Result<()> {
 /// keys that we would take for mistakes.
 pub fn read_toml<T: DeserializeOwned>(text: &str, newest: u64) -> Result<T> {
     #[derive(Deserialize)]
-    struct Outline {
+    struct VersionOnly {
         format: u64,
     }
-    check(toml::from_str::<Outline>(text)?.format, newest)?;
+    check(toml::from_str::<VersionOnly>(text)?.format, newest)?;
     Ok(toml::from_str(text)?)
 }

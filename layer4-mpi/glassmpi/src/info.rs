@@ -10,7 +10,7 @@ use crate::tree::{SONAME, Tree};
 use crate::{VERSION, parameters};
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// List every parameter too
     #[arg(short, long)]
     all: bool,
@@ -24,14 +24,14 @@ pub struct Request {
     mca: parameters::McaFlag,
 }
 
-pub fn print(request: &Request) -> Result<()> {
-    let params = request.mca.load()?;
+pub fn print(arguments: &Arguments) -> Result<()> {
+    let params = arguments.mca.load()?;
     let mut components = parameters::components();
     let loaded = loadable::find_all(&params)?;
     components.extend(loaded.iter().map(|loaded| loaded.info().clone()));
     components.sort_by_key(|component| (component.framework, component.name != "base"));
     let mut lines = Vec::new();
-    if let Some([framework, name]) = request.param.as_deref() {
+    if let Some([framework, name]) = arguments.param.as_deref() {
         let fits = |wanted: &str, name| wanted == "all" || wanted == name;
         components.retain(|it| fits(framework, it.framework) && fits(name, it.name));
         ensure!(
@@ -50,9 +50,9 @@ pub fn print(request: &Request) -> Result<()> {
         };
         lines.push((format!("MCA {}", component.framework), text));
     }
-    if request.all || request.param.is_some() {
+    if arguments.all || arguments.param.is_some() {
         for component in &components {
-            for param in component.params.iter().filter(|param| param.level <= request.level) {
+            for param in component.params.iter().filter(|param| param.level <= arguments.level) {
                 lines.extend(describe(component, param, &params));
             }
         }

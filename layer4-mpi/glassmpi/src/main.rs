@@ -16,7 +16,7 @@
 //! The rest serves several of those: [`files`], [`formats`], [`parameters`], [`shell`], [`source`]
 //! and [`units`].
 //!
-//! A subcommand's module has a `Request`, which is its flags, and one function that [`act`] calls.
+//! A subcommand's module has a `Arguments`, which is its flags, and one function that [`act`] calls.
 //! Errors rise to [`main`], which prints them and exits with 1. Scripts depend on flags, variables,
 //! exit codes and stored formats, so those are only ever added to.
 
@@ -79,13 +79,13 @@ enum Action {
     /// Check that this machine has what Glass MPI needs, and say what to mend
     Doctor,
     /// Write the book into a folder, with its programs and the source that it walks through
-    Book(book::Request),
+    Book(book::Arguments),
     /// List the components and their parameters
-    Info(info::Request),
+    Info(info::Arguments),
     /// Draw a trace from `mpiexec --trace` as one web page
-    View(view::Request),
+    View(view::Arguments),
     /// Show what a collective would do, with no launch, as in `explain bcast --ranks 8 --bytes 1k`
-    Explain(explain::Request),
+    Explain(explain::Arguments),
     /// Time the collective algorithms and write a rules file, as in `tune -o rules.json`
     #[command(disable_help_flag = true)]
     Tune {
@@ -94,16 +94,16 @@ enum Action {
         arguments: Vec<OsString>,
     },
     /// Open the debugger on a chapter's stops, as in `walk send`
-    Walk(walk::Request),
+    Walk(walk::Arguments),
     /// Hand out and check the book's exercises, as in `exercise check btl`
-    Exercise(exercise::Request),
-    /// The launcher's deputy on another host
+    Exercise(exercise::Arguments),
+    /// The launcher's proxy on another host
     #[command(hide = true)]
     Proxy,
     /// The launcher of a job that another job has spawned
     #[command(hide = true)]
     Spawned,
-    /// The launcher of what a program with no launcher spawns
+    /// The launcher that a singleton starts in order to spawn
     #[command(hide = true)]
     Serve,
     /// A rank of the job that `tune` launches
@@ -132,7 +132,7 @@ fn complain(name: &str, error: &anyhow::Error) -> u8 {
         let _ = usage.print();
         return usage.use_stderr().into();
     }
-    // Whoever closed the pipe, such as `head`, has what it wanted.
+    // A reader such as `head` closes the pipe when it has enough, which is no error.
     if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) {
         return BROKEN_PIPE;
     }
@@ -150,14 +150,14 @@ fn act(action: Action) -> Result<u8> {
             Ok(0)
         }
         Action::Doctor => doctor::examine(),
-        Action::Book(request) => book::hand_out(&request).map(|()| 0),
-        Action::Info(request) => info::print(&request).map(|()| 0),
-        Action::View(request) => view::view(&request).map(|()| 0),
-        Action::Explain(request) => explain::print(&request).map(|()| 0),
+        Action::Book(flags) => book::hand_out(&flags).map(|()| 0),
+        Action::Info(flags) => info::print(&flags).map(|()| 0),
+        Action::View(flags) => view::view(&flags).map(|()| 0),
+        Action::Explain(flags) => explain::print(&flags).map(|()| 0),
         Action::Tune { arguments } => tune::tune(arguments).map(|()| 0),
-        Action::TuneRank(scope) => tune::take_part(&scope).map(|()| 0),
-        Action::Walk(request) => walk::walk(&request),
-        Action::Exercise(request) => exercise::act(&request),
+        Action::TuneRank(scope) => tune::run_as_rank(&scope).map(|()| 0),
+        Action::Walk(flags) => walk::walk(&flags),
+        Action::Exercise(flags) => exercise::act(&flags),
         Action::Proxy => launch::proxy(),
         Action::Spawned => launch::spawned(),
         Action::Serve => launch::serve(),

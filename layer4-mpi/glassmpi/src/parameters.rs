@@ -52,7 +52,7 @@ pub fn load<'a>(command_line: impl IntoIterator<Item = (&'a str, &'a str)>) -> R
         }
     }
     for (name, _, source) in params.settings() {
-        // The ranks say what stands in for such a framework.
+        // The ranks themselves report what is used in place of such a framework.
         let is_known = mca::is_open_mpi_framework(name) || known().any(|param| param.name == name);
         if *source == Source::CommandLine && !is_known {
             let nearest = mca::nearest(name, known().map(|param| param.name)).unwrap_or_default();

@@ -20,7 +20,7 @@ const YAMA: &str = "/proc/sys/kernel/yama/ptrace_scope";
 pub fn examine() -> Result<u8> {
     let folder = files::scratch()?;
     os::guarded(|signals| {
-        let mut report = Report { signals, has_failed: false };
+        let mut report = Checklist { signals, has_failed: false };
         check_installation(&mut report)?;
         check_jobs(&mut report, folder.path())?;
         check_tools(&mut report)?;
@@ -29,12 +29,12 @@ pub fn examine() -> Result<u8> {
 }
 
 /// Each finding is what works, or else what is wrong and how to mend it.
-struct Report {
+struct Checklist {
     signals: Signals,
     has_failed: bool,
 }
 
-impl Report {
+impl Checklist {
     fn needed(&mut self, subject: &str, finding: Result<String>) -> Result<()> {
         self.has_failed |= finding.is_err();
         self.print(subject, finding, "FAIL")
@@ -56,7 +56,7 @@ impl Report {
     }
 }
 
-fn check_installation(report: &mut Report) -> Result<()> {
+fn check_installation(report: &mut Checklist) -> Result<()> {
     let tree = Tree::around_this_command();
     let remedy = match &tree {
         Some(tree) => format!("export PATH={}:$PATH", shell::join([tree.bin()])),
@@ -84,10 +84,10 @@ fn check_installation(report: &mut Report) -> Result<()> {
     report.needed("Library", library(tree))
 }
 
-/// It never reads `PATH`, so it may give another MPI's flags while `mpiexec` is ours.
+/// pkg-config never reads `PATH`, so it may give another MPI's flags while `mpiexec` is ours.
 fn pkg_config(tree: &Tree) -> Result<String> {
     let answer = finish(Command::new("pkg-config").args(["--variable=libdir", "mpi"]))?;
-    // It puts a backslash before a space.
+    // pkg-config escapes a space with a backslash.
     let folder = printed(answer).ok().map(|folder| folder.trim_end().replace("\\ ", " "));
     let is_ours = |folder: &String| Tree::is_our_library(&Path::new(folder).join(SONAME));
     ensure!(
@@ -125,7 +125,7 @@ fn library(tree: Option<Tree>) -> Result<String> {
     Ok(installed.display().to_string())
 }
 
-fn check_jobs(report: &mut Report, folder: &Path) -> Result<()> {
+fn check_jobs(report: &mut Checklist, folder: &Path) -> Result<()> {
     let tree = Tree::for_compiling(folder)?;
     let (source, probe) = (folder.join("probe.c"), folder.join("probe"));
     fs::write(&source, include_str!("probe.c"))?;
@@ -173,7 +173,7 @@ fn run_over(btl: &str, probe: &Path) -> Result<String> {
     printed(mpiexec.args(["--mca", "btl", &format!("{btl},self")]).arg(probe).output()?)
 }
 
-fn check_tools(report: &mut Report) -> Result<()> {
+fn check_tools(report: &mut Checklist) -> Result<()> {
     let gdb = debugger::works("gdb").then(|| "it has Python".into()).context(
         "walks and --debug need gdb with Python (on Debian or Ubuntu: `sudo apt install gdb`)",
     );
@@ -189,7 +189,8 @@ fn check_tools(report: &mut Report) -> Result<()> {
 }
 
 fn ptrace() -> Result<String> {
-    // At 1 a walk's ranks name their debugger. Without Yama there is no such file.
+    // At scope 1, a walk's ranks can still permit their debugger to attach. Without Yama there is
+    // no such file.
     if let Ok(scope @ ("2" | "3")) = fs::read_to_string(YAMA).as_deref().map(str::trim) {
         bail!("kernel.yama.ptrace_scope is {scope}, and walks and --debug need 0 or 1");
     }

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use super::catalogue::{Exercise, Stage};
 use super::compile::{self, COMPONENT, Compiler};
-use super::process::{self, Ran};
+use super::process::{self, Finished};
 
 /// The checker and the launcher each end a hang well before this, and can say more about it.
 const LAST_RESORT: Duration = Duration::from_secs(60);
@@ -19,7 +19,7 @@ const SHOWN_LINES: usize = 60;
 
 pub struct Attempt<'a> {
     pub exercise: &'a Exercise,
-    /// What the checker knows it by.
+    /// The name by which the checker selects this attempt.
     pub name: String,
     /// The folder with the file.
     pub place: PathBuf,
@@ -36,7 +36,7 @@ pub type Verdict = Result<String, String>;
 
 impl Attempt<'_> {
     /// Finds the errors of a file in C, and its warnings.
-    pub fn compile_c(&self, flags: &[&str]) -> Result<Ran> {
+    pub fn compile_c(&self, flags: &[&str]) -> Result<Finished> {
         let mut mpicc = Command::new(self.commands.join("mpicc"));
         mpicc.args(["-fsyntax-only", "-Wall", "-Wextra"]).args(flags);
         mpicc.arg(self.place.join(&self.exercise.manifest.file));
@@ -90,13 +90,13 @@ impl Attempt<'_> {
         Ok(None)
     }
 
-    fn ask_checker(&self, arguments: &[&str]) -> Result<Ran> {
+    fn ask_checker(&self, arguments: &[&str]) -> Result<Finished> {
         let mut checker = Command::new(&self.checker);
         checker.arg(&self.name).args(arguments).current_dir(&self.place);
         process::run(checker, LAST_RESORT)
     }
 
-    fn shell(&self, line: &str) -> Result<Ran> {
+    fn shell(&self, line: &str) -> Result<Finished> {
         let path = env::var_os("PATH").unwrap_or_default();
         let path =
             env::join_paths([self.commands.into()].into_iter().chain(env::split_paths(&path)))?;
@@ -107,7 +107,7 @@ impl Attempt<'_> {
     }
 }
 
-fn judge_checker(ran: Ran) -> Verdict {
+fn judge_checker(ran: Finished) -> Verdict {
     let output = shorten(&ran.output, "");
     match ran.status {
         _ if ran.succeeded() => Ok(output),
@@ -120,7 +120,7 @@ fn judge_checker(ran: Ran) -> Verdict {
     }
 }
 
-fn judge_command(stage: &Stage, line: &str, ran: Ran) -> Verdict {
+fn judge_command(stage: &Stage, line: &str, ran: Finished) -> Verdict {
     let missing = stage.expect.iter().find(|text| !ran.output.contains(*text));
     let forbidden = stage.forbid.iter().find(|text| ran.output.contains(*text));
     let mut story = format!("  $ {}\n", line.trim().replace('\n', "\n    "));

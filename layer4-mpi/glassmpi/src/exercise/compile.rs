@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::attempt::Attempt;
 use super::catalogue::Exercise;
 use super::folder::{Folder, update};
-use super::process::{self, Ran};
+use super::process::{self, Finished};
 
 const CRATES: [&str; 6] =
     ["fastrand", "glass-btl", "glass-bml", "glass-pml", "glass-coll", "glass-exercise"];
@@ -25,7 +25,7 @@ enum Profile {
     Release,
 }
 
-/// Proof that the layers are built, and the way to build on them.
+/// Compiles exercises against the layers. It exists only once they are built.
 pub struct Compiler<'a> {
     folder: &'a Folder,
 }
@@ -113,7 +113,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Runs a compiler, which may take long on a busy machine but never hangs.
-pub fn build(command: Command) -> Result<Ran> {
+pub fn build(command: Command) -> Result<Finished> {
     process::run(command, std::time::Duration::from_secs(600))
 }
 

@@ -24,7 +24,7 @@ use self::folder::{Folder, USUAL_NAME};
 use crate::shell;
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// Your folder of exercises. The default is the one that you are in, or my-exercises
     #[arg(long, value_name = "DIR", global = true)]
     folder: Option<PathBuf>,
@@ -67,14 +67,14 @@ enum Action {
         name: String,
     },
     /// For authors: test the starters, the solutions and the wrong solutions
-    Prove(prove::Request),
+    Prove(prove::Arguments),
 }
 
 /// Returns the exit code.
-pub fn act(request: &Request) -> Result<u8> {
-    let named = request.folder.as_deref();
+pub fn act(arguments: &Arguments) -> Result<u8> {
+    let named = arguments.folder.as_deref();
     let command = &own_name(named);
-    match request.action.as_ref().unwrap_or(&Action::List) {
+    match arguments.action.as_ref().unwrap_or(&Action::List) {
         Action::Start { dir } => start(dir.as_deref().or(named).unwrap_or(USUAL_NAME.as_ref()))?,
         Action::List => list(Folder::find(named)?.as_ref(), command)?,
         Action::Check { name, watch, stage } => {

@@ -11,26 +11,26 @@ use anyhow::{Context, Result};
 /// Of a longer output, only the end is kept.
 const KEPT_BYTES: usize = 1 << 20;
 
-pub struct Ran {
+pub struct Finished {
     /// `None` if it ran out of time.
     pub status: Option<ExitStatus>,
     /// Standard output and standard error, as a terminal would show them.
     pub output: String,
 }
 
-impl Ran {
+impl Finished {
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }
 }
 
-pub fn run(mut command: Command, limit: Duration) -> Result<Ran> {
+pub fn run(mut command: Command, limit: Duration) -> Result<Finished> {
     let (mut reader, writer) = io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let child = command.spawn();
     let mut child =
         child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    // It holds the pipe's other end open.
+    // The command holds the pipe's writing end, so reading would never end.
     drop(command);
 
     let (sender, pieces) = mpsc::sync_channel(1);
@@ -53,5 +53,5 @@ pub fn run(mut command: Command, limit: Duration) -> Result<Ran> {
         child.kill()?;
     }
     let status = Some(child.wait()?).filter(|_| !is_late);
-    Ok(Ran { status, output: String::from_utf8_lossy(&output).into() })
+    Ok(Finished { status, output: String::from_utf8_lossy(&output).into() })
 }

@@ -17,7 +17,7 @@ use super::folder::{Folder, update};
 use crate::os;
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// The exercises to prove. The default is all
     names: Vec<String>,
     /// Read the named exercises from this folder, in place of those that the command carries
@@ -34,22 +34,22 @@ pub struct Request {
     book: Option<PathBuf>,
 }
 
-/// What must become of an attempt.
+/// Whether an attempt must pass, or at which stage it must fail.
 #[derive(Clone, Copy)]
-enum Fate<'a> {
+enum Expectation<'a> {
     FailsAtOnce { says: &'a str },
     Passes,
     Fails { stage: &'a str, says: &'a str },
 }
 
-pub fn prove(folder: &Folder, request: &Request) -> Result<u8> {
-    let read = |name: &String| match &request.from {
+pub fn prove(folder: &Folder, arguments: &Arguments) -> Result<u8> {
+    let read = |name: &String| match &arguments.from {
         Some(parent) => Exercise::read(parent, name),
         None => Exercise::find(name),
     };
-    let exercises = match request.names.is_empty() {
+    let exercises = match arguments.names.is_empty() {
         true => Exercise::all()?,
-        false => request.names.iter().map(read).collect::<Result<_>>()?,
+        false => arguments.names.iter().map(read).collect::<Result<_>>()?,
     };
     let compiler =
         exercises.iter().any(Exercise::is_rust).then(|| Compiler::new(folder)).transpose()?;
@@ -58,7 +58,7 @@ pub fn prove(folder: &Folder, request: &Request) -> Result<u8> {
 
     let mut trials = Vec::new();
     for exercise in &exercises {
-        for (version, text, fate) in versions(exercise)? {
+        for (version, text, expectation) in versions(exercise)? {
             let place = scratch.path().join(format!("{}-{}", exercise.name, trials.len()));
             update(&place.join(&exercise.manifest.file), text)?;
             folder.lay_out(exercise, &place)?;
@@ -66,22 +66,25 @@ pub fn prove(folder: &Folder, request: &Request) -> Result<u8> {
             let compiler = compiler.as_ref().filter(|_| exercise.is_rust());
             trials.push((
                 Attempt { exercise, name, place, checker, commands: &commands, compiler },
-                fate,
+                expectation,
             ));
         }
     }
-    trials.retain(|(_, fate)| !request.lint || !matches!(fate, Fate::Fails { .. }));
+    trials.retain(|(_, expectation)| {
+        !arguments.lint || !matches!(expectation, Expectation::Fails { .. })
+    });
     if let Some(compiler) = &compiler {
         let in_rust =
             Vec::from_iter(trials.iter().map(|it| &it.0).filter(|it| it.exercise.is_rust()));
-        let tool = if request.lint { "clippy-driver" } else { "rustc" };
+        let tool = if arguments.lint { "clippy-driver" } else { "rustc" };
         let mut build = compiler.checker(tool, &in_rust, &checker)?;
-        build.args(if request.lint { &LINT[..] } else { &["-Awarnings", "-Cstrip=debuginfo"] });
+        build.args(if arguments.lint { &LINT[..] } else { &["-Awarnings", "-Cstrip=debuginfo"] });
         succeed(build)?;
     }
-    let failures = in_parallel(&trials, |(attempt, fate)| {
+    let failures = in_parallel(&trials, |(attempt, expectation)| {
         let start = Instant::now();
-        let outcome = if request.lint { lint(attempt) } else { meet(attempt, *fate, request) };
+        let outcome =
+            if arguments.lint { lint(attempt) } else { meet(attempt, *expectation, arguments) };
         let (name, seconds) = (&attempt.name, start.elapsed().as_secs_f32());
         let _ = match &outcome {
             Ok(told) => write!(io::stdout(), "ok      {name} ({seconds:.1} s)\n{told}"),
@@ -95,13 +98,13 @@ pub fn prove(folder: &Folder, request: &Request) -> Result<u8> {
 
 const LINT: [&str; 2] = ["-Dwarnings", "--emit=metadata"];
 
-/// The name, text and fate of each version of the learner's file.
-fn versions(exercise: &Exercise) -> Result<Vec<(&str, String, Fate<'_>)>> {
+/// The name, text and expected result of each version of the learner's file.
+fn versions(exercise: &Exercise) -> Result<Vec<(&str, String, Expectation<'_>)>> {
     let Exercise { name, manifest, starter, solution, .. } = exercise;
     ensure!(manifest.wrongs.len() >= 2, "{name} needs at least two wrong solutions");
     let mut versions = vec![
-        ("starter", starter.clone(), Fate::FailsAtOnce { says: &manifest.starter_says }),
-        ("solution", solution.clone(), Fate::Passes),
+        ("starter", starter.clone(), Expectation::FailsAtOnce { says: &manifest.starter_says }),
+        ("solution", solution.clone(), Expectation::Passes),
     ];
     for wrong in &manifest.wrongs {
         let mut text = solution.clone();
@@ -110,25 +113,29 @@ fn versions(exercise: &Exercise) -> Result<Vec<(&str, String, Fate<'_>)>> {
             ensure!(count == 1, "{name}: {}: the solution has {old:?} {count} times", wrong.name);
             text = text.replace(old, new);
         }
-        versions.push((&wrong.name, text, Fate::Fails { stage: &wrong.fails, says: &wrong.says }));
+        versions.push((
+            &wrong.name,
+            text,
+            Expectation::Fails { stage: &wrong.fails, says: &wrong.says },
+        ));
     }
     Ok(versions)
 }
 
-/// Runs an attempt, which must meet its fate. Returns what `--verbose` shows.
-fn meet(attempt: &Attempt, fate: Fate, request: &Request) -> Result<String> {
+/// Runs an attempt, and checks that it ends as expected. Returns what `--verbose` shows.
+fn meet(attempt: &Attempt, expectation: Expectation, arguments: &Arguments) -> Result<String> {
     if !attempt.exercise.is_rust() {
         let built = attempt.compile_c(&[])?;
         ensure!(built.succeeded(), "it does not compile:\n{}", built.output);
     }
     let stages = attempt.stages()?;
-    let (expected, says) = match fate {
-        Fate::FailsAtOnce { says } => {
+    let (expected, says) = match expectation {
+        Expectation::FailsAtOnce { says } => {
             (Some(&*stages.first().context("it has no stages")?.name), says)
         }
-        Fate::Fails { stage, says } => (Some(stage), says),
-        Fate::Passes => {
-            check_references(attempt.exercise, &stages, request.book.as_deref())?;
+        Expectation::Fails { stage, says } => (Some(stage), says),
+        Expectation::Passes => {
+            check_references(attempt.exercise, &stages, arguments.book.as_deref())?;
             (None, "")
         }
     };
@@ -140,7 +147,7 @@ fn meet(attempt: &Attempt, fate: Fate, request: &Request) -> Result<String> {
     let seen = failure.as_ref().map(|(number, _)| &*stages[number - 1].name);
     ensure!(seen == expected, "it should fail at {expected:?}, but fails at {seen:?}\n{told}");
     ensure!(failure.is_none_or(|(_, why)| why.contains(says)), "it is not told {says:?}\n{told}");
-    Ok(if request.verbose { told } else { String::new() })
+    Ok(if arguments.verbose { told } else { String::new() })
 }
 
 fn check_references(exercise: &Exercise, stages: &[Stage], book: Option<&Path>) -> Result<()> {

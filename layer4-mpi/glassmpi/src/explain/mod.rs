@@ -20,7 +20,7 @@ const GIGABYTE: f64 = 1e9;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
-pub struct Request {
+pub struct Arguments {
     /// A blocking collective, such as bcast or MPI_Allreduce
     #[arg(value_name = "OP", value_parser = operation)]
     operation: Operation,
@@ -67,11 +67,11 @@ pub struct Request {
     patience: f64,
 }
 
-pub fn print(request: &Request) -> Result<()> {
-    let question = request.question()?;
+pub fn print(arguments: &Arguments) -> Result<()> {
+    let question = arguments.question()?;
     let answer = model::explain(&question)?;
     let mut text = report::write(&question, &answer);
-    if let Some(path) = &request.svg {
+    if let Some(path) = &arguments.svg {
         fs::write(path, picture::draw(&question, &answer))
             .with_context(|| format!("cannot write {}", path.display()))?;
         text += &format!("\nThe picture is in {}.\n", path.display());
@@ -79,7 +79,7 @@ pub fn print(request: &Request) -> Result<()> {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
-impl Request {
+impl Arguments {
     fn question(&self) -> Result<Question> {
         let link = |latency, bandwidth| Link {
             latency: latency / MICROSECONDS_PER_SECOND,

@@ -18,13 +18,13 @@ const MOST_LABELS: usize = 32;
 const COLOURS: [&str; 4] = ["#0072b2", "#d55e00", "#007a58", "#a3478a"];
 
 /// Where ranks and times lie on the page.
-struct Frame {
+struct Layout {
     ranks: usize,
     seconds: f64,
     bottom: f64,
 }
 
-impl Frame {
+impl Layout {
     /// The middle of a rank's column.
     fn x(&self, rank: usize) -> f64 {
         self.edge(rank).midpoint(self.edge(rank + 1))
@@ -44,7 +44,7 @@ pub fn draw(question: &Question, answer: &Answer) -> String {
     let hops = &tally.first_hops;
     let is_whole = tally.cut.is_none() && hops.len() as u64 == tally.messages;
     let last_arrival = hops.iter().map(|hop| hop.end).fold(0.0, f64::max);
-    let frame = Frame {
+    let layout = Layout {
         ranks: question.ranks,
         seconds: if is_whole { tally.seconds } else { last_arrival },
         bottom: TOP + (tally.rounds as f64 * 64.0).clamp(160.0, 720.0),
@@ -53,7 +53,7 @@ pub fn draw(question: &Question, answer: &Answer) -> String {
         true => format!("{} in {}", counted(hops.len(), "message"), counted(tally.rounds, "round")),
         false => format!("only the first {} messages", count(hops.len() as u64)),
     };
-    let (title, height) = (title(question), frame.bottom + 24.0);
+    let (title, height) = (title(question), layout.bottom + 24.0);
     let caption = format!("{component} runs {}: {extent}. Time runs down.", choice.algorithm);
     let mut parts = vec![
         format!(
@@ -68,20 +68,20 @@ pub fn draw(question: &Question, answer: &Answer) -> String {
             r#"<marker id="head{number}" viewBox="0 0 8 6" refX="8" refY="3" markerWidth="6" markerHeight="5" orient="auto"><path d="M0 0L8 3L0 6z" fill="{colour}"/></marker>"#
         )
     }));
-    parts.extend(hosts(question, &frame));
-    parts.extend(ranks(&frame));
-    parts.extend(rounds(answer, &frame));
-    parts.extend(hops.iter().map(|hop| arrow(hop, &frame)));
+    parts.extend(hosts(question, &layout));
+    parts.extend(ranks(&layout));
+    parts.extend(rounds(answer, &layout));
+    parts.extend(hops.iter().map(|hop| arrow(hop, &layout)));
     parts.join("\n") + "\n</svg>\n"
 }
 
 /// A band behind each host's ranks, if they share hosts.
-fn hosts(question: &Question, frame: &Frame) -> Vec<String> {
+fn hosts(question: &Question, layout: &Layout) -> Vec<String> {
     let first_rank = |host: usize| (host * question.ranks).div_ceil(question.hosts);
     let band = |host: usize| {
-        let (left, right) = (frame.edge(first_rank(host)), frame.edge(first_rank(host + 1)));
+        let (left, right) = (layout.edge(first_rank(host)), layout.edge(first_rank(host + 1)));
         let (width, top) = (right - left, TOP - 44.0);
-        let (height, fill) = (frame.bottom + 10.0 - top, ["#eceff3", "#f8f6ee"][host % 2]);
+        let (height, fill) = (layout.bottom + 10.0 - top, ["#eceff3", "#f8f6ee"][host % 2]);
         let name = if width < 50.0 { String::new() } else { format!("host {host}") };
         format!(
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{height}" fill="{fill}"/>"#
@@ -90,41 +90,41 @@ fn hosts(question: &Question, frame: &Frame) -> Vec<String> {
     (0..question.hosts).filter(|_| question.hosts < question.ranks).map(band).collect()
 }
 
-fn ranks(frame: &Frame) -> Vec<String> {
-    let step = if frame.ranks <= MOST_LABELS { 1 } else { (frame.ranks / 8).next_power_of_two() };
+fn ranks(layout: &Layout) -> Vec<String> {
+    let step = if layout.ranks <= MOST_LABELS { 1 } else { (layout.ranks / 8).next_power_of_two() };
     let column = |rank: usize| {
-        let (x, bottom) = (frame.x(rank), frame.bottom);
+        let (x, bottom) = (layout.x(rank), layout.bottom);
         format!(r##"<path d="M{x:.1} {TOP}V{bottom}" stroke="#bbb"/>"##)
             + &label((x, TOP - 10.0), "middle", "black", &rank.to_string())
     };
     let heading = label((LEFT - 8.0, TOP - 10.0), "end", "black", "rank");
-    (0..frame.ranks).step_by(step).map(column).chain([heading]).collect()
+    (0..layout.ranks).step_by(step).map(column).chain([heading]).collect()
 }
 
-/// A rule where each round is over, as far as there is room for its labels.
-fn rounds(answer: &Answer, frame: &Frame) -> Vec<String> {
+/// A horizontal line where each round ends, as far as there is room for its labels.
+fn rounds(answer: &Answer, layout: &Layout) -> Vec<String> {
     let rule = |seconds: f64| {
-        let y = frame.y(seconds);
+        let y = layout.y(seconds);
         format!(r##"<path d="M{LEFT} {y:.1}H{RIGHT}" stroke="#bbb" stroke-dasharray="2 4"/>"##)
             + &label((LEFT - 8.0, y + 4.0), "end", "#444", &time(seconds))
     };
-    let (mut parts, mut taken_to) = (vec![rule(frame.seconds)], TOP - LINE_HEIGHT);
+    let (mut parts, mut taken_to) = (vec![rule(layout.seconds)], TOP - LINE_HEIGHT);
     for (index, round) in answer.tally.first_rounds.iter().enumerate() {
-        let y = frame.y(round.end);
-        if (taken_to + LINE_HEIGHT..=frame.bottom + 1.0).contains(&y) {
+        let y = layout.y(round.end);
+        if (taken_to + LINE_HEIGHT..=layout.bottom + 1.0).contains(&y) {
             let (name, colour) = (format!("round {}", index + 1), COLOURS[index % COLOURS.len()]);
             parts.push(label((RIGHT + 8.0, y + 4.0), "start", colour, &name));
-            parts.extend((y + LINE_HEIGHT < frame.bottom).then(|| rule(round.end)));
+            parts.extend((y + LINE_HEIGHT < layout.bottom).then(|| rule(round.end)));
             taken_to = y;
         }
     }
     parts
 }
 
-fn arrow(&Hop { from, to, bytes: len, round, start, end }: &Hop, frame: &Frame) -> String {
-    let (x1, y1, x2, y2) = (frame.x(from), frame.y(start), frame.x(to), frame.y(end));
+fn arrow(&Hop { from, to, bytes: len, round, start, end }: &Hop, layout: &Layout) -> String {
+    let (x1, y1, x2, y2) = (layout.x(from), layout.y(start), layout.x(to), layout.y(end));
     let shade = (round - 1) % COLOURS.len();
-    let style = match frame.ranks <= MOST_LABELS {
+    let style = match layout.ranks <= MOST_LABELS {
         true => format!(r#"stroke-width="1.4" marker-end="url(#head{shade})""#),
         false => r#"stroke-width="0.4""#.into(),
     };

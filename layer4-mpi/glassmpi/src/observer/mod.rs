@@ -2,11 +2,11 @@
 //!
 //! Both get their [`sentence`]s and call [`site`]s from the same place, so they cannot disagree.
 
+mod call_log;
 mod narrator;
 mod sentence;
 mod settings;
 mod site;
-mod story;
 mod terms;
 mod trace_file;
 mod tracer;
@@ -58,7 +58,7 @@ impl Observer {
 
     /// Reads the next part of a rank's journal, after which so many records were `dropped`.
     pub fn read(&mut self, rank: Rank, records: &[u8], dropped: u64) {
-        self.narrator.iter_mut().for_each(Narrator::look_at_the_clock);
+        self.narrator.iter_mut().for_each(Narrator::read_the_clock);
         let sites = self.sites.entry(rank).or_default();
         for (stamp, record, bytes) in journal::records(records) {
             let step = match record {

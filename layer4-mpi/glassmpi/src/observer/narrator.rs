@@ -1,7 +1,8 @@
-//! `--explain`: which calls are told, and when.
+//! `--explain`: which calls are narrated, and when.
 //!
-//! A call is told in one piece when it returns, so that ranks do not talk over each other. One that
-//! takes long is told so far. In a loop, a call that goes the same way as an earlier one is counted.
+//! A call is narrated in one piece when it returns, so that the ranks' lines do not interleave. A
+//! slow call is narrated before then, as far as it has got. In a loop, a call that makes the same
+//! decisions as an earlier one is only counted.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -12,29 +13,30 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use glass_report::journal::Stamp;
 
+use super::call_log::CallLog;
 use super::sentence::Layer;
 use super::settings::{Filter, is_same_call};
 use super::site::Site;
-use super::story::Story;
 use super::terms::Terms;
 use super::{Rank, Step};
 use crate::source::SourceLine;
 use crate::units::Count;
 
-/// After this long, a call that has not returned is told so far.
-const PATIENCE: Duration = Duration::from_secs(1);
-/// The most ways that are told for one site, beyond its first calls.
+/// After this long, a call that has not returned is narrated as far as it has got.
+const SLOW_CALL: Duration = Duration::from_secs(1);
+/// Beyond a site's first calls, at most this many different sets of decisions are narrated.
 const MOST_SHAPES: usize = 8;
 
 pub struct Narrator {
     filter: Filter,
     /// For each rank and thread, the calls that it is in.
-    calls: BTreeMap<(Rank, u32), Vec<Story>>,
-    /// By rank and the site's address here, which the tally keeps alive.
+    calls: BTreeMap<(Rank, u32), Vec<CallLog>>,
+    /// By rank and the address of the `Site`. The tally holds that site, so the address is never
+    /// reused.
     tallies: BTreeMap<(Rank, usize), Tally>,
     polls: BTreeMap<Rank, u64>,
     /// Finished paragraphs, each with its time.
-    told: Vec<(u64, String)>,
+    narrated: Vec<(u64, String)>,
     terms: Terms,
     now: Instant,
 }
@@ -42,9 +44,9 @@ pub struct Narrator {
 struct Tally {
     site: Rc<Site>,
     is_wanted: bool,
-    told: u64,
+    narrated: u64,
     counted: u64,
-    waits_told: u64,
+    waits_narrated: u64,
     shapes: BTreeSet<u64>,
 }
 
@@ -53,20 +55,20 @@ impl Narrator {
         for last in filter.ranks.iter().map(|range| *range.end()) {
             ensure!((last as usize) < ranks, "--explain-rank: the job has no rank {last}");
         }
-        let (calls, tallies, polls, told, terms) = Default::default();
+        let (calls, tallies, polls, narrated, terms) = Default::default();
         Ok(Narrator {
             filter: filter.clone(),
             calls,
             tallies,
             polls,
-            told,
+            narrated,
             terms,
             now: Instant::now(),
         })
     }
 
-    /// Once for many records.
-    pub fn look_at_the_clock(&mut self) {
+    /// Reads the clock once for a whole batch of records.
+    pub fn read_the_clock(&mut self) {
         self.now = Instant::now();
     }
 
@@ -77,40 +79,38 @@ impl Narrator {
         let calls = self.calls.entry((rank, stamp.thread)).or_default();
         match step {
             Step::Begin { site, .. } => {
-                calls.push(Story::new(Rc::clone(site), stamp.time, record, self.now));
+                calls.push(CallLog::new(Rc::clone(site), stamp.time, record, self.now));
             }
             Step::Event(event) => {
                 calls.last_mut().into_iter().for_each(|it| it.add(stamp.time, event, record));
             }
             Step::Polls(count) => *self.polls.entry(rank).or_default() += count,
-            Step::End => {
-                calls.pop().into_iter().for_each(|story| self.call_has_returned(rank, story))
-            }
+            Step::End => calls.pop().into_iter().for_each(|log| self.call_has_returned(rank, log)),
         }
     }
 
-    fn call_has_returned(&mut self, rank: Rank, mut story: Story) {
+    fn call_has_returned(&mut self, rank: Rank, mut log: CallLog) {
         let repeats = self.filter.repeats;
-        let Some(tally) = self.tally(rank, &story.site) else { return };
-        let is_new_way = tally.shapes.len() < MOST_SHAPES && tally.shapes.insert(story.shape);
-        if story.is_begun || is_new_way || tally.told < repeats {
-            let remark = (tally.counted > 0 && !story.is_begun).then(|| {
+        let Some(tally) = self.tally(rank, &log.site) else { return };
+        let is_new_way = tally.shapes.len() < MOST_SHAPES && tally.shapes.insert(log.shape);
+        if log.is_begun || is_new_way || tally.narrated < repeats {
+            let remark = (tally.counted > 0 && !log.is_begun).then(|| {
                 format!(
                     "(call {} from this line goes another way)",
-                    Count(tally.told + tally.counted + 1)
+                    Count(tally.narrated + tally.counted + 1)
                 )
             });
-            tally.told += 1;
-            let remark = if story.is_begun { Some("(now it returns)".into()) } else { remark };
-            return self.tell(rank, &mut story, remark.as_deref());
+            tally.narrated += 1;
+            let remark = if log.is_begun { Some("(now it returns)".into()) } else { remark };
+            return self.narrate(rank, &mut log, remark.as_deref());
         }
         tally.counted += 1;
         if tally.counted == 1 {
-            let Site { place, function, .. } = &*story.site;
+            let Site { place, function, .. } = &*log.site;
             let text = format!(
                 "{place}: {function} again; more calls that go the same way are only counted"
             );
-            self.told.push((story.time, line(rank, 0, &text)));
+            self.narrated.push((log.time, line(rank, 0, &text)));
         }
     }
 
@@ -120,63 +120,63 @@ impl Narrator {
         let tally = self.tallies.entry((rank, Rc::as_ptr(site).addr())).or_insert_with(|| {
             let is_wanted =
                 calls.is_empty() || calls.iter().any(|it| is_same_call(it, &site.function));
-            let (told, counted, waits_told, shapes) = Default::default();
-            Tally { site: site.clone(), is_wanted, told, counted, waits_told, shapes }
+            let (narrated, counted, waits_narrated, shapes) = Default::default();
+            Tally { site: site.clone(), is_wanted, narrated, counted, waits_narrated, shapes }
         });
         tally.is_wanted.then_some(tally)
     }
 
-    fn tell(&mut self, rank: Rank, story: &mut Story, remark: Option<&str>) {
+    fn narrate(&mut self, rank: Rank, log: &mut CallLog, remark: Option<&str>) {
         // A macro or a wrapper may hide the function's name.
-        let function = &story.site.function;
-        let text = match story.site.source.as_ref().and_then(SourceLine::text) {
+        let function = &log.site.function;
+        let text = match log.site.source.as_ref().and_then(SourceLine::text) {
             Some(text) if text.contains(function) => text,
             Some(text) => format!("{text} ({function})"),
             None => function.clone(),
         };
-        let mut paragraph = line(rank, 0, &format!("{}: {text}", story.site.place));
-        for (layer, sentence) in story.take_lines(self.filter.depth) {
+        let mut paragraph = line(rank, 0, &format!("{}: {text}", log.site.place));
+        for (layer, sentence) in log.take_lines(self.filter.depth) {
             // The program's own names are in the first layer's line.
             let ours = if layer == Layer::Mpi { "" } else { &sentence };
             self.terms.notice(&format!("{} {ours}", layer.name()));
             paragraph += &line(rank, 1 + layer as usize, &format!("{}: {sentence}", layer.name()));
         }
         paragraph.extend(remark.map(|remark| line(rank, 1, remark)));
-        self.told.push((story.time, paragraph));
+        self.narrated.push((log.time, paragraph));
     }
 
     pub fn rank_has_ended(&mut self, rank: Rank) {
         let threads = self.calls.range_mut((rank, 0)..=(rank, u32::MAX));
-        for mut story in Vec::from_iter(threads.flat_map(|(_, calls)| mem::take(calls))) {
-            if self.tally(rank, &story.site).is_some() {
-                self.tell(rank, &mut story, Some("(it never returned: the rank ended here)"));
+        for mut log in Vec::from_iter(threads.flat_map(|(_, calls)| mem::take(calls))) {
+            if self.tally(rank, &log.site).is_some() {
+                self.narrate(rank, &mut log, Some("(it never returned: the rank ended here)"));
             }
         }
     }
 
     pub fn next_due(&self) -> Option<Instant> {
         let innermost = self.calls.values().filter_map(|calls| calls.last()?.since);
-        innermost.min().map(|since| since + PATIENCE)
+        innermost.min().map(|since| since + SLOW_CALL)
     }
 
     pub fn flush(&mut self) -> String {
-        self.look_at_the_clock();
+        self.read_the_clock();
         let mut calls = mem::take(&mut self.calls);
         for (&(rank, _), calls) in &mut calls {
-            let Some(story) = calls.last_mut() else { continue };
+            let Some(log) = calls.last_mut() else { continue };
             let (is_due, repeats) =
-                (|since: &mut Instant| *since + PATIENCE <= self.now, self.filter.repeats);
-            if story.since.take_if(is_due).is_some()
+                (|since: &mut Instant| *since + SLOW_CALL <= self.now, self.filter.repeats);
+            if log.since.take_if(is_due).is_some()
                 && let Some(tally) =
-                    self.tally(rank, &story.site).filter(|it| it.waits_told < repeats)
+                    self.tally(rank, &log.site).filter(|it| it.waits_narrated < repeats)
             {
-                tally.waits_told += 1;
-                self.tell(rank, story, Some("(still waiting in this call)"));
+                tally.waits_narrated += 1;
+                self.narrate(rank, log, Some("(still waiting in this call)"));
             }
         }
         self.calls = calls;
-        self.told.sort_by_key(|(time, _)| *time);
-        self.told.drain(..).map(|(_, paragraph)| paragraph).collect()
+        self.narrated.sort_by_key(|(time, _)| *time);
+        self.narrated.drain(..).map(|(_, paragraph)| paragraph).collect()
     }
 
     pub fn finish(mut self) -> String {

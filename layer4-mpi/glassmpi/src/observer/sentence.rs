@@ -8,7 +8,7 @@ use crate::units::{Count, ExactBytes};
 
 /// What a fragment is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Load {
+pub enum Purpose {
     Eager,
     Envelope,
     ClearToSend,
@@ -18,17 +18,17 @@ pub enum Load {
     Cancellation,
 }
 
-impl Load {
+impl Purpose {
     /// The tags from 1 are `ob1`'s, and those from 0x80 are the `soft` MTL's.
-    pub fn of(tag: u8) -> Load {
+    pub fn of(tag: u8) -> Purpose {
         match tag {
-            1 | 0x80 => Load::Eager,
-            2 | 0x81 => Load::Envelope,
-            3 | 0x82 => Load::ClearToSend,
-            5 | 0x86 => Load::Credit,
-            6 => Load::Fetched,
-            7 | 8 | 0x84 | 0x85 => Load::Cancellation,
-            _ => Load::Data,
+            1 | 0x80 => Purpose::Eager,
+            2 | 0x81 => Purpose::Envelope,
+            3 | 0x82 => Purpose::ClearToSend,
+            5 | 0x86 => Purpose::Credit,
+            6 => Purpose::Fetched,
+            7 | 8 | 0x84 | 0x85 => Purpose::Cancellation,
+            _ => Purpose::Data,
         }
     }
 }
@@ -77,13 +77,13 @@ pub fn is_collective(context: u64) -> bool {
     context % 2 == 1
 }
 
-/// What happened. `times` events, whose bytes have been added up, may be told as one. `None` is
+/// What happened. `times` events, whose bytes have been added up, may be narrated as one. `None` is
 /// for an event that is not worth a line.
 pub fn sentence(event: &Event, times: u64) -> Option<String> {
     let again = if times > 1 { format!(", {} times", Count(times)) } else { String::new() };
     Some(match *event {
         Event::Selection { framework: "coll", component, selected, why } => {
-            // The call has just named the communicator.
+            // The call's own line has already named the communicator.
             let why = why.rsplit_once(" (communicator ").map_or(why, |(reason, _)| reason);
             match (selected, why.split_once(", for ")) {
                 (true, Some((priority, list))) if list.len() > 60 => {
@@ -133,18 +133,18 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
             format!("now has all {} from {from}{how}", ExactBytes(bytes))
         }
         Event::FragmentSent { btl, to, tag, bytes } => {
-            let load = match Load::of(tag) {
-                Load::Eager if bytes == 0 => "the envelope".into(),
-                Load::Eager => format!("the envelope and {}", ExactBytes(bytes)),
-                Load::Envelope => "the envelope alone".into(),
-                Load::ClearToSend => "\"clear to send\"".into(),
-                Load::Credit => "credit for more eager messages".into(),
-                Load::Fetched => "\"I have fetched it\"".into(),
-                Load::Cancellation => "word of a cancellation".into(),
-                Load::Data if times > 1 => {
+            let load = match Purpose::of(tag) {
+                Purpose::Eager if bytes == 0 => "the envelope".into(),
+                Purpose::Eager => format!("the envelope and {}", ExactBytes(bytes)),
+                Purpose::Envelope => "the envelope alone".into(),
+                Purpose::ClearToSend => "\"clear to send\"".into(),
+                Purpose::Credit => "credit for more eager messages".into(),
+                Purpose::Fetched => "\"I have fetched it\"".into(),
+                Purpose::Cancellation => "word of a cancellation".into(),
+                Purpose::Data if times > 1 => {
                     format!("{} in {} fragments", ExactBytes(bytes), Count(times))
                 }
-                Load::Data => format!("a fragment of {}", ExactBytes(bytes)),
+                Purpose::Data => format!("a fragment of {}", ExactBytes(bytes)),
             };
             format!("{btl} carries {load} to {to}")
         }
@@ -177,7 +177,7 @@ struct Message {
 }
 
 impl fmt::Display for Message {
-    /// A collective's tag is the library's own business.
+    /// A collective's tag is internal, so it is not shown.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match is_collective(self.context) {
             true => write!(out, "{} (collective)", ExactBytes(self.bytes)),

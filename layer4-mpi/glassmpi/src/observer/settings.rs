@@ -21,7 +21,7 @@ pub struct Filter {
     pub(super) ranks: Vec<RangeInclusive<Rank>>,
     pub(super) calls: Vec<String>,
     pub(super) depth: Layer,
-    /// How many calls from one site are told even if they go the same way.
+    /// How many calls from one site are narrated even if they go the same way.
     pub(super) repeats: u64,
 }
 
@@ -29,8 +29,8 @@ pub struct Filter {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Recording {
     ranks: Vec<RangeInclusive<Rank>>,
-    /// The most events that the job is to keep. `None` says that someone is reading along: be
-    /// prompt, and rather slow a rank down than lose a record.
+    /// The most events that the job is to keep. It is `None` under `--explain`, where records are
+    /// read promptly and a rank waits rather than drop one.
     pub limit: Option<u64>,
 }
 
@@ -48,7 +48,8 @@ impl Settings {
     }
 
     pub fn trace_to(&mut self, path: PathBuf) -> Result<()> {
-        // With the file's name forgotten, this word would be the program.
+        // If the user left out the file's name, this word is the program, which must not be
+        // overwritten.
         let is_json = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
         ensure!(is_json, "{path:?} does not end in .json; name the file to write, as in run.json");
         self.trace = Some(path);

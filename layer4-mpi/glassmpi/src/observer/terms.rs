@@ -49,7 +49,8 @@ impl Terms {
     pub fn glossary(&self) -> String {
         let mut text = String::new();
         for (_, (term, meaning, chapter)) in self.0.iter().zip(TERMS).filter(|it| *it.0) {
-            // Some components share their names, and only the verb tells them apart.
+            // Components of different frameworks can have the same name, so the verb after it is
+            // matched too.
             let term = term.trim_end_matches(" carries");
             let _ = writeln!(text, "  {term:<17} {meaning:<56} {chapter}.md");
         }

@@ -14,8 +14,8 @@ use super::{Layer, Rank};
 /// What `otherData` says of our traces. Raise the version when a reader would misread them.
 pub const FORMAT: &str = "glassmpi-trace";
 pub const VERSION: u64 = 1;
-/// A track's `pid` is its rank plus 1, since Perfetto takes 0 for the kernel. Its `tid` is that,
-/// plus this for each thread.
+/// A track's `pid` is its rank plus 1, since Perfetto takes 0 for the kernel. Its `tid` is the
+/// `pid` plus this step for each further thread.
 pub const RANKS_APART: u64 = 100_000;
 
 pub struct TraceFile {
@@ -76,8 +76,8 @@ impl TraceFile {
         Ok((TraceFile { file, ending: Default::default() }, batch))
     }
 
-    /// Adds `events` for good. `for_now` and `other_data` last until the next write. If it fails, the
-    /// file is put back as it was.
+    /// Adds `events` permanently. `for_now` and `other_data` last until the next write. If it
+    /// fails, the file is put back as it was.
     pub fn write(
         &mut self,
         events: Batch,

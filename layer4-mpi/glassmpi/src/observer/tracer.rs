@@ -14,7 +14,7 @@ use glass_btl::{Event, Peer};
 use glass_report::journal::Stamp;
 use serde_json::json;
 
-use super::sentence::{Layer, Load, is_collective, sentence};
+use super::sentence::{Layer, Purpose, is_collective, sentence};
 use super::site::Site;
 use super::trace_file::{Batch, Details, FORMAT, TraceFile, Track, VERSION};
 use super::waits::Waits;
@@ -162,7 +162,7 @@ impl Tracer {
                 return batch.span(track, layer, call, (time, None), &details);
             }
             Event::Sleep => return batch.span(track, layer, "sleep", (time, None), &details),
-            // It does not end the wait for another message.
+            // This event does not end the wait for a different message.
             Event::Unexpected { from, sequence, .. } => {
                 details.message = message(from, me, sequence);
                 return batch.span(track, layer, "unexpected", (time, None), &details);
@@ -171,7 +171,7 @@ impl Tracer {
                 return batch.span(track, layer, component, (time, None), &details);
             }
             Event::FragmentSent { btl, to, tag, .. }
-                if matches!(Load::of(tag), Load::Eager | Load::Envelope)
+                if matches!(Purpose::of(tag), Purpose::Eager | Purpose::Envelope)
                     && thread.send.as_ref().is_some_and(|send| send.details.to == Some(to.0)) =>
             {
                 details.message =
@@ -226,7 +226,7 @@ impl Tracer {
             Event::Arrived { from, bytes, .. } => {
                 (details.from, details.bytes) = (Some(from.0), Some(bytes));
             }
-            Event::FragmentSent { to, tag, .. } if Load::of(tag) == Load::Credit => {
+            Event::FragmentSent { to, tag, .. } if Purpose::of(tag) == Purpose::Credit => {
                 details.credit = Some(to.0);
             }
             Event::Waited { on } => {
@@ -285,7 +285,7 @@ impl Tracer {
         mem::take(&mut self.notice)
     }
 
-    /// A last word for the user, and whether the file is complete.
+    /// A final message for the user, and whether the file is complete.
     pub fn finish(mut self) -> (String, bool) {
         let mut text = self.flush();
         let sum = |part: fn(&RankState) -> u64| Count(self.ranks.iter().map(part).sum());

@@ -6,13 +6,13 @@ use std::collections::HashMap;
 use super::Rank;
 use super::trace_file::{Batch, Track};
 
-type End = (Track, u64);
+type ArrowEnd = (Track, u64);
 
 #[derive(Default)]
 pub struct Waits {
     /// By collective and the rank that is waited for.
-    entries: HashMap<(String, Rank), End>,
-    early_waits: HashMap<(String, Rank), Vec<End>>,
+    entries: HashMap<(String, Rank), ArrowEnd>,
+    early_waits: HashMap<(String, Rank), Vec<ArrowEnd>>,
     arrows: u64,
 }
 
@@ -40,7 +40,7 @@ impl Waits {
         }
     }
 
-    fn draw(&mut self, tail: End, head: End, batch: &mut Batch) {
+    fn draw(&mut self, tail: ArrowEnd, head: ArrowEnd, batch: &mut Batch) {
         self.arrows += 1;
         let id = format!("{:#x}", self.arrows);
         batch.arrow(tail.0, true, tail.1, "wait", &id);

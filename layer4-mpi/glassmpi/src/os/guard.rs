@@ -22,7 +22,8 @@ pub struct Signals {
 impl Signals {
     pub fn next(&self) -> Option<Signal> {
         let signal = Signal::try_from(self.queue.read_signal().ok()??.ssi_signo as i32).ok()?;
-        // The SIGTERM that tells of the guard's death stands for the signal that it could not catch.
+        // When the guard dies the worker gets SIGTERM, which is reported as the signal that killed
+        // the guard.
         let is_orphan = signal == Signal::SIGTERM && unistd::getppid() != self.guard;
         Some(if is_orphan { Signal::SIGKILL } else { signal })
     }

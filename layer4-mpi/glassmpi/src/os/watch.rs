@@ -24,7 +24,7 @@ impl Watch {
         self.descriptors.push(libc::pollfd { fd, events, revents: 0 });
     }
 
-    /// Wake by this time, if by nothing sooner.
+    /// Wake at this time at the latest.
     pub fn until(&mut self, deadline: Option<Instant>) {
         self.deadline = self.deadline.into_iter().chain(deadline).min();
     }

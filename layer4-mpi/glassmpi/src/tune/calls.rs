@@ -84,7 +84,7 @@ impl Memory {
     }
 
     /// Programs send what they have just written. Data that never changes would stay in the
-    /// readers' caches, and flatter the algorithms that read it in place.
+    /// readers' caches, and make the algorithms that read it in place look faster than they are.
     pub fn write_input(&self, prepared: &Prepared) {
         prepared.input.unpack(0, &self.zeros[..prepared.input.len()]);
     }

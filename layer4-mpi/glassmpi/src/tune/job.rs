@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 
-use super::timings::{Report, Timings};
+use super::timings::{Timings, Update};
 use crate::launch;
 
 const BAR_WIDTH: usize = 30;
@@ -20,10 +20,10 @@ pub fn run(mpiexec_arguments: &[OsString]) -> Result<Timings> {
     for line in BufReader::new(mpiexec.stdout.take().expect("it is piped")).split(b'\n') {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
-        match Report::from_line(&line).transpose().context("a rank's report is garbled")? {
-            Some(Report::Progress(done, operation)) => show(&bar(done, &operation)),
-            Some(Report::Point(point)) => points.push(point),
-            Some(Report::Job(last)) => job = Some(last),
+        match Update::from_line(&line).transpose().context("a rank's report is garbled")? {
+            Some(Update::Progress(done, operation)) => show(&bar(done, &operation)),
+            Some(Update::Point(point)) => points.push(point),
+            Some(Update::Job(last)) => job = Some(last),
             None => writeln!(io::stdout(), "{line}")?,
         }
     }

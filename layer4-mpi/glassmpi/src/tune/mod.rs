@@ -1,12 +1,12 @@
 //! `glassmpi tune`: which algorithms beat the library's own choices on this machine?
 //!
-//! The command launches a [`job`] whose ranks are this same program. They hold a [`contest`] and
-//! report its [`timings`], which become [`rules`] and a [`plot`].
+//! The command launches a [`job`] whose ranks are this same program. They [`measure`] the
+//! algorithms and report the [`timings`], which become [`rules`] and a [`plot`].
 
-mod arena;
 mod calls;
-mod contest;
+mod harness;
 mod job;
+mod measure;
 mod plot;
 mod rules;
 #[cfg(test)]
@@ -24,7 +24,7 @@ use glass_coll::{Operation, catalogue};
 use glass_runtime::mca::Kind;
 use nix::sys::signal::SigSet;
 
-pub use self::contest::take_part;
+pub use self::measure::run_as_rank;
 use self::timings::{Job, Timings};
 use crate::launch::Options;
 use crate::{files, shell, units};
@@ -38,14 +38,14 @@ const MAX_BYTES: i64 = 256 << 20;
     after_help = "All other flags are mpiexec's, such as -n, --host and --mca. Give those that your \
                   jobs use. Without them there is a rank for each core."
 )]
-struct Request {
+struct Arguments {
     /// The rules file to write
     #[arg(short, long, value_name = "RULES")]
     output: PathBuf,
     /// The plot to write [default: RULES, ending in .svg]
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
-    /// Also write every contestant's time at every size
+    /// Also write every candidate's time at every size
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     #[command(flatten)]
@@ -69,8 +69,8 @@ pub struct Scope {
 
 pub fn tune(arguments: Vec<OsString>) -> Result<()> {
     let (own, mut for_mpiexec) = sort_flags(arguments);
-    let request = Request::try_parse_from(own)?;
-    let program = request.scope.rank_command()?;
+    let flags = Arguments::try_parse_from(own)?;
+    let program = flags.scope.rank_command()?;
     for_mpiexec.extend(program.clone());
     let Some(options) = Options::read("glassmpi tune", for_mpiexec.clone())? else { return Ok(()) };
     let first = &options.sections[0].command;
@@ -79,10 +79,10 @@ pub fn tune(arguments: Vec<OsString>) -> Result<()> {
         "{:?} is not a flag, and tune takes no program; try --help",
         first[0]
     );
-    let rules_path = destination(&request.output)?;
-    let plot_name = request.svg.unwrap_or_else(|| request.output.with_extension("svg"));
+    let rules_path = destination(&flags.output)?;
+    let plot_name = flags.svg.unwrap_or_else(|| flags.output.with_extension("svg"));
     let plot_path = destination(&plot_name)?;
-    let csv_path = request.csv.as_deref().map(destination).transpose()?;
+    let csv_path = flags.csv.as_deref().map(destination).transpose()?;
     ensure!(
         rules_path != plot_path
             && csv_path.iter().all(|it| ![&rules_path, &plot_path].contains(&it)),
@@ -106,7 +106,7 @@ pub fn tune(arguments: Vec<OsString>) -> Result<()> {
 
 /// This command's own words, and `mpiexec`'s, which no argument library can read.
 fn sort_flags(arguments: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) {
-    let command = Request::command();
+    let command = Arguments::command();
     let longs = command.get_arguments().filter_map(|it| it.get_long()).map(|it| format!("--{it}"));
     let names = Vec::from_iter(longs.chain(["-o", "-h", "--help"].map(String::from)));
     let (mut own, mut others) = (vec![OsString::from(command.get_name())], Vec::new());

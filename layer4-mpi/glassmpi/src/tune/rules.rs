@@ -1,4 +1,5 @@
-//! From timings to rules. A wrong rule costs more than a missing one, so doubt favours the default.
+//! From timings to rules. A wrong rule costs more than a missing one, so the default stays unless
+//! it clearly loses.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +7,7 @@ use super::timings::{Job, Point, Timing, Timings, median};
 
 /// A rival wins a round if it takes at most this share of the default's time.
 const CLEAR_SHARE: f64 = 0.9;
-/// It may fail to in one of so many rounds, since any turn can be interrupted.
+/// It may lose one of so many rounds, since any turn can be interrupted.
 const ROUNDS_PER_MISS: usize = 7;
 /// A rule that would cover every length needs timings up to this one, where bandwidth counts.
 const LONG_BYTES: usize = 64 << 10;
@@ -90,7 +91,7 @@ fn gain(point: &Point, algorithm: &str) -> Option<f64> {
     (is_repeatable && !is_the_default).then(|| 1.0 / median(shares))
 }
 
-/// The rules file. It speaks only of communicators like the one that was measured.
+/// The rules file. Its rules apply only to communicators like the one that was measured.
 pub fn to_json(timings: &Timings) -> String {
     let Job { ranks, hosts, .. } = timings.job;
     let spread = match hosts {

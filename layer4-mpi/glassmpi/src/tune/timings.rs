@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 const MARK: &str = "glassmpi-tune: ";
 
 #[derive(Serialize, Deserialize)]
-pub enum Report {
+pub enum Update {
     /// How much of the work is done, from 0 to 1, and the operation at hand.
     Progress(f64, String),
     Point(Point),
@@ -23,7 +23,7 @@ pub struct Job {
     pub cut_short: Vec<String>,
 }
 
-/// The contest for one operation at one size.
+/// The timings for one operation at one size.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Point {
     pub operation: String,
@@ -52,12 +52,12 @@ pub struct Timings {
     pub points: Vec<Point>,
 }
 
-impl Report {
+impl Update {
     pub fn to_line(&self) -> String {
         format!("{MARK}{}\n", serde_json::to_string(self).expect("a report is plain data"))
     }
 
-    pub fn from_line(line: &str) -> Option<serde_json::Result<Report>> {
+    pub fn from_line(line: &str) -> Option<serde_json::Result<Update>> {
         line.split_once(MARK).map(|(_, json)| serde_json::from_str(json))
     }
 }
@@ -89,9 +89,9 @@ impl Timings {
         let mut text = String::from("operation,bytes,contestant,runs,microseconds\n");
         for Point { operation, bytes, default, rivals, .. } in &self.points {
             let rivals = rivals.iter().map(|rival| (&*rival.algorithm, rival));
-            for (contestant, timing) in [("default", default)].into_iter().chain(rivals) {
+            for (candidate, timing) in [("default", default)].into_iter().chain(rivals) {
                 let (runs, microseconds) = (timing.name(), timing.typical() * 1e6);
-                text += &format!("{operation},{bytes},{contestant},{runs},{microseconds:.3}\n");
+                text += &format!("{operation},{bytes},{candidate},{runs},{microseconds:.3}\n");
             }
         }
         text

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use self::picture::Picture;
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// A file that `mpiexec --trace` wrote
     #[arg(value_name = "FILE.json")]
     trace: PathBuf,
@@ -30,15 +30,16 @@ pub struct Request {
     call: Option<String>,
 }
 
-pub fn view(request: &Request) -> Result<()> {
-    let path = request.svg.as_ref().or(request.output.as_ref()).cloned();
-    let path = path.unwrap_or_else(|| request.trace.with_extension("html"));
-    let trace = trace::read(&request.trace).with_context(|| request.trace.display().to_string())?;
+pub fn view(arguments: &Arguments) -> Result<()> {
+    let path = arguments.svg.as_ref().or(arguments.output.as_ref()).cloned();
+    let path = path.unwrap_or_else(|| arguments.trace.with_extension("html"));
+    let trace =
+        trace::read(&arguments.trace).with_context(|| arguments.trace.display().to_string())?;
     let is_the_trace =
-        fs::canonicalize(&path).ok() == fs::canonicalize(&request.trace).ok() && path.exists();
+        fs::canonicalize(&path).ok() == fs::canonicalize(&arguments.trace).ok() && path.exists();
     ensure!(!is_the_trace, "{} would replace the trace; give another name", path.display());
     let picture = Picture::new(trace);
-    let text = match (&request.svg, &request.call) {
+    let text = match (&arguments.svg, &arguments.call) {
         (None, _) => page(&picture)?,
         (_, None) => sequence::draw(&picture)?,
         (_, Some(call)) => rounds::draw(picture, call)?,

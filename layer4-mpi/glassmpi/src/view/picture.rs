@@ -33,7 +33,7 @@ pub struct Span {
     pub layer: Layer,
     pub start: u64,
     pub end: u64,
-    /// These three are texts.
+    /// These three are indices into the picture's texts.
     pub name: usize,
     pub what: usize,
     pub source: usize,
@@ -112,7 +112,7 @@ impl Picture {
         let [mut texts, mut messages, mut collectives] = <[Numbering; 3]>::default();
         let (origin, mut probes) =
             (events.first().map_or(0.0, |it| it.ts), vec![None; tracks.len()]);
-        let (mut receives, mut arrivals, mut notes) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut receives, mut arrivals, mut waits) = (HashMap::new(), Vec::new(), Vec::new());
         for (index, event) in events.into_iter().enumerate() {
             let (rank, track) = (track_of(&event).0, tracks[&track_of(&event)]);
             let TraceEvent { ts, dur, cat, name, args, .. } = event;
@@ -146,7 +146,7 @@ impl Picture {
                 receives.extend(wait.map(|wait| (wait, number)));
             } else if let Some(from) = ours(args.from) {
                 match collective {
-                    Some(collective) => notes.push((collective, from, index)),
+                    Some(collective) => waits.push((collective, from, index)),
                     None if name.ends_with("data") => arrivals.push((from, args.bytes, index)),
                     None => {}
                 }
@@ -165,7 +165,7 @@ impl Picture {
             picture.messages[number].late = picture.lateness(picture.messages[number].send, wait);
         }
         picture.pair_arrivals(arrivals);
-        picture.pair_notes(notes);
+        picture.pair_waits(waits);
         for collective in 0..picture.collectives.len() {
             picture.number_rounds(&picture.collectives[collective].messages.clone());
         }
@@ -206,13 +206,13 @@ impl Picture {
         }
     }
 
-    /// Each of the `notes` is a collective, the rank that was waited for, and the wait.
-    fn pair_notes(&mut self, notes: Vec<(usize, usize, usize)>) {
+    /// Each of the `waits` is a collective, the rank that was waited for, and the wait.
+    fn pair_waits(&mut self, waits: Vec<(usize, usize, usize)>) {
         let mut parts = HashMap::new();
         for (number, Collective { spans, .. }) in self.collectives.iter().enumerate() {
             parts.extend(spans.iter().map(|&span| ((number, self.rank_of(span)), span)));
         }
-        for (collective, from, wait) in notes {
+        for (collective, from, wait) in waits {
             let send @ Some(_) = parts.get(&(collective, from)).copied() else { continue };
             let (to, late, matched) = (self.rank_of(wait), self.lateness(send, wait), Some(wait));
             self.collectives[collective].waits.push(self.waits.len());

@@ -40,7 +40,8 @@ enum Leg {
     Unseen,
 }
 
-/// Each number is that of a group of alike messages. Of steps at one time, the first here is first.
+/// Each number is that of a group of alike messages. Steps with equal times are sorted in the order
+/// of these variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Kind {
     /// So many seconds outside MPI, before the call that begins at this time.
@@ -186,7 +187,8 @@ impl Sequence<'_> {
         }
     }
 
-    /// A track's steps in order, each with its count. Alike ones stand where the last of them was.
+    /// A track's steps in order, each with its count. Identical steps are merged at the position of
+    /// the last one.
     fn column(&mut self, track: usize) -> Vec<(Kind, usize)> {
         let mut steps = std::mem::take(&mut self.steps[track]);
         let mut is_busy = vec![false; self.calls[track].len() + 1];
@@ -219,13 +221,14 @@ impl Sequence<'_> {
 
     /// Takes each column as far as it can go, in turn: an arrow's head waits for its tail.
     fn paint(&self, columns: &[Vec<(Kind, usize)>]) -> Result<String> {
-        let mut pens = Vec::from_iter(columns.iter().map(|steps| Pen { steps, y: TOP, top: TOP }));
+        let mut cursors =
+            Vec::from_iter(columns.iter().map(|steps| Cursor { steps, y: TOP, top: TOP }));
         let (mut svg, mut tails) = (Svg::default(), HashMap::new());
-        while pens.iter().any(|pen| !pen.steps.is_empty()) {
+        while cursors.iter().any(|cursor| !cursor.steps.is_empty()) {
             let mut has_moved = false;
-            for (track, pen) in pens.iter_mut().enumerate() {
-                while self.paint_step(track, pen, &mut tails, &mut svg).is_some() {
-                    (pen.steps, has_moved) = (&pen.steps[1..], true);
+            for (track, cursor) in cursors.iter_mut().enumerate() {
+                while self.paint_step(track, cursor, &mut tails, &mut svg).is_some() {
+                    (cursor.steps, has_moved) = (&cursor.steps[1..], true);
                 }
             }
             ensure!(
@@ -233,23 +236,23 @@ impl Sequence<'_> {
                 "in this trace a message arrives before it is sent; trace the job again"
             );
         }
-        let bottom = pens.iter().map(|pen| pen.y).max().unwrap_or(TOP) + 12;
+        let bottom = cursors.iter().map(|cursor| cursor.y).max().unwrap_or(TOP) + 12;
         for (track, &(rank, thread)) in self.picture.tracks.iter().enumerate() {
             let thread = if thread > 0 { format!(", thread {thread}") } else { String::new() };
             svg.column(x_of(track), bottom, &format!("rank {rank}{thread}"));
         }
-        Ok(svg.finish((x_of(pens.len() - 1) + MARGIN, bottom + 12)))
+        Ok(svg.finish((x_of(cursors.len() - 1) + MARGIN, bottom + 12)))
     }
 
-    /// `None` if the pen has no next step, or cannot take it yet.
+    /// `None` if the cursor has no next step, or cannot take it yet.
     fn paint_step(
         &self,
         track: usize,
-        pen: &mut Pen,
+        cursor: &mut Cursor,
         tails: &mut Tails,
         svg: &mut Svg,
     ) -> Option<()> {
-        let (&(kind, times), x) = (pen.steps.first()?, x_of(track));
+        let (&(kind, times), x) = (cursor.steps.first()?, x_of(track));
         let edge = |x: usize, other: usize| if other < x { x - 5 } else { x + 5 };
         let is_outer = track == 0 && self.picture.tracks.len() > 1;
         let note = |svg: &mut Svg, y: usize, colour, text: &str| {
@@ -260,51 +263,53 @@ impl Sequence<'_> {
         };
         match kind {
             Kind::Pause(seconds, _) => {
-                note(svg, pen.y + 2 * ROW, FAINT, &format!("no MPI call for {seconds} s"));
-                pen.y += 3 * ROW;
+                note(svg, cursor.y + 2 * ROW, FAINT, &format!("no MPI call for {seconds} s"));
+                cursor.y += 3 * ROW;
             }
             Kind::Begin(call) => {
-                (pen.top, pen.y) = (pen.y + 10, pen.y + ROW);
-                note(svg, pen.y, INK, &self.title(&self.calls[track][call]));
+                (cursor.top, cursor.y) = (cursor.y + 10, cursor.y + ROW);
+                note(svg, cursor.y, INK, &self.title(&self.calls[track][call]));
             }
             Kind::End(_) => {
-                pen.y += 10;
-                svg.bar(x, pen.top, pen.y);
+                cursor.y += 10;
+                svg.bar(x, cursor.top, cursor.y);
             }
-            Kind::Leave(group, Leg::Unseen) => drop(tails.insert((group, Leg::Unseen), (x, pen.y))),
+            Kind::Leave(group, Leg::Unseen) => {
+                tails.insert((group, Leg::Unseen), (x, cursor.y));
+            }
             Kind::Land(group, Leg::Unseen) => {
-                pen.y = pen.y.max(tails.get(&(group, Leg::Unseen))?.1)
+                cursor.y = cursor.y.max(tails.get(&(group, Leg::Unseen))?.1)
             }
             Kind::Leave(group, leg) => {
                 let Message { from, to, .. } = *self.groups[group].message;
                 let towards = x_of(self.first_track_of(if leg == Leg::Answer { from } else { to }));
-                pen.y += ROW + 10;
-                caption(svg, pen.y, towards, &counted(times, &self.groups[group].caption(leg)));
-                tails.insert((group, leg), (x, pen.y));
+                cursor.y += ROW + 10;
+                caption(svg, cursor.y, towards, &counted(times, &self.groups[group].caption(leg)));
+                tails.insert((group, leg), (x, cursor.y));
             }
             Kind::Land(group, leg) => {
                 let &(tail_x, tail_y) = tails.get(&(group, leg))?;
-                pen.y = (pen.y + ROW).max(tail_y + 14);
-                svg.arrow((edge(tail_x, x), tail_y), (edge(x, tail_x), pen.y));
+                cursor.y = (cursor.y + ROW).max(tail_y + 14);
+                svg.arrow((edge(tail_x, x), tail_y), (edge(x, tail_x), cursor.y));
                 let text = self.groups[group].landing(leg, times);
-                // A loop takes up the place of the words.
-                pen.y += if tail_x == x { ROW - 4 } else { 0 };
-                text.iter().for_each(|text| note(svg, pen.y, FAINT, text));
+                // An arrow from a rank to itself is drawn where the label would go.
+                cursor.y += if tail_x == x { ROW - 4 } else { 0 };
+                text.iter().for_each(|text| note(svg, cursor.y, FAINT, text));
             }
             Kind::Take(group, _) | Kind::Fetch(group) => {
-                pen.y += ROW;
+                cursor.y += ROW;
                 let what = self.groups[group].subject(times);
                 let text = match kind {
                     Kind::Fetch(_) => "fetches the data itself".into(),
                     _ => format!("matches {what}, kept"),
                 };
-                note(svg, pen.y, FAINT, &text);
+                note(svg, cursor.y, FAINT, &text);
             }
             Kind::Credit(_, to) => {
                 let towards = x_of(self.first_track_of(to));
-                pen.y += ROW + 4;
-                caption(svg, pen.y, towards, "credit");
-                svg.arrow((edge(x, towards), pen.y), (edge(towards, x), pen.y + 14));
+                cursor.y += ROW + 4;
+                caption(svg, cursor.y, towards, "credit");
+                svg.arrow((edge(x, towards), cursor.y), (edge(towards, x), cursor.y + 14));
             }
         }
         Some(())
@@ -329,7 +334,7 @@ impl Sequence<'_> {
 type Tails = HashMap<(usize, Leg), svg::Point>;
 
 /// How far one column has been painted.
-struct Pen<'a> {
+struct Cursor<'a> {
     steps: &'a [(Kind, usize)],
     y: usize,
     /// Of the call that it is in.

@@ -1,4 +1,4 @@
-//! The pen for a message diagram: dark lines on white, with ranks across and time down.
+//! Drawing a message diagram: dark lines on white, with ranks across and time down.
 
 use std::fmt::Write;
 
@@ -15,7 +15,7 @@ const MOST_COLUMNS: usize = 32;
 
 pub type Point = (usize, usize);
 
-/// Each of the three covers those before it.
+/// The three layers are drawn in order, each over the one before.
 #[derive(Default)]
 pub struct Svg {
     shapes: String,
@@ -23,7 +23,7 @@ pub struct Svg {
     words: String,
 }
 
-/// A diagram shows everything or nothing.
+/// A run that is too large is refused, not cut short.
 pub fn check_fit(picture: &Picture) -> Result<()> {
     ensure!(
         picture.tracks.len() <= MOST_COLUMNS,

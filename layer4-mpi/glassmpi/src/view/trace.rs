@@ -61,7 +61,7 @@ pub struct Details {
 pub fn read(path: &Path) -> Result<Trace> {
     /// A later version's events may not fit ours, so this is read first.
     #[derive(Deserialize)]
-    struct Outline {
+    struct VersionOnly {
         #[serde(rename = "otherData", default)]
         about: About,
     }
@@ -71,7 +71,7 @@ pub fn read(path: &Path) -> Result<Trace> {
     ensure!(file.take(LARGEST + 1).read_to_end(&mut bytes)? as u64 <= LARGEST, too_large);
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let not_ours = "it is not a whole trace from `mpiexec --trace`";
-    let Outline { about } = serde_json::from_slice(bytes).context(not_ours)?;
+    let VersionOnly { about } = serde_json::from_slice(bytes).context(not_ours)?;
     ensure!(about.format == FORMAT, not_ours);
     formats::check(about.version, VERSION)?;
     serde_json::from_slice(bytes).context(not_ours)

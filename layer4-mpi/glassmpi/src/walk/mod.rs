@@ -27,7 +27,7 @@ const BATCH_LIMIT: Duration = Duration::from_secs(120);
 const ENDING_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
-pub struct Request {
+pub struct Arguments {
     /// A walk, such as `send`, or a walk file. Leave it out for a list
     name: Option<String>,
     /// Go through all the stops and print each
@@ -35,8 +35,8 @@ pub struct Request {
     batch: bool,
 }
 
-pub fn walk(request: &Request) -> Result<u8> {
-    let Some(name) = &request.name else {
+pub fn walk(arguments: &Arguments) -> Result<u8> {
+    let Some(name) = &arguments.name else {
         for name in file::names()? {
             writeln!(io::stdout(), "{name:16}{}", Walk::find(&name)?.title)?;
         }
@@ -53,7 +53,7 @@ pub fn walk(request: &Request) -> Result<u8> {
     check_debugger()?;
     let folder = files::scratch()?;
     os::guarded(|signals| {
-        Session { walk, batch: request.batch, folder: folder.path(), signals }.run()
+        Session { walk, batch: arguments.batch, folder: folder.path(), signals }.run()
     })
 }
 
@@ -98,7 +98,7 @@ impl Session<'_> {
         mpiexec.env("GLASS_WALK_FOLDER", self.folder);
         mpiexec.env("GLASS_WALK_PID", process::id().to_string());
         if self.batch {
-            // It is shown at the end, so that the stops read the same every time.
+            // The program's output is shown at the end, so that the stops read the same every time.
             let output = File::create(self.folder.join("output"))?;
             mpiexec.stdout(output.try_clone()?).stderr(output);
         }

@@ -1,4 +1,4 @@
-//! One rank's side of the contest: the contestants' communicators, and the stopwatch.
+//! One rank's side of the measurement: a communicator for each candidate, and the timing of calls.
 //!
 //! A process reads its parameters once, so an MPI program would need a job for each algorithm, and
 //! the machine would change between them. Here each rival has a `coll` framework of its own, over
@@ -23,38 +23,38 @@ const SEGMENT: usize = 64 << 10;
 /// `sm` and `han` set themselves up only once a communicator has been used a few times.
 const WARMING_CALLS: usize = 16;
 
-pub struct Arena {
+pub struct Harness {
     /// It chooses as the library does when it has no rules file.
     pub default: Rc<Collectives>,
     /// For the barriers between calls, and for sharing times.
-    referee: Rc<Collectives>,
+    control: Rc<Collectives>,
     pub memory: Memory,
 }
 
-impl Arena {
+impl Harness {
     /// Joins the job, as `MPI_Init` does.
-    pub fn open(max_bytes: usize) -> Result<Arena> {
+    pub fn open(max_bytes: usize) -> Result<Harness> {
         let params = Params::default().load()?.with("coll_tuned_use_dynamic_rules", false);
         let runtime = Runtime::new(params, Modex::from_launcher()?)?;
         let framework = Framework::open(&runtime)?;
         let world = Communicator::world(&framework, &glass_pml::open(runtime)?);
         framework.check_settings()?;
         ensure!(world.size() > 1, "one rank has nothing to tune; give -n 2 or more");
-        let arena = Arena {
+        let harness = Harness {
             memory: Memory::new(world.rank, world.size(), max_bytes),
-            referee: Collectives::new(world.part(1, world.members.clone(), world.rank)),
+            control: Collectives::new(world.part(1, world.members.clone(), world.rank)),
             default: Collectives::new(world),
         };
         ensure!(
-            arena.default.components().iter().any(|(name, _)| *name == "tuned"),
+            harness.default.components().iter().any(|(name, _)| *name == "tuned"),
             "only the component tuned reads rules, and the parameters leave it out; see coll and \
              coll_tuned_priority"
         );
         for _ in 0..WARMING_CALLS {
-            arena.default.run(&Call::Barrier)?;
-            arena.referee.run(&Call::Barrier)?;
+            harness.default.run(&Call::Barrier)?;
+            harness.control.run(&Call::Barrier)?;
         }
-        Ok(arena)
+        Ok(harness)
     }
 
     pub fn world(&self) -> &Communicator {
@@ -82,16 +82,17 @@ impl Arena {
     }
 
     /// The median of so many calls, each from a common start until the last rank leaves.
-    pub fn time(&self, contestant: &Collectives, prepared: &Prepared, calls: usize) -> Result<f64> {
+    pub fn time(&self, candidate: &Collectives, prepared: &Prepared, calls: usize) -> Result<f64> {
         let mut seconds = Vec::with_capacity(calls);
         for _ in 0..calls {
             self.memory.write_input(prepared);
-            self.referee.run(&Call::Barrier)?;
+            self.control.run(&Call::Barrier)?;
             let start = Instant::now();
-            contestant.run(&prepared.call)?;
+            candidate.run(&prepared.call)?;
             seconds.push(start.elapsed().as_secs_f64());
-            // Or a rank that leaves early would take a shared core for its next input.
-            self.referee.run(&Call::Barrier)?;
+            // Otherwise a rank that leaves early would write its next input on a core that a slower
+            // rank still needs.
+            self.control.run(&Call::Barrier)?;
         }
         Ok(median(self.longest(&seconds)?))
     }
@@ -105,7 +106,7 @@ impl Arena {
     fn longest(&self, values: &[f64]) -> Result<Vec<f64>> {
         let bytes = Vec::from_iter(values.iter().flat_map(|value| value.to_ne_bytes()));
         let (recv, op) = (Buffer::from_bytes(&bytes), of_doubles(Operator::Max));
-        self.referee.run(&Call::Allreduce(Operands { send: None, recv: recv.clone(), op }))?;
+        self.control.run(&Call::Allreduce(Operands { send: None, recv: recv.clone(), op }))?;
         Ok(recv
             .to_vec()
             .as_chunks::<ELEMENT>()
@@ -123,10 +124,10 @@ impl Arena {
     }
 }
 
-/// What `contestant` runs for `call`, with no times yet.
-pub fn describe(contestant: &Collectives, call: &Call) -> Result<Timing> {
+/// What `candidate` runs for `call`, with no times yet.
+pub fn describe(candidate: &Collectives, call: &Call) -> Result<Timing> {
     let (component, choice) =
-        contestant.offers(call, Style::Blocking).next().context("no component takes the call")?;
+        candidate.offers(call, Style::Blocking).next().context("no component takes the call")?;
     Ok(Timing {
         component: component.into(),
         algorithm: choice.algorithm.name().into(),

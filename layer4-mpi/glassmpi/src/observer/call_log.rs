@@ -7,7 +7,7 @@ use std::time::Instant;
 use glass_btl::Event;
 use glass_report::journal::{self, Record};
 
-use super::sentence::{Layer, Load, is_collective, is_inward, sentence};
+use super::sentence::{Layer, Purpose, is_collective, is_inward, sentence};
 use super::site::Site;
 use crate::units::Count;
 
@@ -15,27 +15,28 @@ use crate::units::Count;
 const MOST_BYTES: usize = 4 << 20;
 const MOST_LINES: usize = 60;
 
-pub struct Story {
+pub struct CallLog {
     pub site: Rc<Site>,
-    /// When its first untold record was read, if it has one.
+    /// When the first record that is not yet narrated was read, if it has one.
     pub since: Option<Instant>,
-    /// Has a part been told while the call was under way?
+    /// Has a part been narrated while the call was under way?
     pub is_begun: bool,
-    /// The time of its last send or match. Told in this order, no effect comes before its cause.
+    /// The time of its last send or match. Calls are narrated in this order, so that no receive
+    /// comes before its send.
     pub time: u64,
-    /// Calls that went the same way have the same shape.
+    /// A hash of the decisions made in the call. Calls that made the same ones have the same shape.
     pub shape: u64,
-    /// They become text only if the call is told, and in a loop few are.
+    /// They become text only if the call is narrated, and in a loop few are.
     records: Vec<u8>,
     records_left_out: u64,
 }
 
-impl Story {
-    pub fn new(site: Rc<Site>, time: u64, begin: &[u8], now: Instant) -> Story {
+impl CallLog {
+    pub fn new(site: Rc<Site>, time: u64, begin: &[u8], now: Instant) -> CallLog {
         let mut records = Vec::with_capacity(512);
         records.extend_from_slice(begin);
         let (is_begun, shape, records_left_out) = Default::default();
-        Story { site, since: Some(now), is_begun, time, shape, records, records_left_out }
+        CallLog { site, since: Some(now), is_begun, time, shape, records, records_left_out }
     }
 
     pub fn add(&mut self, time: u64, event: &Event, record: &[u8]) {
@@ -43,7 +44,8 @@ impl Story {
             true => self.records.extend_from_slice(record),
             false => self.records_left_out += 1,
         }
-        // The decisions that a program's author can sway. Who won a race within a collective is not.
+        // Only decisions that the programmer can influence count. The order of arrival within a
+        // collective does not.
         let decision = match *event {
             Event::Send { because, .. } => because,
             Event::Collective { algorithm, .. } => algorithm,
@@ -61,7 +63,7 @@ impl Story {
         }
     }
 
-    /// Takes the lines that have not been told yet.
+    /// Takes the lines that have not been narrated yet.
     pub fn take_lines(&mut self, depth: Layer) -> Vec<(Layer, String)> {
         let (records, mut lines, mut events) = (std::mem::take(&mut self.records), vec![], vec![]);
         for (_, record, _) in journal::records(&records) {
@@ -95,8 +97,8 @@ impl Story {
     }
 }
 
-/// A layer speaks when its work is done, which is after the layers below it have. A reader expects
-/// the send, then the choice of BTL, then the fragment, then its system call.
+/// A layer emits its event when its work is done, and so after the layers below it. A reader
+/// expects the send, then the choice of BTL, then the fragment, then its system call.
 fn top_down(mut events: Vec<Event>) -> Vec<Event> {
     for at in 0..events.len() {
         let belongs_after = |earlier: &&Event| match (&events[at], earlier) {
@@ -116,7 +118,7 @@ fn top_down(mut events: Vec<Event>) -> Vec<Event> {
     events
 }
 
-/// Between two steps of the PML, alike fragments, system calls and sleeps are told once.
+/// Between two steps of the PML, alike fragments, system calls and sleeps are narrated once.
 fn merged(events: Vec<Event>) -> Vec<(Event, u64)> {
     let mut lines: Vec<(Event, u64)> = Vec::new();
     for event in events {
@@ -135,7 +137,7 @@ fn absorb(earlier: &mut Event, event: &Event) -> Option<()> {
         (
             Event::FragmentSent { btl, to, tag, bytes },
             Event::FragmentSent { btl: by, to: peer, tag: kind, bytes: more },
-        ) if (*btl, *to, *tag) == (by, peer, kind) && Load::of(kind) == Load::Data => {
+        ) if (*btl, *to, *tag) == (by, peer, kind) && Purpose::of(kind) == Purpose::Data => {
             *bytes += more
         }
         (

@@ -15,7 +15,7 @@
 //! | `self` | 75 | calls on a communicator of one rank |
 //! | `sm` | 45 | six common blocking calls, if all ranks share memory |
 //! | `inter` | 40 | calls on an intercommunicator |
-//! | `han` | 35 | five common blocking calls, if ranks share several hosts |
+//! | `han` | 35 | five common calls, if ranks share several hosts |
 //! | `tuned` | 30 | blocking calls for which there is a choice of algorithm |
 //! | `basic` | 10 | any blocking call |
 //! | `libnbc` | 10 | any nonblocking or persistent call |
@@ -34,7 +34,7 @@
 //! # use glass_coll::*;
 //! # use glass_pml::{Buffer, Progress};
 //! # fn tour(runtime: Rc<glass_btl::Runtime>, open_pml: fn() -> Rc<Progress>) -> Result<(), Failure> {
-//! // MPI_Init. The framework writes on the rank's card, so it opens before the cards are exchanged.
+//! // MPI_Init. The framework adds to the rank's modex entry, so it opens before that is published.
 //! let framework = Framework::open(&runtime)?;
 //! let progress = open_pml();
 //! framework.check_settings()?;
@@ -80,7 +80,7 @@ mod order;
 mod packing;
 mod team;
 
-pub use algorithms::{Algorithm, catalogue};
+pub use algorithms::{Algorithm, TAGS_PER_ALGORITHM, catalogue};
 pub use call::{Call, Operands, Root};
 pub use choice::{Choice, Rule};
 pub use collectives::{Collectives, Plan};

@@ -18,12 +18,17 @@
 //!   7     (((0 1) (2 3)) ((4 5) 6))         (((0 1) (2 3)) ((4 5) 6))
 //! ```
 
+use std::iter::successors;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use glass_pml::Buffer;
+use smallvec::SmallVec;
 
 use crate::{Reduction, Team};
+
+/// On up to so many ranks, a scan's order is plain left to right.
+pub(crate) const LINEAR_SCAN_MAX_RANKS: usize = 3;
 
 /// A binary tree whose leaves are consecutive ranks: an expression, with all its parentheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +67,16 @@ impl Order {
         (left > 0).then_some((Order { count: left, ..self }, right))
     }
     // ANCHOR_END: operands
+
+    /// The subtrees that hold `rank`, from that rank alone upwards, each with its sibling.
+    pub fn path_up_from(self, rank: usize) -> impl Iterator<Item = (Order, Order)> {
+        let down_from = |tree: Order| {
+            let (left, right) = tree.operands()?;
+            Some(if rank < right.first { (left, right) } else { (right, left) })
+        };
+        let path = successors(down_from(self), |&(ours, _)| down_from(ours));
+        SmallVec::<[_; 4]>::from_iter(path).into_iter().rev()
+    }
 
     /// Evaluates the whole expression on one rank, which can read every rank's `value`.
     ///
@@ -118,7 +133,7 @@ impl Order {
 /// value, or from nothing for an exclusive scan. That is [`Order::scan`].
 pub(crate) fn subtrees_below(rank: usize) -> impl Iterator<Item = Range<usize>> {
     let ending_at = |end: usize| (end > 0).then(|| end & (end - 1)..end);
-    std::iter::successors(ending_at(rank), move |nearer| ending_at(nearer.start))
+    successors(ending_at(rank), move |nearer| ending_at(nearer.start))
 }
 
 #[cfg(test)]

@@ -19,7 +19,9 @@ pub struct Team<'a> {
     pml: &'a dyn Pml,
     /// Whom ranks in `send` and `recv` refer to: the remote group, if there is one.
     partners: &'a Members,
-    tag: Cell<i32>,
+    tag: i32,
+    /// Added to the tag of each message, to tell one algorithm's from another's.
+    pub(crate) tag_offset: Cell<i32>,
     style: Style,
     failure: RefCell<Option<Box<Failure>>>,
 }
@@ -29,14 +31,8 @@ impl<'a> Team<'a> {
     pub(crate) fn new(communicator: &'a Communicator, tag: i32, style: Style) -> Team<'a> {
         let partners = communicator.remote.as_ref().unwrap_or(&communicator.members);
         let pml = communicator.progress.pml();
-        Team {
-            communicator,
-            pml,
-            partners,
-            tag: Cell::new(tag),
-            style,
-            failure: RefCell::new(None),
-        }
+        let (tag_offset, failure) = (Cell::new(0), RefCell::new(None));
+        Team { communicator, pml, partners, tag, tag_offset, style, failure }
     }
 
     /// This process's rank.
@@ -115,7 +111,7 @@ impl<'a> Team<'a> {
     /// What tells this call from others in flight on the communicator. It is the same on all ranks.
     #[inline]
     pub fn tag(&self) -> i32 {
-        self.tag.get()
+        self.tag
     }
 
     /// How the call was made.
@@ -137,7 +133,8 @@ impl<'a> Team<'a> {
 
     #[inline]
     fn envelope_from(&self, rank: usize) -> Envelope {
-        Envelope { context: self.communicator.context | 1, source: rank as u32, tag: self.tag() }
+        let tag = self.tag + self.tag_offset.get();
+        Envelope { context: self.communicator.context | 1, source: rank as u32, tag }
     }
 }
 

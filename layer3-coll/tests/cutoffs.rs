@@ -60,6 +60,7 @@ fn each_number_of_ranks_is_the_last_before_its_crossover() {
 /// The algorithms for a grid of calls. No memory lies behind their buffers.
 fn algorithms_under(settings: &[(&str, &str)]) -> Vec<Algorithm> {
     let (framework, mut algorithms) = (support::framework(settings), Vec::new());
+    let inexact = Reduction::predefined(Operator::Sum, Primitive::F64).unwrap();
     for ranks in [2, 3, 4, 6, 12] {
         let side = support::imagined(&framework, ranks);
         for block in [8, 1 << 10, 6 << 10, 64 << 10, 512 << 10] {
@@ -72,6 +73,7 @@ fn algorithms_under(settings: &[(&str, &str)]) -> Vec<Algorithm> {
                 Call::Bcast { data: one(), root },
                 Call::Reduce { operands: operands(), root },
                 Call::Allreduce(operands()),
+                Call::Allreduce(Operands { op: inexact.clone(), ..operands() }),
                 Call::ReduceScatterBlock(operands()),
                 Call::Scan(operands()),
                 Call::Gather { send: Some(one()), recv: all(), root },
@@ -92,7 +94,7 @@ fn no_cutoff_is_hidden_behind_another() {
     let names = components().into_iter().flat_map(|it| it.params).map(|param| param.name);
     let is_cutoff = |name: &&str| name.starts_with("coll_tuned_") && !name.contains("_algorithm");
     let cutoffs = Vec::from_iter(names.filter(is_cutoff).filter(|name| name.contains("_max_")));
-    assert_eq!(cutoffs.len(), 22);
+    assert_eq!(cutoffs.len(), 23);
     let by_default = algorithms_under(&[]);
     for name in cutoffs {
         assert!(algorithms_under(&[(name, "0")]) != by_default, "{name} decides nothing");

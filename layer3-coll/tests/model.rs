@@ -67,6 +67,7 @@ fn formulas(operation: Operation, p: usize, n: usize) -> Vec<Formula> {
             (RecursiveDoubling, p * lg, p * lg * n, Some([lg, lg * n, lg * n])),
             (Rabenseifner, 2 * p * lg, 2 * q * n, Some([2 * lg, 2 * share, share])),
             ring(Ring), ring(SegmentedRing), doubling(AllgatherReduce, q * n),
+            (Pairwise, 2 * p * q, 2 * q * n, None),
         ],
         Gather => vec![in_turn(BasicLinear, 0), bundled],
         Scatter => vec![in_turn(BasicLinear, 0), in_turn(LinearNb, 0), bundled],
@@ -81,7 +82,7 @@ fn formulas(operation: Operation, p: usize, n: usize) -> Vec<Formula> {
             (ModifiedBruck, p * lg, p * tree_of_blocks, Some([lg, tree_of_blocks, 0])),
         ],
         ReduceScatter | ReduceScatterBlock => vec![
-            all_pairs(Ring, q * n), all_pairs(Pairwise, q * n), doubling(RecursiveHalving, q * n),
+            all_pairs(Ring, q * n), (Pairwise, p * q, p * q * n, None), doubling(RecursiveHalving, q * n),
         ],
         Scan => vec![in_turn(Linear, q * n)],
         _ => Vec::new(),
@@ -111,6 +112,19 @@ fn counts_and_times_are_those_of_the_formulas() {
         }
     }
     assert_eq!(wrong, Vec::<String>::new());
+}
+
+/// Its ranks finish their subtrees in different steps, and so wait for each other's arithmetic.
+#[test]
+fn pairwise_takes_as_long_as_the_ring_and_at_most_its_arithmetic_again() {
+    for (p, n) in [(6, 6144), (8, 1024), (32, 512)] {
+        for (operation, combined) in [(ReduceScatter, (p - 1) * n), (Allreduce, (p - 1) * n / p)] {
+            let answer = explain(&question(operation, p, n)).unwrap();
+            let [ring, pairwise] = [Ring, Pairwise].map(|it| tally_of(&answer, it).seconds);
+            let most = ring + combined as f64 * GAMMA;
+            assert!((ring..=most).contains(&pairwise), "{operation} on {p}: {pairwise}, {ring}");
+        }
+    }
 }
 
 #[test]

@@ -14,8 +14,12 @@ use glass_pml::{Buffer, Primitive};
 use pretty_assertions::assert_eq;
 use support::{bcast, decision, framework, imagined};
 
-fn allreduce(bytes: usize, commutes: bool) -> Call {
-    let op = Reduction::user(1, commutes, Rc::new(|_, _| ()));
+/// With a sum of bytes, which is exact, or else an operator that does not commute.
+fn allreduce(bytes: usize, is_exact: bool) -> Call {
+    let op = match is_exact {
+        true => Reduction::predefined(glass_coll::Operator::Sum, glass_pml::Primitive::U8).unwrap(),
+        false => Reduction::user(1, false, Rc::new(|_, _| ())),
+    };
     Call::Allreduce(Operands { send: None, recv: Buffer::scratch(bytes), op })
 }
 
@@ -64,7 +68,9 @@ fn the_fixed_rules_switch_at_their_cutoffs_and_say_so() {
         (6, allreduce(8, true), "recursive_doubling"),
         (8, allreduce(1 << 20, true), "rabenseifner"),
         (6, allreduce(1 << 20, true), "ring"),
-        (6, allreduce(1 << 20, false), "rabenseifner"),
+        (6, allreduce(1 << 20, false), "pairwise"),
+        (65, allreduce(1 << 20, false), "rabenseifner"),
+        (2, allreduce(4 << 20, false), "pairwise"),
         (2, allreduce(4 << 20, true), "segmented_ring"),
     ] {
         let said = explained(&[], ranks, &call);
@@ -137,8 +143,8 @@ fn forcing_goes_by_name_or_number_and_falls_back() {
         explained(&disabled, 5, &allreduce(8, true)),
         explained(&[], 5, &allreduce(8, true))
     );
-    let refusal = Framework::open(&support::lone_runtime(&[(param, "8")]).unwrap()).err().unwrap();
-    assert!(refusal.to_string().ends_with("rabenseifner (6), allgather_reduce (7)"), "{refusal}");
+    let refusal = Framework::open(&support::lone_runtime(&[(param, "9")]).unwrap()).err().unwrap();
+    assert!(refusal.to_string().ends_with("allgather_reduce (7), pairwise (8)"), "{refusal}");
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn catalogue(operation: Operation) -> &'static [Algorithm] {
         Operation::Allgatherv => &[Default, Bruck, Ring, Neighbor, TwoProc, Sparbit],
         Operation::Allreduce => &[
             BasicLinear, ReduceThenBcast, RecursiveDoubling, Ring, SegmentedRing, Rabenseifner,
-            AllgatherReduce,
+            AllgatherReduce, Pairwise,
         ],
         Operation::Alltoall => &[Linear, Pairwise, ModifiedBruck, LinearSync, TwoProc],
         Operation::Alltoallv => &[BasicLinear, Pairwise],
@@ -53,7 +53,7 @@ impl Algorithm {
             RecursiveDoubling if call.operation() == Operation::Allgather => {
                 ranks.is_power_of_two()
             }
-            Binary | Pairwise | RecursiveHalving | Ring | SegmentedRing => call.is_commutative(),
+            Binary | RecursiveHalving | Ring | SegmentedRing => call.is_commutative(),
             _ => true,
         }
     }

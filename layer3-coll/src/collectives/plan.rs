@@ -27,7 +27,7 @@ impl Collectives {
     /// each needs its own. Every rank makes the calls in the same order, so all count alike.
     // ANCHOR: tags
     fn next_tag(&self, operation: Operation, style: Style) -> i32 {
-        const RANGE: u32 = 1 << 29;
+        const RANGE: u32 = crate::TAGS_PER_ALGORITHM as u32 / 3;
         let count = |calls: &Cell<u32>| calls.replace((calls.get() + 1) % RANGE);
         let tag = match style {
             Style::Blocking => operation as u32,

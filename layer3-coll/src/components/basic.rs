@@ -6,6 +6,7 @@ use glass_btl::Result;
 use glass_runtime::mca::{Param, Params};
 
 use crate::algorithms::{self, Algorithm};
+use crate::order::LINEAR_SCAN_MAX_RANKS;
 use crate::{Call, Choice, Communicator, Component, Module, Offer, Operation, Style, Team, Work};
 
 pub(super) const PRIORITY: Param = super::priority("coll_basic_priority", "10");
@@ -44,8 +45,15 @@ impl Module for Basic {
         true
     }
 
-    fn choose(&self, _: &Communicator, call: &Call, style: Style) -> Option<Choice> {
-        (style == Style::Blocking).then(|| simplest(call))
+    fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+        (style == Style::Blocking).then(|| match call {
+            Call::Scan(operands) | Call::Exscan(operands)
+                if !operands.op.is_exact() && communicator.size() > LINEAR_SCAN_MAX_RANKS =>
+            {
+                Algorithm::RecursiveDoubling.because("it is the simplest that keeps the order")
+            }
+            _ => simplest(call),
+        })
     }
 
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {

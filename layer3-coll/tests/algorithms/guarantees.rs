@@ -96,24 +96,60 @@ fn a_sum_of_floats_has_the_same_bits_on_every_rank_in_every_run() {
 }
 
 #[test]
-fn a_rank_with_too_little_room_gets_an_error_and_nobody_hangs() {
+fn a_count_that_differs_fails_every_rank_that_depends_on_it_and_nobody_hangs() {
     use Operation::*;
+    let mut random = fastrand::Rng::with_seed(5);
     let job = Job::unruly(6, &Params::default(), 5);
     for operation in
         [Bcast, Gather, Scatter, Allgather, Alltoall, Reduce, Allreduce, ReduceScatterBlock, Scan]
     {
-        let short = if matches!(operation, Gather | Reduce) { 0 } else { 2 };
         for algorithm in catalogue(operation) {
             let forced = format!("coll_tuned_{operation}_algorithm");
             let framework = support::framework(&[("coll", "libnbc"), (&forced, algorithm.name())]);
-            let (case, mut memory) = (case(operation, 6, 0), Memory::new(0));
-            let mut calls = case.calls(&mut memory);
-            calls[short] = Case { count: 12, ..case }.calls(&mut memory).swap_remove(short);
-            let outcomes = support::run(&job, &support::communicator(&job, &framework), &calls);
-            let is_truncated = matches!(outcomes[short], Err(Failure::Truncated { .. }));
-            assert!(is_truncated, "{operation} by {algorithm} gave {outcomes:?}");
+            for count in [0, 12, 60] {
+                let (case, mut memory) = (case(operation, 6, 0), Memory::new(0));
+                let (mut calls, odd) = (case.calls(&mut memory), random.usize(..6));
+                calls[odd] = Case { count, ..case }.calls(&mut memory).swap_remove(odd);
+                let outcomes = support::run(&job, &support::communicator(&job, &framework), &calls);
+                let must_fail = match operation {
+                    Bcast | Scatter if odd == 0 => 1..6,
+                    Bcast | Scatter => odd..odd + 1,
+                    Gather | Reduce => 0..1,
+                    Scan => odd.max(1)..6,
+                    _ => 0..6,
+                };
+                // A rank that expects nothing cannot get wrong data.
+                for rank in must_fail.filter(|&rank| rank != odd || count > 0) {
+                    let has_failed = matches!(outcomes[rank], Err(Failure::Truncated { .. }));
+                    assert!(
+                        has_failed,
+                        "{operation} by {algorithm}, {count} on {odd}: {outcomes:?}"
+                    );
+                }
+                assert!(outcomes.iter().any(Result::is_err), "{operation} by {algorithm}");
+            }
         }
     }
+}
+
+/// Half of the long vector is as long as the short one, so the lengths alone would not tell.
+#[test]
+fn ranks_that_choose_different_algorithms_take_none_of_each_others_messages() {
+    let job = Job::new(2, &Params::default());
+    let settings = [("coll", "libnbc"), ("coll_tuned_allreduce_pair_max_bytes", "8")];
+    let sides = support::communicator(&job, &support::framework(&settings));
+    let has_ended = Rc::new(Cell::new(false));
+    for (rank, len) in [8, 16].into_iter().enumerate() {
+        let op = Reduction::predefined(Operator::Sum, Primitive::U8).unwrap();
+        let call = Call::Allreduce(Operands { send: None, recv: Buffer::scratch(len), op });
+        let (plan, has_ended) =
+            (sides[rank].plan(call, Style::Nonblocking).unwrap(), has_ended.clone());
+        job.ranks()[rank].spawn(async move {
+            let _ = plan.start().await;
+            has_ended.set(true);
+        });
+    }
+    assert_eq!(job.step_until(|| has_ended.get()), None);
 }
 
 #[test]

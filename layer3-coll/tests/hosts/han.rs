@@ -9,17 +9,17 @@ use glass_coll::{Call, Collectives, Communicator, Members};
 use glass_pml::testing::Job;
 use pretty_assertions::assert_eq;
 
-use crate::{Group, framework, job, random_case, support};
+use crate::{Group, Settings, framework, job, random_case, support};
 
 const SERVED: [Operation; 5] = [Barrier, Bcast, Reduce, Allreduce, Allgather];
 
-fn on_hosts(ranks: usize, hosts: usize) -> Job {
+pub fn on_hosts(ranks: usize, hosts: usize) -> Job {
     job(ranks, &[("modex_simulated_hosts", &hosts.to_string())])
 }
 
 /// A communicator whose rank `i` is the job's rank `order[i]`.
-fn reordered<'a>(job: &'a Job, order: &[u32]) -> Group<'a> {
-    let (framework, context) = (framework(&[]), support::new_context());
+pub fn reordered<'a>(job: &'a Job, order: &[u32], settings: Settings) -> Group<'a> {
+    let (framework, context) = (framework(settings), support::new_context());
     let members: Members = order.iter().copied().map(Peer).collect();
     let side = |progress| {
         let world = Communicator::world(&framework, progress);
@@ -43,7 +43,7 @@ fn even_uneven_and_interleaved_placements_give_the_right_bytes() {
         let job = on_hosts(order.len(), hosts);
         let case = |_| random_case(&SERVED, order.len(), &[0, 1, 5, 300], &mut random);
         let cases = Vec::from_iter((0..80).map(case));
-        for (case, (component, _)) in cases.iter().zip(reordered(&job, order).check(&cases)) {
+        for (case, (component, _)) in cases.iter().zip(reordered(&job, order, &[]).check(&cases)) {
             let needs_order = !case.commutes && matches!(case.operation, Reduce | Allreduce);
             let expected = if needs_order && !keeps_rank_order { "tuned" } else { "han" };
             assert_eq!(component, expected, "{order:?} {case:?}");

@@ -3,6 +3,7 @@
 mod han;
 #[path = "../algorithms/memory.rs"]
 mod memory;
+mod order;
 #[path = "../algorithms/reference.rs"]
 mod reference;
 mod sm;

@@ -16,8 +16,14 @@ use crate::algorithms::shape::Blocks;
 
 pub(super) async fn neighbor_exchange(team: &Team<'_>, send: Option<&Buffer>, recv: Blocks<'_>) {
     let all = super::collection(team, send, &recv);
-    let (rank, mate) = (team.rank(), team.rank() ^ 1);
-    team.sendrecv(mate, &all.span(rank..rank + 1), mate, &all.span(mate..mate + 1)).await;
+    let (rank, first_partner) = (team.rank(), team.rank() ^ 1);
+    team.sendrecv(
+        first_partner,
+        &all.span(rank..rank + 1),
+        first_partner,
+        &all.span(first_partner..first_partner + 1),
+    )
+    .await;
 
     let pair_of = |rank: usize| all.span(rank & !1..(rank | 1) + 1);
     let mut outgoing = pair_of(rank);

@@ -2,10 +2,11 @@
 //!
 //! Cost: `lg p α + (p - 1) n (β + γ)`, for any `p`, and `p n` bytes of memory.
 //!
-//! With 3 ranks, each holds inputs 0, 1 and 2 after two rounds, and works out `(0 (1 2))`.
+//! With 3 ranks, each holds inputs 0, 1 and 2 after two rounds, and works out `((0 1) 2)`.
 
 use crate::algorithms::allgather;
 use crate::algorithms::shape::Blocks;
+use crate::order::Order;
 use crate::{Operands, Team};
 
 pub(super) async fn allgather_reduce(
@@ -15,8 +16,5 @@ pub(super) async fn allgather_reduce(
     let all = team.scratch(recv.len() * team.size());
     let inputs = || Blocks::even(&all, team.size());
     allgather::bruck(team, Some(operands.input()), inputs(), 2).await;
-    team.copy(&inputs().block(team.size() - 1), recv);
-    for rank in (0..team.size() - 1).rev() {
-        op.apply(&inputs().block(rank), recv);
-    }
+    Order::reduction(team.size()).evaluate(team, op, |rank| inputs().block(rank), recv);
 }

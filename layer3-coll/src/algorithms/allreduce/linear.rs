@@ -3,7 +3,7 @@
 //! Cost: `(p - 1) (2α + 2nβ + nγ)`.
 //!
 //! ```text
-//! 3 ranks   2→0  1→0,  then 0→1  0→2
+//! 3 ranks   1→0  2→0,  then 0→1  0→2
 //! ```
 
 use crate::algorithms::{bcast, reduce};

@@ -2,12 +2,14 @@
 
 mod allgather_reduce;
 mod linear;
+mod pairwise;
 mod rabenseifner;
 mod recursive_doubling;
 mod reduce_then_bcast;
 mod ring;
 mod segmented_ring;
 
+use super::shape::segments;
 use crate::{Algorithm, Choice, Operands, Team, Work};
 
 pub(super) fn start<'a>(team: &'a Team, operands: &'a Operands, choice: &Choice) -> Work<'a> {
@@ -25,6 +27,16 @@ pub(super) fn start<'a>(team: &'a Team, operands: &'a Operands, choice: &Choice)
         }
         Algorithm::Rabenseifner => Box::pin(rabenseifner::rabenseifner(team, operands)),
         Algorithm::AllgatherReduce => Box::pin(allgather_reduce::allgather_reduce(team, operands)),
+        Algorithm::Pairwise => Box::pin(pairwise::pairwise(team, operands, choice.segment)),
         other => unreachable!("{other} is not an allreduce"),
     }
+}
+
+/// Cuts the vector into stretches, in each of which a rank's piece is at most `segment` bytes.
+fn stretches(team: &Team, whole: &Operands, segment: usize) -> impl Iterator<Item = Operands> {
+    let Operands { send, recv, op } = whole;
+    segments(recv.len(), segment.saturating_mul(team.size()), op.element_size()).map(|bytes| {
+        let send = send.as_ref().map(|send| send.slice(bytes.clone()));
+        Operands { send, recv: recv.slice(bytes), op: op.clone() }
+    })
 }

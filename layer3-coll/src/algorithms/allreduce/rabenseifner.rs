@@ -16,10 +16,10 @@ use crate::{Operands, Team};
 // ANCHOR: algorithm
 pub(super) async fn rabenseifner(team: &Team<'_>, operands @ Operands { recv, op, .. }: &Operands) {
     let fold = Fold::new(team);
-    let cuts = Cuts::even(recv.len(), fold.players, op.element_size());
+    let cuts = Cuts::even(recv.len(), fold.size, op.element_size());
     let mut partial = Partial::new(team, op, operands.input(), recv);
     if let Some(me) = fold.enter(team, &mut partial).await {
-        let distances = || powers_of_two(fold.players);
+        let distances = || powers_of_two(fold.size);
         let mut first = partial.halve((fold, me), distances(), |pieces| cuts.bytes(pieces)).await;
         partial.settle();
         for (distance, count) in distances().rev().zip(distances()) {

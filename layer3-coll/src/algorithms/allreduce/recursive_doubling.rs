@@ -18,7 +18,7 @@ pub(super) async fn recursive_doubling(team: &Team<'_>, operands: &Operands) {
     let (fold, all) = (Fold::new(team), 0..operands.recv.len());
     let mut partial = Partial::new(team, &operands.op, operands.input(), &operands.recv);
     if let Some(me) = fold.enter(team, &mut partial).await {
-        for distance in powers_of_two(fold.players) {
+        for distance in powers_of_two(fold.size) {
             partial.exchange(fold.rank(me ^ distance), all.clone(), all.clone()).await;
         }
         partial.settle();

@@ -16,8 +16,8 @@ use crate::{Operands, Team};
 
 pub(super) async fn ring(team: &Team<'_>, operands @ Operands { recv, op, .. }: &Operands) {
     let cuts = Cuts::even(recv.len(), team.size(), op.element_size());
-    let home_of = |piece| cuts.block(recv, piece);
-    let finished = reduce_scatter::circulate(team, operands, &cuts, home_of).await;
-    settle(&finished, &home_of(team.rank()));
+    let piece_of = |piece| cuts.block(recv, piece);
+    let finished = reduce_scatter::circulate(team, operands, &cuts, piece_of).await;
+    settle(&finished, &piece_of(team.rank()));
     allgather::ring(team, None, Blocks::Cut(recv, cuts)).await;
 }

@@ -5,13 +5,10 @@
 //!
 //! With 4 ranks, 12 MiB and segments of 1 MiB, the ring runs three times, on 4 MiB each time.
 
-use crate::algorithms::shape::segments;
 use crate::{Operands, Team};
 
 pub(super) async fn segmented_ring(team: &Team<'_>, operands: &Operands, segment: usize) {
-    let Operands { send, recv, op } = operands;
-    for bytes in segments(recv.len(), segment.saturating_mul(team.size()), op.element_size()) {
-        let send = send.as_ref().map(|send| send.slice(bytes.clone()));
-        super::ring::ring(team, &Operands { send, recv: recv.slice(bytes), op: op.clone() }).await;
+    for stretch in super::stretches(team, operands, segment) {
+        super::ring::ring(team, &stretch).await;
     }
 }

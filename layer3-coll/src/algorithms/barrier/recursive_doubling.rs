@@ -19,15 +19,15 @@ use crate::algorithms::shape::powers_of_two;
 // ANCHOR: algorithm
 pub(super) async fn recursive_doubling(team: &Team<'_>) {
     let (rank, size, nothing) = (team.rank(), team.size(), Buffer::empty());
-    let players = 1 << size.ilog2();
-    if rank >= players {
-        return team.sendrecv(rank - players, &nothing, rank - players, &nothing).await;
+    let paired = 1 << size.ilog2();
+    if rank >= paired {
+        return team.sendrecv(rank - paired, &nothing, rank - paired, &nothing).await;
     }
-    let extra = rank + players;
+    let extra = rank + paired;
     if extra < size {
         team.recv(extra, &nothing).await;
     }
-    for distance in powers_of_two(players) {
+    for distance in powers_of_two(paired) {
         let partner = rank ^ distance;
         team.sendrecv(partner, &nothing, partner, &nothing).await;
     }

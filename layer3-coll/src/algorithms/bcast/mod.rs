@@ -14,7 +14,7 @@ use glass_pml::Buffer;
 
 pub(super) use self::binomial::binomial;
 pub(super) use self::linear::linear;
-use super::shape::{Rooted, Tree, segments};
+use super::shape::{Cuts, Rooted, Tree, segments};
 use crate::{Algorithm, Choice, Team, Transfers, Work};
 
 pub(super) fn start<'a>(
@@ -60,7 +60,7 @@ async fn down_the_tree(team: &Team<'_>, data: &Buffer, tree: Tree, segment: usiz
 // ANCHOR_END: down
 
 /// Leaves the rank at place `i` with piece `i` of `data`, by way of a binomial tree.
-async fn scatter_pieces(team: &Team<'_>, data: &Buffer, ring: Rooted, cuts: &super::Cuts) {
+async fn scatter_pieces(team: &Team<'_>, data: &Buffer, ring: Rooted, cuts: &Cuts) {
     if let Some(parent) = ring.binomial_parent() {
         team.recv(parent, &cuts.span(data, ring.subtree(ring.me))).await;
     }

@@ -10,5 +10,5 @@ use crate::algorithms::shape::Tree;
 use crate::{Operands, Team};
 
 pub(super) async fn binary(team: &Team<'_>, operands: &Operands, root: usize, segment: usize) {
-    super::up_the_tree(team, operands, root, segment, Tree::binary).await;
+    super::up_any_shape(team, operands, root, segment, Tree::binary).await;
 }

@@ -1,5 +1,5 @@
-//! Binomial tree reduce: the binomial broadcast run backwards. Each round halves the ranks that still
-//! hold something.
+//! Binomial tree reduce: each round halves the ranks that still hold something. It follows the
+//! [fixed order](crate::order), whichever rank is the root.
 //!
 //! Cost: `lg p (α + nβ + nγ)`.
 //!
@@ -13,5 +13,6 @@ use crate::algorithms::shape::Tree;
 use crate::{Operands, Team};
 
 pub async fn binomial(team: &Team<'_>, operands: &Operands, root: usize, segment: usize) {
-    super::up_the_tree(team, operands, root, segment, |ring| Tree::knomial(ring, 2)).await;
+    let tree = Tree::in_fixed_order(team, root);
+    super::up_the_tree(team, operands, &tree, (root, root), segment).await;
 }

@@ -17,5 +17,5 @@ pub(super) async fn chain(
     segment: usize,
     chains: usize,
 ) {
-    super::up_the_tree(team, operands, root, segment, |ring| Tree::chains(ring, chains)).await;
+    super::up_any_shape(team, operands, root, segment, |ring| Tree::chains(ring, chains)).await;
 }

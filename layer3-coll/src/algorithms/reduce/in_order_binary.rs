@@ -15,5 +15,5 @@ pub(super) async fn in_order_binary(
     root: usize,
     segment: usize,
 ) {
-    super::up_the_tree(team, operands, root, segment, Tree::in_order_binary).await;
+    super::up_any_shape(team, operands, root, segment, Tree::in_order_binary).await;
 }

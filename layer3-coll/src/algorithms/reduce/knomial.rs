@@ -17,5 +17,5 @@ pub(super) async fn knomial(
     segment: usize,
     k: usize,
 ) {
-    super::up_the_tree(team, operands, root, segment, |ring| Tree::knomial(ring, k)).await;
+    super::up_any_shape(team, operands, root, segment, |ring| Tree::knomial(ring, k)).await;
 }

@@ -1,13 +1,12 @@
-//! Linear reduce: everyone sends to the root, which combines from the last rank down.
+//! Linear reduce: everyone sends to the root, which combines in the [fixed order](crate::order).
 //!
 //! Cost: `(p - 1) (α + nβ + nγ)`.
 //!
 //! ```text
-//! 4 ranks   3→0  2→0  1→0     gives (0 (1 (2 3)))
+//! 4 ranks   1→0  2→0  3→0     gives ((0 1) (2 3))
 //! ```
 
-use glass_pml::Buffer;
-
+use crate::algorithms::shape::Subtotals;
 use crate::{Operands, Team};
 
 pub async fn linear(team: &Team<'_>, operands: &Operands, root: usize) {
@@ -15,15 +14,11 @@ pub async fn linear(team: &Team<'_>, operands: &Operands, root: usize) {
     if team.rank() != root {
         return team.send(root, input).await;
     }
-    let fetch = async |rank: usize, into: &Buffer| match rank == root {
-        true => team.copy(input, into),
-        false => team.recv(rank, into).await,
-    };
-    let (total, next) = (team.scratch(input.len()), team.scratch(input.len()));
-    fetch(team.size() - 1, &total).await;
-    for rank in (0..team.size() - 1).rev() {
-        fetch(rank, &next).await;
-        operands.op.apply(&next, &total);
+    let mut subtotals = Subtotals::new(team, &operands.op, &operands.recv);
+    subtotals.add(root, input.clone());
+    for rank in team.others() {
+        let theirs = team.scratch(input.len());
+        team.recv(rank, &theirs).await;
+        subtotals.add(rank, theirs);
     }
-    team.copy(&total, &operands.recv);
 }

@@ -36,19 +36,29 @@ pub(super) fn start<'a>(
     }
 }
 
-/// Reduces up a tree of any `shape`, a segment at a time.
+/// Reduces up a tree of any `shape`, which counts places from its top.
 ///
 /// Counting from the root would put the ranks below it last. So for an operator that does not
 /// commute, the tree's top is rank 0, which passes the result on to the root.
-async fn up_the_tree(
+async fn up_any_shape(
     team: &Team<'_>,
-    operands @ Operands { recv, op, .. }: &Operands,
+    operands: &Operands,
     root: usize,
     segment: usize,
     shape: impl FnOnce(Rooted) -> Tree,
 ) {
-    let top = if op.is_commutative() { root } else { 0 };
-    let tree = shape(Rooted::new(team, top));
+    let top = if operands.op.is_commutative() { root } else { 0 };
+    up_the_tree(team, operands, &shape(Rooted::new(team, top)), (top, root), segment).await;
+}
+
+/// Reduces up `tree` to its `top`, and from there to the `root`, a segment at a time.
+async fn up_the_tree(
+    team: &Team<'_>,
+    operands @ Operands { recv, op, .. }: &Operands,
+    tree: &Tree,
+    (top, root): (usize, usize),
+    segment: usize,
+) {
     let next = tree.parent.or((top != root).then_some(root));
     let mut leaving = Transfers::default();
     for bytes in segments(operands.input().len(), segment, op.element_size()) {
@@ -57,7 +67,11 @@ async fn up_the_tree(
             let theirs = team.scratch(bytes.len());
             team.recv(child, &theirs).await;
             let result = if next.is_none() { recv.slice(bytes.clone()) } else { theirs.clone() };
-            op.combine(&partial, &theirs, &result);
+            if child < team.rank() {
+                team.combine(op, &theirs, &partial, &result);
+            } else {
+                team.combine(op, &partial, &theirs, &result);
+            }
             partial = result;
         }
         leaving.finish().await;

@@ -12,5 +12,5 @@ use crate::algorithms::shape::Tree;
 use crate::{Operands, Team};
 
 pub(super) async fn pipeline(team: &Team<'_>, operands: &Operands, root: usize, segment: usize) {
-    super::up_the_tree(team, operands, root, segment, |ring| Tree::chains(ring, 1)).await;
+    super::up_any_shape(team, operands, root, segment, |ring| Tree::chains(ring, 1)).await;
 }

@@ -15,12 +15,12 @@ use crate::{Operands, Team};
 pub(super) async fn rabenseifner(team: &Team<'_>, operands: &Operands, root: usize) {
     let (input, fold) = (operands.input(), Fold::new(team));
     let store = if team.rank() == root { operands.recv.clone() } else { team.scratch(input.len()) };
-    let cuts = Cuts::even(input.len(), fold.players, operands.op.element_size());
-    let collector = fold.player_for(root);
+    let cuts = Cuts::even(input.len(), fold.size, operands.op.element_size());
+    let collector = fold.virtual_rank(root);
 
     let mut partial = Partial::new(team, &operands.op, input, &store);
     if let Some(me) = fold.enter(team, &mut partial).await {
-        let distances = || powers_of_two(fold.players);
+        let distances = || powers_of_two(fold.size);
         let mut first = partial.halve((fold, me), distances(), |pieces| cuts.bytes(pieces)).await;
         partial.settle();
         for (distance, count) in distances().rev().zip(distances()) {
@@ -33,7 +33,7 @@ pub(super) async fn rabenseifner(team: &Team<'_>, operands: &Operands, root: usi
         }
     }
     // The root may be a rank that sat out.
-    if fold.rank(collector) != root && fold.player_for(team.rank()) == collector {
+    if fold.rank(collector) != root && fold.virtual_rank(team.rank()) == collector {
         fold.leave(team, &store).await;
     }
 }

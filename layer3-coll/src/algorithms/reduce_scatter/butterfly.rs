@@ -17,8 +17,9 @@ pub(super) async fn butterfly(team: &Team<'_>, operands: &Operands, shares: Cuts
     let (fold, store) = (Fold::new(team), team.scratch(operands.input().len()));
     let mut partial = Partial::new(team, &operands.op, operands.input(), &store);
     if let Some(me) = fold.enter(team, &mut partial).await {
-        let near_to_far = powers_of_two(fold.players);
-        partial.halve((fold, me), near_to_far, |players| shares.bytes(fold.ranks(players))).await;
+        let near_to_far = powers_of_two(fold.size);
+        partial.halve((fold, me), near_to_far, |vranks| shares.bytes(fold.ranks(vranks))).await;
     }
-    super::hand_out(team, operands, &shares, partial.value(), |player| fold.mirror(player)).await;
+    super::hand_out(team, operands, &shares, partial.value(), |vrank| fold.bit_reversed(vrank))
+        .await;
 }

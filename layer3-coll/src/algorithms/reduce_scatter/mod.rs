@@ -9,6 +9,7 @@ mod ring;
 
 use glass_pml::Buffer;
 
+pub(super) use self::pairwise::exchange_parts;
 pub(super) use self::ring::circulate;
 use super::shape::{Cuts, Fold, settle};
 use crate::{Algorithm, Choice, Operands, Team, Transfers, Work};
@@ -41,8 +42,8 @@ fn own_share(team: &Team, operands: &Operands, shares: &Cuts) -> Buffer {
     operands.recv.slice(0..shares.bytes(team.rank()..team.rank() + 1).len())
 }
 
-/// The last step among folded ranks. The shares of player `i`'s ranks are finished in the `results` of
-/// player `holder(i)`, and the other way round; each goes to its rank.
+/// The last step among folded ranks. The shares that virtual rank `i` stands for are finished in
+/// the `results` of `holder(i)`, and the other way round; each goes to its rank.
 async fn hand_out(
     team: &Team<'_>,
     operands: &Operands,
@@ -51,15 +52,15 @@ async fn hand_out(
     holder: impl Fn(usize) -> usize,
 ) {
     let (rank, fold) = (team.rank(), Fold::new(team));
-    let (me, home) = (fold.player_for(rank), own_share(team, operands, shares));
+    let (me, result) = (fold.virtual_rank(rank), own_share(team, operands, shares));
     let mut transfers = Transfers::default();
     if fold.rank(me) == rank {
         let owners = fold.ranks(holder(me)..holder(me) + 1).filter(|&owner| owner != rank);
         transfers.extend(owners.map(|owner| team.isend(owner, &shares.block(results, owner))));
     }
     match fold.rank(holder(me)) {
-        source if source == rank => settle(&shares.block(results, rank), &home),
-        source => transfers.push(team.irecv(source, &home)),
+        source if source == rank => settle(&shares.block(results, rank), &result),
+        source => transfers.push(team.irecv(source, &result)),
     }
     transfers.finish().await;
 }

@@ -17,9 +17,9 @@ pub(super) async fn recursive_doubling(team: &Team<'_>, operands: &Operands, sha
     let mut partial = Partial::new(team, &operands.op, operands.input(), &store);
     if let Some(me) = fold.enter(team, &mut partial).await {
         partial.settle();
-        for distance in powers_of_two(fold.players) {
-            let [my_gap, their_gap] = [me, me ^ distance].map(|player| {
-                let first = player & !(distance - 1);
+        for distance in powers_of_two(fold.size) {
+            let [my_gap, their_gap] = [me, me ^ distance].map(|vrank| {
+                let first = vrank & !(distance - 1);
                 shares.bytes(fold.ranks(first..first + distance))
             });
             let partner = fold.rank(me ^ distance);
@@ -27,5 +27,5 @@ pub(super) async fn recursive_doubling(team: &Team<'_>, operands: &Operands, sha
             partial.exchange(partner, my_gap.end..len, their_gap.end..len).await;
         }
     }
-    super::hand_out(team, operands, &shares, partial.value(), |player| player).await;
+    super::hand_out(team, operands, &shares, partial.value(), |vrank| vrank).await;
 }

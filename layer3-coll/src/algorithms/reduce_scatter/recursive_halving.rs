@@ -15,8 +15,8 @@ pub(super) async fn recursive_halving(team: &Team<'_>, operands: &Operands, shar
     let (fold, store) = (Fold::new(team), team.scratch(operands.input().len()));
     let mut partial = Partial::new(team, &operands.op, operands.input(), &store);
     if let Some(me) = fold.enter(team, &mut partial).await {
-        let far_to_near = powers_of_two(fold.players).rev();
-        partial.halve((fold, me), far_to_near, |players| shares.bytes(fold.ranks(players))).await;
+        let far_to_near = powers_of_two(fold.size).rev();
+        partial.halve((fold, me), far_to_near, |vranks| shares.bytes(fold.ranks(vranks))).await;
     }
-    super::hand_out(team, operands, &shares, partial.value(), |player| player).await;
+    super::hand_out(team, operands, &shares, partial.value(), |vrank| vrank).await;
 }

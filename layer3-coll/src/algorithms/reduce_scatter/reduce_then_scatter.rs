@@ -16,6 +16,6 @@ pub(super) async fn reduce_then_scatter(team: &Team<'_>, operands: &Operands, sh
     let recv = team.scratch(if team.rank() == 0 { input.len() } else { 0 });
     let whole = Operands { send: Some(input.clone()), recv, op: operands.op.clone() };
     reduce::binomial(team, &whole, 0, 0).await;
-    let home = super::own_share(team, operands, &shares);
-    scatter::linear_nb(team, Blocks::Cut(&whole.recv, shares), Some(&home), 0).await;
+    let result = super::own_share(team, operands, &shares);
+    scatter::linear_nb(team, Blocks::Cut(&whole.recv, shares), Some(&result), 0).await;
 }

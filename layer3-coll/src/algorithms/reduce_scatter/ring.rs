@@ -14,12 +14,12 @@ use crate::algorithms::shape::{Cuts, settle};
 use crate::{Operands, Team};
 
 pub(super) async fn ring(team: &Team<'_>, operands: &Operands, shares: Cuts) {
-    let home = super::own_share(team, operands, &shares);
+    let own_share = super::own_share(team, operands, &shares);
     let room_for = |share: usize| match share == team.rank() && operands.send.is_some() {
-        true => home.clone(),
+        true => own_share.clone(),
         false => team.scratch(shares.bytes(share..share + 1).len()),
     };
-    settle(&circulate(team, operands, &shares, room_for).await, &home);
+    settle(&circulate(team, operands, &shares, room_for).await, &own_share);
 }
 
 /// Takes every share round, and returns this rank's. `room_for` says where a share may be worked on.
@@ -37,7 +37,7 @@ pub async fn circulate(
         let theirs =
             if operands.send.is_some() { result.clone() } else { team.scratch(mine.len()) };
         team.sendrecv(right, &outgoing, left, &theirs).await;
-        operands.op.combine(&mine, &theirs, &result);
+        team.combine(&operands.op, &mine, &theirs, &result);
         outgoing = result;
     }
     outgoing

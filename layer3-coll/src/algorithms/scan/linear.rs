@@ -1,4 +1,5 @@
-//! Linear scan: the running total goes down the line, and each rank adds its input.
+//! Linear scan: the running total goes down the line, and each rank adds its input. Beyond
+//! three ranks, that is not the [fixed order](crate::order).
 //!
 //! Cost: `(p - 1) (α + nβ + nγ)`.
 //!
@@ -7,10 +8,16 @@
 //! ```
 
 use super::Kind;
+use crate::algorithms::shape::settle;
 use crate::{Operands, Team};
 
 pub(super) async fn linear(team: &Team<'_>, operands: &Operands, kind: Kind) {
-    let (rank, total) = (team.rank(), super::running_total(team, operands, kind));
+    let rank = team.rank();
+    let total = match kind {
+        Kind::Inclusive => operands.recv.clone(),
+        Kind::Exclusive => team.scratch(operands.input().len()),
+    };
+    settle(operands.input(), &total);
     if rank > 0 {
         let below = match kind {
             Kind::Inclusive => team.scratch(total.len()),

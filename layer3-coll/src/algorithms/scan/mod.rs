@@ -3,9 +3,6 @@
 mod linear;
 mod recursive_doubling;
 
-use glass_pml::Buffer;
-
-use super::shape::settle;
 use crate::{Algorithm, Choice, Operands, Team, Work};
 
 /// Does a rank's result include its own input?
@@ -28,14 +25,4 @@ pub(super) fn start<'a>(
         }
         other => unreachable!("{other} is not a scan"),
     }
-}
-
-/// The inclusive result that a rank passes on, which starts out as its input.
-fn running_total(team: &Team, operands: &Operands, kind: Kind) -> Buffer {
-    let total = match kind {
-        Kind::Inclusive => operands.recv.clone(),
-        Kind::Exclusive => team.scratch(operands.input().len()),
-    };
-    settle(operands.input(), &total);
-    total
 }

@@ -93,11 +93,15 @@ impl<'a> Blocks<'a> {
     pub fn end_to_end(&self, team: &Team) -> EndToEnd<'a> {
         match *self {
             Blocks::Cut(whole, ref cuts) => {
-                EndToEnd { whole: whole.clone(), cuts: cuts.clone(), homes: &[] }
+                EndToEnd { whole: whole.clone(), cuts: cuts.clone(), destinations: &[] }
             }
-            Blocks::Listed(homes) => {
-                let cuts = Cuts::of_lengths(homes.iter().map(Buffer::len));
-                EndToEnd { whole: team.scratch(cuts.bytes(0..homes.len()).end), cuts, homes }
+            Blocks::Listed(destinations) => {
+                let cuts = Cuts::of_lengths(destinations.iter().map(Buffer::len));
+                EndToEnd {
+                    whole: team.scratch(cuts.bytes(0..destinations.len()).end),
+                    cuts,
+                    destinations,
+                }
             }
         }
     }
@@ -115,7 +119,7 @@ pub(crate) struct EndToEnd<'a> {
     pub whole: Buffer,
     cuts: Cuts,
     /// Where the blocks belong, if `whole` is only scratch.
-    homes: &'a [Buffer],
+    destinations: &'a [Buffer],
 }
 
 impl EndToEnd<'_> {
@@ -135,13 +139,13 @@ impl EndToEnd<'_> {
     }
 
     pub fn is_scratch(&self) -> bool {
-        !self.homes.is_empty()
+        !self.destinations.is_empty()
     }
 
     /// Moves the blocks to where they belong, unless they are there.
     pub fn deliver(&self, team: &Team) {
-        for (rank, home) in self.homes.iter().enumerate() {
-            team.copy(&self.cuts.block(&self.whole, rank), home);
+        for (rank, destination) in self.destinations.iter().enumerate() {
+            team.copy(&self.cuts.block(&self.whole, rank), destination);
         }
     }
 }

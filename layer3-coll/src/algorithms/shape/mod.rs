@@ -3,6 +3,7 @@
 mod blocks;
 mod fold;
 mod partial;
+mod subtotals;
 mod tree;
 
 use std::iter::successors;
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub(crate) use blocks::{Blocks, Cuts, EndToEnd, rotate};
 pub(crate) use fold::Fold;
 pub(crate) use partial::{Partial, settle};
+pub(crate) use subtotals::Subtotals;
 pub(crate) use tree::{Rooted, Tree};
 
 /// 1, 2, 4 and so on, while below `limit`: the distances of a logarithmic algorithm.

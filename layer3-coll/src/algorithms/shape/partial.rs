@@ -43,7 +43,7 @@ impl<'a> Partial<'a> {
     /// Combines the whole of another rank's value into this one.
     pub async fn absorb(&mut self, from: usize) {
         let all = 0..self.store.len();
-        let incoming = self.landing(all.clone());
+        let incoming = self.receive_buffer(all.clone());
         self.team.recv(from, &incoming).await;
         self.combine(from, &incoming, all);
     }
@@ -51,20 +51,20 @@ impl<'a> Partial<'a> {
     /// Sends `partner` the bytes `give`, and combines what it sends into the bytes `keep`. Only those
     /// count afterwards, unless the value was [settled](Partial::settle) first.
     pub async fn exchange(&mut self, partner: usize, give: Range<usize>, keep: Range<usize>) {
-        let incoming = self.landing(keep.clone());
+        let incoming = self.receive_buffer(keep.clone());
         self.team.sendrecv(partner, &self.value.slice(give), partner, &incoming).await;
         self.combine(partner, &incoming, keep);
     }
 
-    /// Recursive halving. At each distance, two players that share a run of pieces keep half each.
-    /// Returns the one piece, now complete, that is left with player `me`.
+    /// Recursive halving. At each distance, two ranks that share a run of pieces keep half each.
+    /// Returns the one piece, now complete, that is left with virtual rank `me`.
     pub async fn halve(
         &mut self,
         (fold, me): (Fold, usize),
         distances: impl Iterator<Item = usize>,
         bytes_of: impl Fn(Range<usize>) -> Range<usize>,
     ) -> usize {
-        let mut pieces = 0..fold.players;
+        let mut pieces = 0..fold.size;
         for distance in distances {
             let middle = pieces.start.midpoint(pieces.end);
             let (lower, upper) = (pieces.start..middle, middle..pieces.end);
@@ -75,9 +75,9 @@ impl<'a> Partial<'a> {
         pieces.start
     }
 
-    /// Where to receive. While the store holds nothing, it will do.
+    /// Where to receive: in the store while that is still unused, and otherwise in scratch.
     #[inline]
-    fn landing(&self, bytes: Range<usize>) -> Buffer {
+    fn receive_buffer(&self, bytes: Range<usize>) -> Buffer {
         match is_same_memory(self.value, self.store) {
             true => self.team.scratch(bytes.len()),
             false => self.store.slice(bytes),
@@ -91,20 +91,20 @@ impl<'a> Partial<'a> {
     fn combine(&mut self, partner: usize, theirs: &Buffer, bytes: Range<usize>) {
         let (mine, result) = (&self.value.slice(bytes.clone()), &self.store.slice(bytes));
         if partner < self.team.rank() {
-            self.op.combine(theirs, mine, result);
+            self.team.combine(self.op, theirs, mine, result);
         } else {
-            self.op.combine(mine, theirs, result);
+            self.team.combine(self.op, mine, theirs, result);
         }
         self.value = self.store;
     }
     // ANCHOR_END: combine
 }
 
-/// Copies a packed result to the start of `home`, unless it is there already.
+/// Copies a packed result to the start of `place`, unless it is there already.
 #[inline]
-pub(crate) fn settle(result: &Buffer, home: &Buffer) {
-    if !is_same_memory(result, home) {
-        home.copy_from(result);
+pub(crate) fn settle(result: &Buffer, place: &Buffer) {
+    if !is_same_memory(result, place) {
+        place.copy_from(result);
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::Team;
+use crate::order::Order;
 
 /// Numbers the ranks round the ring from the root, so that one text serves every root.
 #[derive(Clone, Copy)]
@@ -59,10 +60,10 @@ impl Rooted {
     }
 }
 
-/// One rank's corner of a tree.
+/// One rank's parent and children in a tree.
 ///
-/// All shapes but [`Tree::binary`] are *in order*: a rank and then its children's subtrees, first to
-/// last, hold consecutive places. A reduction up such a tree combines them from left to right.
+/// All shapes but [`Tree::binary`] are *in order*: a rank and any number of its first children's
+/// subtrees hold consecutive places. A reduction up such a tree keeps the places in order.
 pub(crate) struct Tree {
     pub parent: Option<usize>,
     pub children: SmallVec<[usize; 8]>,
@@ -78,6 +79,22 @@ impl Tree {
         let children = children.into_iter().filter(|&child| child < ring.size);
         let rank = |place| ring.rank(place);
         Tree { parent: parent.map(rank), children: children.map(rank).collect() }
+    }
+
+    /// The tree that follows [`Order::reduction`] to any root. Each subtree of that expression is
+    /// finished by its lowest rank, or by the root if it holds the root.
+    pub fn in_fixed_order(team: &Team, root: usize) -> Tree {
+        let finisher = |ranks: Range<usize>| if ranks.contains(&root) { root } else { ranks.start };
+        let mut children = SmallVec::new();
+        for (ours, sibling) in Order::reduction(team.size()).path_up_from(team.rank()) {
+            let (ours, sibling) = (ours.ranks(), sibling.ranks());
+            let both = ours.start.min(sibling.start)..ours.end.max(sibling.end);
+            if finisher(both) != team.rank() {
+                return Tree { parent: Some(finisher(sibling)), children };
+            }
+            children.push(finisher(sibling));
+        }
+        Tree { parent: None, children }
     }
 
     /// `count` chains that hang from the root.

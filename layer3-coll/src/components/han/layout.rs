@@ -15,8 +15,8 @@ const ACROSS_HOSTS: u64 = 3;
 #[derive(Clone, Copy)]
 pub struct Place {
     pub host: usize,
-    /// The host's leader has seat 0.
-    pub seat: usize,
+    /// The host's leader has local rank 0.
+    pub local_rank: usize,
 }
 
 pub struct Layout {
@@ -33,14 +33,23 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The ranks tell each other their hosts, which takes `lg p` messages and as few cards.
+    /// The ranks tell each other their hosts, which takes each of them only `lg p` messages.
     pub async fn discover(team: &Team<'_>) -> Result<Layout, &'static str> {
         let modex = &team.communicator().progress.runtime().modex;
         let here = modex.host_of(modex.me()).expect("a rank knows its own host").to_ne_bytes();
-        let all = team.scratch(here.len() * team.size());
+        let all = Buffer::scratch(here.len() * team.size());
         let call = Call::Allgather { send: Some(Buffer::from_bytes(&here)), recv: all.clone() };
         algorithms::start(team, &call, &Algorithm::Bruck.because("")).await;
         Layout::new(team.communicator(), all.to_vec().as_chunks().0)
+    }
+
+    /// For a call that may not wait for other ranks: reads every rank's host from the modex.
+    pub fn look_up(whole: &Communicator) -> Result<Layout, &'static str> {
+        let modex = &whole.progress.runtime().modex;
+        let hosts = whole.members.peers().map(|peer| modex.host_of(peer).map(u64::to_ne_bytes));
+        let hosts: Result<Vec<_>, _> = hosts.collect();
+        // Such a rank cannot be sent to either, so the job is about to end.
+        Layout::new(whole, &hosts.or(Err("a rank's modex entry cannot be read"))?)
     }
 
     // ANCHOR: layout
@@ -49,7 +58,7 @@ impl Layout {
         for (rank, id) in host_ids.iter().enumerate() {
             let host = *numbers.entry(id).or_insert(hosts.len());
             hosts.resize_with(numbers.len(), Vec::new);
-            places.push(Place { host, seat: hosts[host].len() });
+            places.push(Place { host, local_rank: hosts[host].len() });
             hosts[host].push(rank);
         }
         if hosts.len() == 1 {
@@ -62,10 +71,10 @@ impl Layout {
             let members = ranks.iter().map(|&rank| whole.members.peer(rank)).collect();
             Collectives::new(whole.part(purpose, members, rank))
         };
-        let Place { host, seat } = places[whole.rank];
+        let Place { host, local_rank } = places[whole.rank];
         let leaders = Vec::from_iter(hosts.iter().map(|ranks| ranks[0]));
-        let within = part(WITHIN_HOST, &hosts[host], seat);
-        let across = (seat == 0).then(|| part(ACROSS_HOSTS, &leaders, host));
+        let within = part(WITHIN_HOST, &hosts[host], local_rank);
+        let across = (local_rank == 0).then(|| part(ACROSS_HOSTS, &leaders, host));
         let keeps_rank_order = places.is_sorted_by_key(|place| place.host);
         Ok(Layout { hosts, places, keeps_rank_order, within, across })
     }

@@ -6,7 +6,7 @@
 mod layout;
 mod steps;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use glass_btl::Result;
@@ -55,13 +55,15 @@ impl Component for Han {
         if communicator.size() < 3 {
             return Err("two levels take at least three ranks".into());
         }
-        Ok(Rc::new(HanModule { layout: OnceCell::new() }))
+        Ok(Rc::new(HanModule { layout: OnceCell::new(), is_set_up: Cell::new(false) }))
     }
 }
 
 struct HanModule {
     /// `None` means that there is only one level.
     layout: OnceCell<Option<Layout>>,
+    /// Has a blocking call run [`Layout::discover`]? Unlike `layout`, that is the same on all ranks.
+    is_set_up: Cell<bool>,
 }
 
 impl HanModule {
@@ -71,9 +73,18 @@ impl HanModule {
 
     async fn discover(&self, team: &Team<'_>) {
         let layout = Layout::discover(team).await;
-        let explain = |why: &&str| team.communicator().report_standing_down("han", why);
-        self.layout.get_or_init(|| layout.inspect_err(explain).ok());
+        self.layout.get_or_init(|| unless_declined(layout, team.communicator()));
+        self.is_set_up.set(true);
     }
+
+    fn look_up(&self, communicator: &Communicator) -> Option<&Layout> {
+        let look_up = || unless_declined(Layout::look_up(communicator), communicator);
+        self.layout.get_or_init(look_up).as_ref()
+    }
+}
+
+fn unless_declined(layout: Result<Layout, &'static str>, whole: &Communicator) -> Option<Layout> {
+    layout.inspect_err(|why| whole.report_standing_down("han", why)).ok()
 }
 
 impl Module for HanModule {
@@ -83,15 +94,20 @@ impl Module for HanModule {
     }
 
     fn set_up<'a>(&'a self, team: &'a Team, _: &'a Call) -> Option<Work<'a>> {
-        self.layout.get().is_none().then(|| Box::pin(self.discover(team)) as Work)
+        (!self.is_set_up.get()).then(|| Box::pin(self.discover(team)) as Work)
     }
 
     // ANCHOR: choose
-    fn choose(&self, _: &Communicator, call: &Call, style: Style) -> Option<Choice> {
-        let may_regroup = self.layout()?.keeps_rank_order || call.is_commutative();
+    fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
+        let layout = match style {
+            Style::Blocking => self.layout()?,
+            // These must get the blocking call's bits, and so combine in its order.
+            _ if !call.operands()?.op.is_exact() => self.look_up(communicator)?,
+            _ => return None,
+        };
         let choice =
             Algorithm::Own("two_level").because("there are several hosts, and ranks share them");
-        (style == Style::Blocking && may_regroup).then_some(choice)
+        (layout.keeps_rank_order || call.is_commutative()).then_some(choice)
     }
     // ANCHOR_END: choose
 

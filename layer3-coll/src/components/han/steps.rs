@@ -16,9 +16,9 @@ pub async fn barrier(team: &Team<'_>, layout: &Layout) {
 /// The network is the slow part, so it goes first whenever the leader has the data already.
 pub async fn bcast(team: &Team<'_>, layout: &Layout, data: &Buffer, root: usize) {
     let from = |rank| Call::Bcast { data: data.clone(), root: Root::Rank(rank) };
-    let Place { host, seat } = layout.places[root];
-    if seat != 0 && host == layout.places[team.rank()].host {
-        layout.within_host(team, from(seat)).await;
+    let Place { host, local_rank } = layout.places[root];
+    if local_rank != 0 && host == layout.places[team.rank()].host {
+        layout.within_host(team, from(local_rank)).await;
         layout.across_hosts(team, from(host)).await;
     } else {
         layout.across_hosts(team, from(host)).await;
@@ -88,9 +88,9 @@ pub async fn allgather(team: &Team<'_>, layout: &Layout, send: Option<&Buffer>, 
     }));
 
     let own = send.cloned().unwrap_or_else(|| blocks(recv, me, 1));
-    let Place { host, seat } = layout.places[me];
-    let is_in_place = seat == 0 && send.is_none() && layout.keeps_rank_order;
-    let ours = if seat == 0 { by_host[host].clone() } else { Buffer::empty() };
+    let Place { host, local_rank } = layout.places[me];
+    let is_in_place = local_rank == 0 && send.is_none() && layout.keeps_rank_order;
+    let ours = if local_rank == 0 { by_host[host].clone() } else { Buffer::empty() };
     let gather = Call::Gather { send: (!is_in_place).then_some(own), recv: ours, root: LEADER };
     layout.within_host(team, gather).await;
     layout.across_hosts(team, Call::Allgatherv { send: None, recv: by_host }).await;

@@ -1,4 +1,4 @@
-//! The user's say: a forced algorithm comes first, then the rules file, then the fixed rules.
+//! The user's choices: a forced algorithm comes first, then the rules file, then the fixed rules.
 
 use std::sync::LazyLock;
 
@@ -124,8 +124,8 @@ impl Dynamic {
         }
         let path = Some(params.text(&RULES_FILE)).filter(|path| !path.is_empty());
         let rules = path.map(Rules::read).transpose()?;
-        let has_wishes = rules.is_some() || forced.iter().any(Option::is_some);
-        Ok(has_wishes.then_some(Dynamic { forced, rules }))
+        let is_anything_set = rules.is_some() || forced.iter().any(Option::is_some);
+        Ok(is_anything_set.then_some(Dynamic { forced, rules }))
     }
 
     pub fn mentions(&self, operation: Operation) -> bool {
@@ -133,13 +133,15 @@ impl Dynamic {
             || self.rules.as_ref().is_some_and(|rules| rules.mention(operation))
     }
 
-    /// The first of the user's wishes that fits the call, or else `fixed`.
+    /// The first of the user's choices that fits the call, or else `fixed`.
     pub fn overrule(&self, fixed: Choice, call: &Call, ranks: usize, spread: Spread) -> Choice {
         let from_file = self.rules.as_ref().and_then(|rules| rules.choose(call, ranks, spread));
-        let wishes = || [self.forced[call.operation() as usize], from_file].into_iter().flatten();
-        let fits = |wish: &Choice| wish.algorithm.fits(call, ranks);
-        let mut choice = wishes().find(fits).unwrap_or(fixed);
-        choice.rule.unfit = wishes().next().filter(|wish| !fits(wish)).map(|wish| wish.algorithm);
+        let asked_for =
+            || [self.forced[call.operation() as usize], from_file].into_iter().flatten();
+        let fits = |asked: &Choice| asked.algorithm.fits(call, ranks);
+        let mut choice = asked_for().find(fits).unwrap_or(fixed);
+        choice.rule.unfit =
+            asked_for().next().filter(|asked| !fits(asked)).map(|asked| asked.algorithm);
         choice
     }
 }

@@ -12,6 +12,7 @@ use std::{io, mem};
 use anyhow::{Context, Result};
 use glass_btl::{Event, Peer};
 use glass_report::journal::Stamp;
+use glass_coll::TAGS_PER_ALGORITHM;
 use serde_json::json;
 
 use super::sentence::{Layer, Purpose, is_collective, sentence};
@@ -212,8 +213,8 @@ impl Tracer {
             Event::Send { to, sequence, context, tag, bytes, .. } => {
                 details.message = message(me, to, sequence);
                 (details.to, details.bytes) = (Some(to.0), Some(bytes));
-                let team =
-                    || state.teams.get(&(context, tag)).cloned().or_else(|| key_of(collective));
+                let call = (context, tag % TAGS_PER_ALGORITHM);
+                let team = || state.teams.get(&call).cloned().or_else(|| key_of(collective));
                 match is_collective(context) {
                     true => details.collective = team(),
                     false => details.tag = Some(tag),

@@ -2,7 +2,7 @@
 //! cut-offs that it uses.
 //!
 //! They look only at what every rank knows alike: the number of ranks, the size in bytes, and whether
-//! the operator commutes. Short data wants few rounds; long data wants few bytes on each link.
+//! the operator is exact. Short data wants few rounds; long data wants few bytes on each link.
 
 mod alltoall;
 mod barrier;
@@ -46,16 +46,20 @@ impl Cutoffs {
 #[inline]
 pub(super) fn decide(cutoffs: &Cutoffs, call: &Call, ranks: usize) -> Option<Choice> {
     let Cutoffs { barrier, bcast, reduce, gather, alltoall } = cutoffs;
-    let (bytes, commutes) = (|| call.bytes(ranks), || call.is_commutative());
+    let bytes = || call.bytes(ranks);
     Some(match call {
         Call::Barrier => barrier_intra_dec_fixed(barrier, ranks),
         Call::Bcast { .. } => bcast_intra_dec_fixed(bcast, ranks, bytes()),
         Call::Reduce { .. } => reduce_intra_dec_fixed(reduce, ranks, bytes()),
-        Call::Allreduce(_) => allreduce_intra_dec_fixed(reduce, ranks, bytes(), commutes()),
-        Call::ReduceScatter { .. } | Call::ReduceScatterBlock(_) => {
-            reduce_scatter_intra_dec_fixed(reduce, bytes(), commutes())
+        Call::Allreduce(operands) => {
+            allreduce_intra_dec_fixed(reduce, ranks, bytes(), operands.op.is_exact())
         }
-        Call::Scan(_) | Call::Exscan(_) => scan_intra_dec_fixed(reduce, ranks),
+        Call::ReduceScatter { operands, .. } | Call::ReduceScatterBlock(operands) => {
+            reduce_scatter_intra_dec_fixed(reduce, bytes(), operands.op.is_exact())
+        }
+        Call::Scan(operands) | Call::Exscan(operands) => {
+            scan_intra_dec_fixed(reduce, ranks, operands.op.is_exact())
+        }
         Call::Gather { .. } => gather_intra_dec_fixed(gather, ranks, bytes()),
         Call::Scatter { .. } => scatter_intra_dec_fixed(gather, ranks, bytes()),
         Call::Allgather { .. } => allgather_intra_dec_fixed(gather, ranks, bytes()),

@@ -111,7 +111,7 @@ impl Hash for Entry {
 }
 
 impl Spread {
-    /// It reads every member's card, so it is worked out only for a file that asks.
+    /// It reads every member's modex entry, so it is worked out only for a file that asks.
     pub fn of(communicator: &Communicator) -> Result<Spread> {
         let modex = &communicator.progress.runtime().modex;
         let hosts = communicator.members.peers().map(|peer| modex.host_of(peer));

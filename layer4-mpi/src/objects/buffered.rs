@@ -10,7 +10,7 @@ use std::rc::Rc;
 use glass_pml::{Buffer, Mode, Progress};
 
 use crate::abi::*;
-use crate::base::error::{Error, Result, require, require_memory};
+use crate::base::error::{Error, Result, require};
 use crate::objects::communicator::Communicator;
 use crate::objects::p2p::Address;
 use crate::objects::request::{Activity, Operation};
@@ -151,10 +151,18 @@ impl BufferedSends {
     }
 }
 
+/// Memory of our own, of a size that the program's count has set.
+pub fn scratch(len: usize, purpose: &str) -> Result<Buffer> {
+    Buffer::try_scratch(len).ok_or_else(|| {
+        let fix = "check count, or move the data in parts";
+        let why = format!("{purpose} needs {len} bytes, and there is not so much memory; {fix}");
+        Error::new(MPI_ERR_NO_MEM, why)
+    })
+}
+
 /// The same packed bytes, in memory of our own.
 pub fn copy_of(data: &Buffer) -> Result<Buffer> {
-    require_memory(data.len(), "a copy of the data", "check count, or send it in parts")?;
-    let copy = Buffer::scratch(data.len());
+    let copy = scratch(data.len(), "a copy of the data")?;
     copy.copy_from(data);
     Ok(copy)
 }

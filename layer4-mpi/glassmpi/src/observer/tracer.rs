@@ -11,8 +11,8 @@ use std::{io, mem};
 
 use anyhow::{Context, Result};
 use glass_btl::{Event, Peer};
-use glass_report::journal::Stamp;
 use glass_coll::TAGS_PER_ALGORITHM;
+use glass_report::journal::Stamp;
 use serde_json::json;
 
 use super::sentence::{Layer, Purpose, is_collective, sentence};

@@ -171,7 +171,7 @@ pub fn require(condition: bool, class: c_int, sentence: fmt::Arguments) -> Resul
 /// Refuses to go on if the program's arguments call for a block that cannot be had. Rust would end
 /// the process with no word of which argument was at fault.
 pub fn require_memory(bytes: usize, purpose: &str, fix: &str) -> Result {
-    const TOO_SMALL_TO_ASK: usize = 1 << 26;
+    const TOO_SMALL_TO_ASK: usize = 1 << 20;
     // Untouched pages cost nothing. The compiler would drop a block that nobody looks at.
     let is_there = bytes < TOO_SMALL_TO_ASK
         || black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok();

@@ -101,11 +101,8 @@ pub unsafe extern "C" fn MPI_Pack_external(
     let (data, room) = to_pack(&call, (inbuf, incount.wide(), datatype), (outbuf, outsize.wide()))
         .or_raise(&call)?;
     let layout = call.layout("datatype", datatype).or_raise(&call)?;
-    packing::to_external32(
-        &layout,
-        &data,
-        &advance(&room, position, external32_len(&data, &layout)).or_raise(&call)?,
-    );
+    let external = advance(&room, position, external32_len(&data, &layout)).or_raise(&call)?;
+    packing::to_external32(&layout, &data, &external).or_raise(&call)?;
     Ok(())
 }
 
@@ -127,7 +124,7 @@ pub unsafe extern "C" fn MPI_Unpack_external(
             .or_raise(&call)?;
     let layout = call.layout("datatype", datatype).or_raise(&call)?;
     let external = advance(&packed, position, external32_len(&room, &layout)).or_raise(&call)?;
-    packing::from_external32(&layout, &external, &room);
+    packing::from_external32(&layout, &external, &room).or_raise(&call)?;
     Ok(())
 }
 

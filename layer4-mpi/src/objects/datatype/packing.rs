@@ -5,7 +5,7 @@ use std::cell::Cell;
 use glass_pml::{Buffer, Datatype};
 
 use crate::abi::*;
-use crate::base::error::{Error, Result, require};
+use crate::base::error::{Error, Result, require, require_memory};
 use crate::base::pointer::{In, Integer, Out};
 
 /// Elements are converted to and from external32 in pieces of about this many bytes.
@@ -39,15 +39,15 @@ pub fn external32_len(data: &Buffer, layout: &Datatype) -> usize {
 }
 
 /// Fills `external` with the elements in `data`.
-pub fn to_external32(layout: &Datatype, data: &Buffer, external: &Buffer) {
+pub fn to_external32(layout: &Datatype, data: &Buffer, external: &Buffer) -> Result {
     let sizes = (layout.size(), layout.external32_size());
-    convert(data, external, sizes, |from, into| layout.to_external32(from, into));
+    convert(data, external, sizes, |from, into| layout.to_external32(from, into))
 }
 
 /// Fills `data` with the elements in `external`.
-pub fn from_external32(layout: &Datatype, external: &Buffer, data: &Buffer) {
+pub fn from_external32(layout: &Datatype, external: &Buffer, data: &Buffer) -> Result {
     let sizes = (layout.external32_size(), layout.size());
-    convert(external, data, sizes, |from, into| layout.from_external32(from, into));
+    convert(external, data, sizes, |from, into| layout.from_external32(from, into))
 }
 
 /// Passes whole elements, of the two sizes given, through `piece` a few at a time.
@@ -56,8 +56,10 @@ fn convert(
     destination: &Buffer,
     (source_size, destination_size): (usize, usize),
     piece: impl Fn(&[u8], &mut [u8]),
-) {
-    let Some(count) = source.len().checked_div(source_size) else { return };
+) -> Result {
+    let Some(count @ 1..) = source.len().checked_div(source_size) else { return Ok(()) };
+    let (purpose, fix) = ("converting one element", "use a larger count of a smaller datatype");
+    require_memory(source_size + destination_size, purpose, fix)?;
     let step = PIECE.div_ceil(source_size);
     for first in (0..count).step_by(step) {
         let end = count.min(first + step);
@@ -65,4 +67,5 @@ fn convert(
         piece(&source.slice(first * source_size..end * source_size).to_vec(), &mut converted);
         destination.unpack(first * destination_size, &converted);
     }
+    Ok(())
 }

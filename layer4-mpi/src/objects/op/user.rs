@@ -49,8 +49,12 @@ impl UserCode {
         let size = datatype.layout.size();
         let bound = Bound { code: self, rank, handle, datatype };
         if size > 0 && bound.datatype.layout.contiguous_offset(2).is_none() {
-            let purpose = "a copy of one element of datatype for op, with its gaps,";
-            require_memory(bound.reach(1).len(), purpose, "keep its parts close together")?;
+            let purpose = "laying out two elements of datatype for op, with their gaps,";
+            require_memory(
+                bound.reach(1).len().saturating_mul(2),
+                purpose,
+                "keep its parts close together",
+            )?;
         }
         Ok(Reduction::user(size, commutative, Rc::new(move |left, right| bound.apply(left, right))))
     }

@@ -10,6 +10,7 @@ use super::two_phase::Plan;
 use super::{File, Type, View, convert};
 use crate::abi::*;
 use crate::base::error::{Error, Result};
+use crate::objects::buffered::scratch;
 use crate::objects::rank::Rank;
 use crate::objects::status::{Completion, Status};
 
@@ -140,7 +141,12 @@ impl Access {
             *done = self.in_two_phases(plan, Ok(positions), &self.memory.data).await?;
             return Ok(());
         }
-        let spelled = Buffer::scratch(self.len);
+        let spelled = match scratch(self.len, "a copy of the data in the file's representation") {
+            Ok(spelled) => spelled,
+            Err(error) => {
+                return self.in_two_phases(plan, Err(error), &Buffer::empty()).await.map(drop);
+            }
+        };
         if self.direction == Direction::Write {
             let converted = convert::transfer(self, done, &|skip, piece| {
                 spelled.slice(skip..skip + piece.len()).copy_from(piece);

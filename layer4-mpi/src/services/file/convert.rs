@@ -128,8 +128,8 @@ impl<'a> Converter<'a> {
             let fits = registered.is_none() || spelled.len() == data.len();
             require(fits, MPI_ERR_CONVERSION, format_args!("{why}"))?;
             match (registered, direction) {
-                (None, Direction::Read) => packing::from_external32(layout, &spelled, &data),
-                (None, Direction::Write) => packing::to_external32(layout, &data, &spelled),
+                (None, Direction::Read) => packing::from_external32(layout, &spelled, &data)?,
+                (None, Direction::Write) => packing::to_external32(layout, &data, &spelled)?,
                 (Some(_), Direction::Read) => data.copy_from(&spelled),
                 (Some(_), Direction::Write) => spelled.copy_from(&data),
             }

@@ -75,7 +75,6 @@ pub mod loadable;
 pub mod model;
 mod op;
 mod operation;
-#[allow(dead_code)]
 mod order;
 mod packing;
 mod team;

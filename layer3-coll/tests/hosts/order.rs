@@ -191,3 +191,12 @@ fn the_message_algorithms_follow_the_fixed_order() {
 fn basic_follows_the_fixed_order() {
     assert!(check_with("^sm,tuned", 2).contains("basic reduce linear"));
 }
+
+#[test]
+fn shared_memory_follows_the_fixed_order() {
+    let takers = check_with("", 3);
+    for operation in OPERATIONS {
+        let expected = format!("sm {operation} ");
+        assert!(takers.iter().any(|it| it.starts_with(&expected)), "{expected}: {takers:?}");
+    }
+}

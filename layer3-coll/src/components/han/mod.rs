@@ -97,6 +97,10 @@ impl Module for HanModule {
         (!self.is_set_up.get()).then(|| Box::pin(self.discover(team)) as Work)
     }
 
+    fn is_settled(&self) -> bool {
+        self.is_set_up.get()
+    }
+
     // ANCHOR: choose
     fn choose(&self, communicator: &Communicator, call: &Call, style: Style) -> Option<Choice> {
         let layout = match style {

@@ -2,7 +2,7 @@
 // and the communicator still works afterwards.
 // ranks: 2 5
 // flags: --mca coll ^sm
-// flags: --mca coll ^sm --mca modex_simulated_hosts 2
+// flags: --mca coll ^sm --mca btl sm,tcp,self --mca modex_simulated_hosts 2
 #include "forms.h"
 
 enum { COUNT = 4 };

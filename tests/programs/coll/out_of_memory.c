@@ -1,15 +1,15 @@
 // Under a limit on the address space, as from `ulimit -v`, a call that needs a long temporary buffer
 // gives MPI_ERR_NO_MEM: on that rank, and on those that need its data. No rank is left waiting.
 // ranks: 2 3
-// flags: --mca coll ^sm
-// flags: --mca coll ^sm --mca modex_simulated_hosts 2
+// flags: --mca modex_simulated_hosts 1
+// flags: --mca btl sm,tcp,self --mca modex_simulated_hosts 2
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "forms.h"
 
-// In doubles, 24 MiB.
-enum { COUNT = 3 << 20, HEADROOM = 6 << 20 };
+// In doubles, 8 MiB.
+enum { COUNT = 1 << 20, HEADROOM = 5 << 20 };
 
 static void leave_only_headroom(void) {
     long pages;
@@ -50,8 +50,7 @@ int main(int argc, char **argv) {
         CHECK_CLASS(CALL(Exscan, Iexscan, a, b, COUNT, MPI_DOUBLE, MPI_SUM), MPI_ERR_NO_MEM);
         CHECK_CLASS(CALL(Alltoall, Ialltoall, MPI_IN_PLACE, 0, MPI_DOUBLE, b, COUNT, MPI_DOUBLE),
                     MPI_ERR_NO_MEM);
-        int code = CALL(Reduce, Ireduce, me == 0 ? MPI_IN_PLACE : a, b, 1, whole, op, 0);
-        CHECK(check_class_of(code) == MPI_ERR_NO_MEM || (me != 0 && code == MPI_SUCCESS));
+        CHECK_CLASS(CALL(Allreduce, Iallreduce, MPI_IN_PLACE, b, 1, whole, op), MPI_ERR_NO_MEM);
 
         int ranks = 1;
         CHECK_CLASS(CALL(Allreduce, Iallreduce, MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM), MPI_SUCCESS);
@@ -64,7 +63,7 @@ int main(int argc, char **argv) {
         CHECK_CLASS(MPI_Pack_external("external32", a, 1, whole, b, COUNT * sizeof(double), &position),
                     MPI_ERR_NO_MEM);
         // This one works a piece at a time.
-        CHECK_CLASS(MPI_Reduce_local(a, b, COUNT / 2, spaced, op), MPI_SUCCESS);
+        CHECK_CLASS(MPI_Reduce_local(a, b, COUNT, spaced, op), MPI_SUCCESS);
     }
     MPI_Op_free(&op);
     MPI_Type_free(&spaced);

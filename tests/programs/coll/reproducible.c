@@ -2,7 +2,7 @@
 // in every form, on every call, for every root, and on both sides of each cut-off.
 // ranks: 9
 // flags: --mca modex_simulated_hosts 1
-// flags: --mca modex_simulated_hosts 4
+// flags: --mca btl sm,tcp,self --mca modex_simulated_hosts 4
 // timeout: 240
 #include <math.h>
 #include <string.h>

@@ -71,7 +71,6 @@ mod failure;
 mod framework;
 #[doc(hidden)]
 pub mod loadable;
-#[doc(hidden)]
 pub mod model;
 mod op;
 mod operation;

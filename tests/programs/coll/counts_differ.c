@@ -1,8 +1,8 @@
 // One rank's count is shorter, longer or zero. Whoever would get wrong data gets an error instead,
 // and the communicator still works afterwards.
 // ranks: 2 5
-// flags: --mca coll ^sm
-// flags: --mca coll ^sm --mca btl sm,tcp,self --mca modex_simulated_hosts 2
+// flags: --mca coll_sm_setup_after 0
+// flags: --mca btl sm,tcp,self --mca modex_simulated_hosts 2
 #include "forms.h"
 
 enum { COUNT = 4 };
@@ -44,7 +44,9 @@ int main(int argc, char **argv) {
                 int odd = (style + i) % local_size, count = me == odd ? wrong_counts[i] : COUNT;
                 int class = check_class_of(call(operation, count));
                 int may_succeed = count == 0 || !must_fail(operation, odd);
-                check_that(class == MPI_ERR_TRUNCATE || (class == MPI_SUCCESS && may_succeed),
+                // In shared memory, a rank that only hears of another's failure gets MPI_ERR_OTHER.
+                int has_failed = class == MPI_ERR_TRUNCATE || class == MPI_ERR_OTHER;
+                check_that(has_failed || (class == MPI_SUCCESS && may_succeed),
                            __FILE__, __LINE__, "operation %d, style %d, %d on rank %d: class %d",
                            operation, style, wrong_counts[i], odd, class);
                 int failures = class != MPI_SUCCESS;

@@ -4,15 +4,15 @@ use glass_pml::Buffer;
 
 use crate::{Call, Operands, Operation, Reduction, Root};
 
-/// One rank's call. All its buffers are slices of `void`.
+/// One rank's call. All its buffers are slices of `unbacked`.
 pub(super) fn call(
     operation: Operation,
     (rank, ranks): (usize, usize),
     bytes: usize,
-    void: &Buffer,
+    unbacked: &Buffer,
     op: Reduction,
 ) -> Call {
-    let blocks = |count: usize| void.slice(0..count * bytes);
+    let blocks = |count: usize| unbacked.slice(0..count * bytes);
     let (one, all, list) = (blocks(1), blocks(ranks), |count| vec![blocks(1); count]);
     let (root, at_root) = (Root::Rank(0), usize::from(rank == 0));
     let operands = |send, recv| Operands { send: Some(send), recv, op };

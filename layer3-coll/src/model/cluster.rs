@@ -39,7 +39,7 @@ impl Cluster<'_> {
     pub fn new<'a>(question: &'a Question, params: &Params) -> Result<Cluster<'a>> {
         let fabric = Rc::new(Fabric {
             network: RefCell::new(Network::new(question)),
-            void: Buffer::unbacked(usize::MAX),
+            unbacked: Buffer::unbacked(usize::MAX),
             carries_data: Cell::new(false),
             is_one_host: question.hosts == 1,
         });
@@ -57,7 +57,7 @@ impl Cluster<'_> {
     pub fn communicator(&self, params: &Params) -> Result<Vec<Rc<Collectives>>> {
         let params = match self.question.has_two_levels() {
             true => params.clone(),
-            // It would only find that out, and that takes each rank a list of all ranks.
+            // `han` would decline, but only after each rank had made a list of all ranks.
             false => params.clone().with("coll_han_priority", -1),
         };
         let framework = Framework::open(&lone_runtime(params)?)?;
@@ -76,7 +76,7 @@ impl Cluster<'_> {
         let fabric = self.fabric.clone();
         let charge = move |bytes| fabric.network.borrow_mut().combine(rank, bytes);
         let op = Reduction::modelled(element, Rc::new(charge));
-        calls::call(operation, (rank, self.ranks.len()), bytes, &self.fabric.void, op)
+        calls::call(operation, (rank, self.ranks.len()), bytes, &self.fabric.unbacked, op)
     }
 
     /// `han` and the parts that it makes learn the hosts in their first calls. These empty calls

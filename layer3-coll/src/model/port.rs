@@ -13,7 +13,7 @@ use super::network::Network;
 pub(super) struct Fabric {
     pub network: RefCell<Network>,
     /// Longer than any buffer that a call needs. A slice is cheaper than a new one.
-    pub void: Buffer,
+    pub unbacked: Buffer,
     /// Scratch is real memory, because modules are setting up and read what they receive.
     pub carries_data: Cell<bool>,
     pub is_one_host: bool,
@@ -59,7 +59,7 @@ impl Pml for Port {
     fn scratch(&self, len: usize) -> Option<Buffer> {
         match self.fabric.carries_data.get() {
             true => Buffer::try_scratch(len),
-            false => Some(self.fabric.void.slice(0..len)),
+            false => Some(self.fabric.unbacked.slice(0..len)),
         }
     }
 

@@ -48,13 +48,13 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
             ("coll_sm_crowded_whole_max_bytes", "0"),
         ];
         let roomy = [SMALL_SLOTS, ("coll_sm_crowded", "no"), ("coll_sm_whole_max_bytes", "2k")];
-        let unpaired = [
-            ("coll_sm_pair_buffers", "false"),
+        let plain = [
+            ("tuning", "plain"),
             ("coll_sm_stage_size", "9k"),
             ("coll_sm_crowded", "no"),
             ("coll_sm_whole_max_bytes", "6k"),
         ];
-        for settings in [&crowded[..], &roomy, &unpaired] {
+        for settings in [&crowded[..], &roomy, &plain] {
             let world = Group::world(&job, &[settings, &[AT_ONCE]].concat());
             world.taker(Barrier, 0);
             let before = fragments_sent(&job);
@@ -70,7 +70,7 @@ fn any_run_of_calls_gives_the_right_bytes_and_sends_no_message() {
 }
 
 #[test]
-fn a_crowd_raises_the_limit_for_whole_vectors_unless_all_want_the_result() {
+fn a_crowd_raises_the_limit_for_whole_vectors_in_a_reduce() {
     let job = job(8, &[]);
     let algorithms = |crowded, raised| {
         let settings =
@@ -80,7 +80,7 @@ fn a_crowd_raises_the_limit_for_whole_vectors_unless_all_want_the_result() {
         Vec::from_iter(Group::world(&job, &settings).check(&cases).into_iter().map(|it| it.1))
     };
     let (whole, split, subtrees) = ("combine_whole", "combine_split", "combine_subtrees");
-    assert_eq!(algorithms("yes", "256k"), [whole, whole, whole, split]);
+    assert_eq!(algorithms("yes", "256k"), [whole, whole, subtrees, split]);
     assert_eq!(algorithms("yes", "0"), [whole, split, subtrees, split]);
     assert_eq!(algorithms("no", "256k"), [whole, split, subtrees, split]);
 }

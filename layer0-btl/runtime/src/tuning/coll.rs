@@ -25,8 +25,8 @@ pub const COLL_SM_STAGE_SIZE: Param = number(
     "coll_sm_stage_size",
     "128k",
     1024,
-    "The bytes in a data slot, which a rank posts at once; fewer among very many ranks. \
-     Longer data moves in pieces.",
+    "The bytes in a data slot, which a rank posts at once: twice this if ranks outnumber cores, \
+     and less among very many. Longer data moves in pieces.",
 );
 
 /// The cut-off between one wait and the least arithmetic.
@@ -42,7 +42,7 @@ pub const COLL_SM_CROWDED_WHOLE_MAX_BYTES: Param = number(
     "coll_sm_crowded_whole_max_bytes",
     "256k",
     0,
-    "When ranks outnumber cores, coll_sm_whole_max_bytes is raised to this for a reduce or a scan.",
+    "When ranks outnumber cores, coll_sm_whole_max_bytes is raised to this for a reduce.",
 );
 
 /// Whether `coll/sm` waits and cuts its data as suits ranks that share cores.
@@ -70,17 +70,27 @@ pub const COLL_SM_CROWDED_SPINS: Param = number(
     "Takes the place of coll_sm_spins when ranks outnumber cores, but all on this core have posted.",
 );
 
-/// Whether two ranks swap the places through which they exchange data.
-pub const COLL_SM_PAIR_BUFFERS: Param = Param {
-    name: "coll_sm_pair_buffers",
+/// Whether a rank prefetches its next flag slot for write.
+pub const COLL_SM_PREFETCH: Param = Param {
+    name: "coll_sm_prefetch",
     default: "true",
     kind: Kind::Bool,
     level: 6,
-    help: "Write data that has only one reader where that reader's last data was, which is in cache.",
+    help: "After a post, start taking the next flag's cache line back from the ranks that read it.",
+};
+
+/// Whether two ranks ignore `coll_sm_whole_max_bytes`.
+pub const COLL_SM_WHOLE_BETWEEN_TWO: Param = Param {
+    name: "coll_sm_whole_between_two",
+    default: "true",
+    kind: Kind::Bool,
+    level: 6,
+    help: "Never split the arithmetic of a reduce or an allreduce between just two ranks.",
 };
 
 pub(super) const COLL_TRICKS: &[Trick] = &[
     Trick { param: COLL_SM_SPINS, off: "0", on: "1000" },
-    Trick { param: COLL_SM_PAIR_BUFFERS, off: "false", on: "true" },
+    Trick { param: COLL_SM_PREFETCH, off: "false", on: "true" },
+    Trick { param: COLL_SM_WHOLE_BETWEEN_TWO, off: "false", on: "true" },
     Trick { param: COLL_SM_CROWDED, off: "no", on: "yes" },
 ];

@@ -6,29 +6,43 @@ use glass_os as os;
 
 use super::round::Round;
 
+/// After so many yields a rank enters the progress loop, so that its messages keep moving.
+const MOST_YIELDS: usize = 3;
+
 /// How a rank waits for a post.
 pub struct Backoff {
     /// How many times it looks at a flag before it enters the progress loop.
     pub spins: usize,
     /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
     pub is_crowded: bool,
+    pub prefetches: bool,
 }
 
 impl Backoff {
     /// Watches `rank`'s flag for round `number`, and nothing else, for a moment. Has it come?
-    // ANCHOR: spin
+    // ANCHOR: watch
     #[inline]
-    pub fn spin(&self, round: &Round, rank: usize, number: u64) -> bool {
-        let spins = if self.is_crowded && is_core_needed(round) { 0 } else { self.spins };
-        (0..=spins).any(|_| round.has_posted(rank, number))
+    pub fn watch(&self, round: &Round, rank: usize, number: u64) -> bool {
+        let mut yields = 0;
+        while self.is_crowded && !round.has_posted(rank, number) && is_core_needed(round) {
+            if yields == MOST_YIELDS || !round.team.communicator().progress.give_way() {
+                return false;
+            }
+            yields += 1;
+        }
+        (0..=self.spins).any(|_| round.has_posted(rank, number))
     }
-    // ANCHOR_END: spin
+    // ANCHOR_END: watch
 
     /// Takes the next flag slot's cache line back from its last readers, ahead of the next post.
+    // ANCHOR: prefetch
     #[inline]
     pub fn prefetch_next_slot(&self, round: &Round) {
-        os::prepare_to_write(round.segment.flag_slot(round.team.rank(), round.number + 1));
+        if self.prefetches {
+            os::prepare_to_write(round.segment.flag_slot(round.team.rank(), round.number + 1));
+        }
     }
+    // ANCHOR_END: prefetch
 }
 
 /// Is a rank that has yet to post waiting for this core? If not, yielding would only run ranks that

@@ -3,7 +3,7 @@
 //! Whether it takes a call never depends on the count. Otherwise ranks whose counts differ would go
 //! to different components, and wait for each other there instead of reporting the mistake.
 
-use super::data::{Rounds, pair_len};
+use super::data::Rounds;
 use super::label::Label;
 use super::module::SmModule;
 use super::segment::Segment;
@@ -51,43 +51,34 @@ impl SmModule {
             return Err(Refusal::Because(why));
         }
         let is_crowded = self.segment.get().ok_or(Refusal::NotSetUpYet)?.backoff.is_crowded;
-        let (ranks, slot) = (self.ranks, self.slot_len());
-        // The next rank idles until the first piece is there, unless it has no core anyway.
-        let pipelined = if is_crowded { slot } else { slot / 4 };
-        let (len, reading) = (call.bytes(ranks), self.reading(call, is_crowded));
-        let is_short = reading.holds() && len <= slot;
+        let (ranks, slot) = (self.ranks, self.data_slots(is_crowded).len);
+        let reading = self.reading(call, is_crowded);
+        let is_short = reading.holds() && call.bytes(ranks) <= slot;
+        let is_pair = ranks == 2 && self.component.settings.whole_between_two;
 
-        let (choice, step) = match call {
-            Call::Barrier => return Ok(FLAGS.because(SHARED)),
-            Call::Bcast { .. } if is_crowded => (COPY.because(SHARED), slot * (ranks / 2)),
-            Call::Bcast { .. } => (COPY.because(SHARED), pipelined),
-            Call::Alltoall { .. } => (COPY.because(SHARED), pair_len(slot, ranks)),
-            Call::Reduce { .. } | Call::Allreduce(_) if ranks == 2 => {
-                (WHOLE.because("between two ranks, splitting would move just as many bytes"), slot)
+        use Operation::*;
+        let choice = match call.operation() {
+            Barrier => return Ok(FLAGS.because(SHARED)),
+            Reduce | Allreduce if is_pair => {
+                WHOLE.because("between two ranks, splitting would move just as many bytes")
             }
-            Call::Reduce { .. } | Call::Allreduce(_) | Call::Scan(_) | Call::Exscan(_)
-                if is_short =>
-            {
-                (WHOLE.because(ONE_WAIT).given(reading), slot)
+            Reduce | Allreduce | Scan | Exscan if is_short => {
+                WHOLE.because(ONE_WAIT).given(reading)
             }
-            Call::Reduce { .. } | Call::Allreduce(_) => {
-                (SPLIT.because(SHARE_OUT).given(reading), slot)
-            }
-            Call::Scan(_) | Call::Exscan(_) => {
-                (SUBTREES.because(SHARE_OUT).given(reading), pipelined)
-            }
-            Call::ReduceScatter { .. } | Call::ReduceScatterBlock(_) => {
-                (SHARES.because(SHARED), pair_len(slot, ranks))
-            }
-            _ => (COPY.because(SHARED), slot),
+            Reduce | Allreduce => SPLIT.because(SHARE_OUT).given(reading),
+            Scan | Exscan => SUBTREES.because(SHARE_OUT).given(reading),
+            ReduceScatter | ReduceScatterBlock => SHARES.because(SHARED),
+            _ => COPY.because(SHARED),
         };
-        // A piece is whole elements. The shortest piece of any algorithm for the operation must hold one.
+        let room = match call.operation() {
+            Alltoall | ReduceScatter | ReduceScatterBlock => slot / (ranks - 1),
+            _ => slot,
+        };
         let element = call.operands().map_or(1, |operands| operands.op.element_size());
-        let is_scan = matches!(call, Call::Scan(_) | Call::Exscan(_));
-        if element > if is_scan { pipelined } else { step } {
+        if element > room {
             return Err(Refusal::Because("an element is too long for its share of a data slot"));
         }
-        Ok(Choice { segment: step - step % element, ..choice })
+        Ok(Choice { segment: room - room % element, ..choice })
     }
 
     pub fn explain(&self, refusal: Refusal, call: &Call) -> String {
@@ -103,15 +94,14 @@ impl SmModule {
     }
 
     /// What a rank would read if it combined all the vectors, against the limit for that. In a
-    /// crowd each wait costs a turn of every rank, so the limit is higher unless all ranks combine.
+    /// crowd each wait costs a turn of every rank, so the root of a reduce does more by itself.
     fn reading(&self, call: &Call, is_crowded: bool) -> Comparison {
         let settings = &self.component.settings;
         let (usual, raised) = (settings.whole_max_bytes, settings.crowded_whole_max_bytes);
-        let (param, limit) = match is_crowded && raised > usual {
-            true if !matches!(call, Call::Allreduce(_)) => {
-                (COLL_SM_CROWDED_WHOLE_MAX_BYTES.name, raised)
-            }
-            _ => (COLL_SM_WHOLE_MAX_BYTES.name, usual),
+        let is_raised = is_crowded && raised > usual && call.operation() == Operation::Reduce;
+        let (param, limit) = match is_raised {
+            true => (COLL_SM_CROWDED_WHOLE_MAX_BYTES.name, raised),
+            false => (COLL_SM_WHOLE_MAX_BYTES.name, usual),
         };
         Comparison { value: call.bytes(self.ranks).saturating_mul(self.ranks - 1), param, limit }
     }

@@ -4,7 +4,7 @@
 
 use glass_pml::Buffer;
 
-use super::data::{Rounds, clipped, put, take};
+use super::data::{Rounds, clipped, take};
 use crate::algorithms::shape::Blocks;
 use crate::{Failure, Team};
 
@@ -15,13 +15,13 @@ pub async fn bcast(rounds: Rounds<'_>, data: &Buffer, root: usize) {
     for piece in rounds.pieces(data.len()) {
         let round = rounds.begin(piece.len()).await;
         if is_root {
-            put(&round.data_of_only(root), &data.slice(piece.clone()));
+            round.data_of(root).copy_from(&data.slice(piece.clone()));
         }
         if !round.post_piece(&piece, data.len()).await {
             return;
         }
         if !is_root && round.hear_from(root).await {
-            take(&data.slice(piece), &round.data_of_only(root));
+            data.slice(piece).copy_from(&round.data_of(root));
         }
     }
 }
@@ -34,7 +34,7 @@ pub async fn allgather(rounds: Rounds<'_>, send: Option<&Buffer>, recv: Blocks<'
     for piece in rounds.pieces(recv.longest()) {
         let round = rounds.begin(piece.len()).await;
         let given = clipped(send.unwrap_or(&own), &piece);
-        put(&round.data_of(team.rank()), &given);
+        round.data_of(team.rank()).copy_from(&given);
         round.post();
         if send.is_some() {
             clipped(&own, &piece).copy_from(&given);
@@ -58,7 +58,7 @@ pub async fn alltoall(rounds: Rounds<'_>, send: Option<&Buffer>, recv: &Buffer) 
         let part = |all: &Buffer, rank| all.slice(rank * len + piece.start..rank * len + piece.end);
         let round = rounds.begin(piece.len() * (team.size() - 1)).await;
         for rank in team.others() {
-            put(&round.data_for(me, rank), &part(send.unwrap_or(recv), rank));
+            round.data_for(me, rank).copy_from(&part(send.unwrap_or(recv), rank));
         }
         round.post();
         // This rank's own block moves while the others' posts are on their way.
@@ -69,9 +69,8 @@ pub async fn alltoall(rounds: Rounds<'_>, send: Option<&Buffer>, recv: &Buffer) 
             return;
         }
         for rank in team.others() {
-            take(&part(recv, rank), &round.data_for(rank, me));
+            part(recv, rank).copy_from(&round.data_for(rank, me));
         }
-        round.end_exchange();
     }
 }
 

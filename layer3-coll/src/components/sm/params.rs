@@ -13,7 +13,7 @@ const MAX_MEMORY: Param = Param {
     help: "The most shared memory that one process adds, over all its communicators.",
 };
 
-pub const ALL: [Param; 10] = [
+pub const ALL: [Param; 11] = [
     PRIORITY,
     COLL_SM_SETUP_AFTER,
     MAX_MEMORY,
@@ -23,7 +23,8 @@ pub const ALL: [Param; 10] = [
     COLL_SM_CROWDED,
     COLL_SM_SPINS,
     COLL_SM_CROWDED_SPINS,
-    COLL_SM_PAIR_BUFFERS,
+    COLL_SM_PREFETCH,
+    COLL_SM_WHOLE_BETWEEN_TWO,
 ];
 
 pub struct Settings {
@@ -36,7 +37,8 @@ pub struct Settings {
     pub crowded: Option<bool>,
     pub spins: usize,
     pub crowded_spins: usize,
-    pub pair_buffers: bool,
+    pub prefetches: bool,
+    pub whole_between_two: bool,
 }
 
 impl Settings {
@@ -51,7 +53,8 @@ impl Settings {
             crowded: [Some(false), Some(true), None][params.size(&COLL_SM_CROWDED)?],
             spins: params.size(&COLL_SM_SPINS)?,
             crowded_spins: params.size(&COLL_SM_CROWDED_SPINS)?,
-            pair_buffers: params.flag(&COLL_SM_PAIR_BUFFERS)?,
+            prefetches: params.flag(&COLL_SM_PREFETCH)?,
+            whole_between_two: params.flag(&COLL_SM_WHOLE_BETWEEN_TWO)?,
         })
     }
 }

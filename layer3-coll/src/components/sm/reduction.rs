@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glass_pml::Buffer;
 
-use super::data::{Rounds, clipped, put, take, written};
+use super::data::{Rounds, clipped, take};
 use crate::algorithms::shape::Blocks;
 use crate::order::Order;
 use crate::{Operands, Team};
@@ -19,7 +19,7 @@ pub async fn allreduce_whole(rounds: Rounds<'_>, operands: &Operands) {
     for piece in rounds.pieces(operands.input().len()) {
         let own = operands.input().slice(piece.clone());
         let round = rounds.begin(own.len()).await;
-        put(&round.data_of(team.rank()), &own);
+        round.data_of(team.rank()).copy_from(&own);
         if !round.meet().await {
             return;
         }
@@ -35,7 +35,7 @@ pub async fn reduce_whole(rounds: Rounds<'_>, operands: &Operands, root: usize) 
         let own = operands.input().slice(piece.clone());
         let round = rounds.begin(own.len()).await;
         if team.rank() != root {
-            put(&round.data_of(team.rank()), &own);
+            round.data_of(team.rank()).copy_from(&own);
         }
         if !round.post_piece(&piece, len).await {
             return;
@@ -56,7 +56,7 @@ pub async fn split(rounds: Rounds<'_>, operands: &Operands, root: Option<usize>)
 
         let inputs = rounds.begin(piece.len()).await;
         for others in [0..mine.start, mine.end..piece.len()] {
-            put(&inputs.data_of(me).slice(others.clone()), &input.slice(others));
+            inputs.data_of(me).slice(others.clone()).copy_from(&input.slice(others));
         }
         if !inputs.meet().await {
             return;
@@ -66,7 +66,6 @@ pub async fn split(rounds: Rounds<'_>, operands: &Operands, root: Option<usize>)
         let posted = |rank| inputs.data_of(rank).slice(mine.clone());
         let result = results.data_of(me).slice(0..mine.len());
         combine(team, operands, &input.slice(mine.clone()), posted, &result);
-        written(&result);
         if !results.meet().await {
             return;
         }
@@ -86,7 +85,7 @@ pub async fn reduce_scatter(rounds: Rounds<'_>, operands: &Operands, shares: Blo
     for piece in rounds.pieces(shares.longest()) {
         let for_rank = |rank| clipped(&shares.block(rank), &piece);
         let round = rounds.begin(piece.len() * (team.size() - 1)).await;
-        team.others().for_each(|rank| put(&round.data_for(me, rank), &for_rank(rank)));
+        team.others().for_each(|rank| round.data_for(me, rank).copy_from(&for_rank(rank)));
         // In place, the result may overlap this piece of the input.
         let own = if operands.send.is_some() { for_rank(me) } else { team.copy_of(&for_rank(me)) };
         if !round.meet().await {
@@ -97,7 +96,6 @@ pub async fn reduce_scatter(rounds: Rounds<'_>, operands: &Operands, shares: Blo
             let result = operands.recv.slice(piece.start..piece.start + own.len());
             combine(team, operands, &own, posted, &result);
         }
-        round.end_exchange();
     }
 }
 

@@ -6,8 +6,7 @@
 //!
 //! > A rank that has posted in round `r` has finished reading every earlier round.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::fence;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use glass_btl::Event;
 
@@ -53,8 +52,8 @@ impl<'a> Round<'a> {
     pub fn post(&self) {
         let slot = self.segment.flag_slot(self.team.rank(), self.number);
         slot.label.store(self.label.as_posted_by(self.team), Relaxed);
-        // Release: whoever sees the flag also sees the label and the data.
-        slot.round.store(self.number, Release);
+        // The flag goes last, so whoever sees it also sees the label and the data.
+        slot.round.store(self.number, SeqCst);
         self.wake_waiters();
         self.segment.backoff.prefetch_next_slot(self);
     }
@@ -106,31 +105,29 @@ impl<'a> Round<'a> {
 
     #[inline]
     pub fn has_posted(&self, rank: usize, round: u64) -> bool {
-        self.segment.flag_slot(rank, round).round.load(Acquire) >= round
+        self.segment.flag_slot(rank, round).round.load(SeqCst) >= round
     }
 
     // ANCHOR: wait
     /// Spins for a moment, and then waits in the progress loop, which moves messages and may sleep.
     #[inline]
     async fn wait_for(&self, rank: usize, round: u64) {
-        if self.segment.backoff.spin(self, rank, round) {
+        if self.segment.backoff.watch(self, rank, round) {
             return;
         }
         let waits_for = &self.segment.area(self.team.rank()).waits_for;
-        waits_for.store(rank as u32 + 1, Relaxed);
-        fence(SeqCst);
+        waits_for.store(rank as u32 + 1, SeqCst);
         self.team.communicator().progress.until_shared(|| self.has_posted(rank, round)).await;
         waits_for.store(0, Relaxed);
     }
 
-    /// A store wakes nobody. Thanks to the fence here and the one in `wait_for`, either this rank
-    /// sees that another waits for it, or the other sees the post before it sleeps.
+    /// A store wakes nobody. `SeqCst` keeps each side's store ahead of its load, so either this
+    /// rank sees that another waits for it, or the other sees the post before it sleeps.
     #[inline]
     fn wake_waiters(&self) {
-        fence(SeqCst);
         let communicator = self.team.communicator();
         for rank in self.team.others() {
-            if self.segment.area(rank).waits_for.load(Relaxed) == self.team.rank() as u32 + 1 {
+            if self.segment.area(rank).waits_for.load(SeqCst) == self.team.rank() as u32 + 1 {
                 communicator.progress.pml().wake(communicator.members.peer(rank));
             }
         }

@@ -1,6 +1,6 @@
 //! Scans, in the one [`Order`]. A rank needs only those below it, so it may run ahead of those above.
 
-use super::data::{Rounds, put, written};
+use super::data::Rounds;
 use crate::Operands;
 use crate::algorithms::shape::settle;
 use crate::order::{Order, subtrees_below};
@@ -11,7 +11,7 @@ pub async fn whole(rounds: Rounds<'_>, operands: &Operands, is_inclusive: bool) 
     let (team, me, own) = (rounds.team, rounds.team.rank(), operands.input());
     let round = rounds.begin(own.len()).await;
     if me + 1 < team.size() {
-        put(&round.data_of(me), own);
+        round.data_of(me).copy_from(own);
     }
     round.post();
     for rank in 0..me {
@@ -48,7 +48,6 @@ pub async fn by_subtrees(rounds: Rounds<'_>, operands: &Operands, is_inclusive: 
         }
         if has_reader {
             settle(&subtotal, &round.data_of(me));
-            written(&round.data_of(me));
         }
         round.post();
 

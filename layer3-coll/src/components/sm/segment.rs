@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, OnceCell, UnsafeCell};
-use std::slice;
+use std::ptr;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use glass_pml::Buffer;
@@ -34,16 +34,18 @@ pub struct FlagSlot {
     pub round: AtomicU64,
     /// Which call the writer is in, and on how many bytes.
     pub label: AtomicU64,
-    pub inline_data: UnsafeCell<[u8; INLINE_BYTES]>,
+    inline_data: UnsafeCell<[u8; INLINE_BYTES]>,
 }
 // ANCHOR_END: area
 
 /// One rank's view of the shared segment.
 pub struct Segment {
-    /// An [`Area`] for each rank. Every slice of this buffer keeps the memory mapped.
-    pub memory: Buffer,
+    /// Every slice of this buffer keeps the memory mapped.
+    memory: Buffer,
+    /// The same memory, as an area for each rank.
+    areas: *const [Area],
     /// For data that is too long for a flag slot. They are mapped when a call first needs them.
-    pub data_slots: OnceCell<DataSlots>,
+    pub data_slots: OnceCell<(DataSlots, Buffer)>,
     pub backoff: Backoff,
     /// The round that this rank began last. The first is 1.
     pub latest_round: Cell<u64>,
@@ -52,13 +54,19 @@ pub struct Segment {
 }
 
 impl Segment {
+    pub fn new(memory: Buffer, backoff: Backoff) -> Segment {
+        let start = memory.contiguous().expect("a mapping has no gaps").cast::<Area>();
+        assert!(start.is_aligned());
+        let areas = ptr::slice_from_raw_parts(start, memory.len() / size_of::<Area>());
+        let (data_slots, latest_round, posted_by_all) = Default::default();
+        Segment { memory, areas, data_slots, backoff, latest_round, posted_by_all }
+    }
+
     #[inline]
     pub fn area(&self, rank: usize) -> &Area {
-        let start = self.memory.contiguous().expect("a mapping has no gaps").cast::<Area>();
-        assert!(start.is_aligned());
-        // SAFETY: `memory` holds that many areas, and keeps them mapped while `self` lives. An area
-        // is only atomics and cells, so any bytes are a valid one and other processes may write to it.
-        let areas = unsafe { slice::from_raw_parts(start, self.memory.len() / size_of::<Area>()) };
+        // SAFETY: `memory` holds these areas, and keeps them mapped while `self` lives. An area is
+        // only atomics and cells, so any bytes are a valid one and other processes may write to it.
+        let areas = unsafe { &*self.areas };
         &areas[rank]
     }
 
@@ -66,5 +74,13 @@ impl Segment {
     #[inline]
     pub fn flag_slot(&self, rank: usize, round: u64) -> &FlagSlot {
         &self.area(rank).flag_slots[(round % FLAG_SLOTS) as usize]
+    }
+
+    /// The first `len` bytes of data in that slot.
+    #[inline]
+    pub fn inline_data(&self, rank: usize, round: u64, len: usize) -> Buffer {
+        assert!(len <= INLINE_BYTES);
+        let start = self.flag_slot(rank, round).inline_data.get().addr() - self.areas.addr();
+        self.memory.slice(start..start + len)
     }
 }

@@ -5,7 +5,6 @@
 //! when a call needs them. Each time, rank 0 creates a region and hands out its key, each rank tries
 //! to map it, and all vote. If one rank cannot, `sm` stands down on all.
 
-use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use glass_pml::{Buffer, Primitive};
@@ -24,6 +23,8 @@ use crate::{Algorithm, Call, Operands, Operator, Reduction, Team, algorithms, wa
 /// The most that all ranks' data slots take together. Every rank reads every slot, so the page
 /// tables would otherwise grow with the square of the ranks.
 const MOST_DATA_BYTES: usize = 64 << 20;
+/// How many a rank has.
+const DATA_SLOTS: u64 = 8;
 const NO_MEMORY: &str = "a rank could not map the shared memory";
 
 impl SmModule {
@@ -55,15 +56,19 @@ impl SmModule {
         }
     }
 
-    /// The bytes in a data slot: whole pairs of cache lines, so that no two ranks write to one.
-    pub fn slot_len(&self) -> usize {
-        let most = MOST_DATA_BYTES / (self.rows() as usize + 1) / self.ranks;
-        self.component.settings.slot_len.min(most).max(INLINE_BYTES).next_multiple_of(128)
+    /// Where a wait costs a turn of every rank on the core, fewer and longer pieces are better.
+    // ANCHOR: data_slots
+    pub fn data_slots(&self, is_crowded: bool) -> DataSlots {
+        let most = MOST_DATA_BYTES / DATA_SLOTS as usize / self.ranks;
+        // Whole pairs of cache lines, so that no two ranks write to one.
+        let len =
+            self.component.settings.slot_len.min(most).max(INLINE_BYTES).next_multiple_of(128);
+        match is_crowded {
+            true => DataSlots { count: DATA_SLOTS / 2, len: len * 2 },
+            false => DataSlots { count: DATA_SLOTS, len },
+        }
     }
-
-    fn rows(&self) -> u64 {
-        8
-    }
+    // ANCHOR_END: data_slots
 
     fn stand_down(&self, team: &Team, why: &'static str) {
         self.stood_down.get_or_init(|| why);
@@ -107,18 +112,16 @@ impl SmModule {
         let settings = &self.component.settings;
         let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
         let spins = if is_crowded { settings.crowded_spins } else { settings.spins };
-        let backoff = Backoff { spins, is_crowded };
-        let (latest_round, posted_by_all) = Default::default();
-        Ok(Segment { memory, data_slots: OnceCell::new(), backoff, latest_round, posted_by_all })
+        Ok(Segment::new(memory, Backoff { spins, is_crowded, prefetches: settings.prefetches }))
     }
 
     /// The data slots are agreed on through the segment. A rank with a shorter count is in its call
     /// meanwhile, so the first meeting fails, and nothing is decided.
     async fn map_data_slots(&self, team: &Team<'_>, segment: &Segment, call: &Call) {
-        let (slot_len, rows) = (self.slot_len(), self.rows());
+        let slots = self.data_slots(segment.backoff.is_crowded);
         let label = Label(Label::of(call, self.ranks).0 | Label::SETTING_UP);
         let rounds = Rounds { team, segment, label, step: 0 };
-        let share = (rows as usize + 1) * slot_len;
+        let share = slots.count as usize * slots.len;
         let mut attempt = Attempt::new(team, share, &self.component.allowance);
 
         let inviting = rounds.begin(size_of::<Invitation>()).await;
@@ -137,10 +140,7 @@ impl SmModule {
         let Some(memory) = attempt.conclude(all_have_it) else {
             return self.stand_down(team, NO_MEMORY);
         };
-        let uses_pair_buffers = self.component.settings.pair_buffers;
-        let pairs_are_swapped = Cell::new(false);
-        let slots = DataSlots { memory, slot_len, rows, uses_pair_buffers, pairs_are_swapped };
-        segment.data_slots.get_or_init(|| slots);
+        segment.data_slots.get_or_init(|| (slots, memory));
     }
 }
 

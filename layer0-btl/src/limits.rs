@@ -1,9 +1,7 @@
 //! What a transport can do, as data.
 
 use glass_runtime::mca::{Kind, Param};
-
-/// No BTL can be told to carry more in one fragment.
-pub(crate) const MAX_PAYLOAD: usize = 16 << 20;
+pub(crate) use glass_runtime::tuning::MAX_PAYLOAD;
 
 /// The figures by which the layers above choose and use a BTL.
 ///

@@ -46,7 +46,7 @@ fn shared_memory_that_runs_out_is_a_message_and_no_signal() {
     let bench = bench();
     bench.compile("tests/launcher/programs/forbid.c");
     let full = bench.mpiexec("-n 3 ./forbid growth ./sharing");
-    let limited = run(bench.sh("-n 3", "ulimit -f 16; exec ./sharing"));
+    let limited = run(bench.sh("-n 3", "ulimit -f 128; exec ./sharing"));
     for (outcome, cause) in [(full, "No space left"), (limited, "`ulimit -f` is too low")] {
         assert_eq!(outcome.failed_saying(&[cause, "--mca btl ^sm"]).code(), Some(1));
     }
@@ -58,10 +58,41 @@ fn shared_memory_that_runs_out_is_a_message_and_no_signal() {
 fn a_closed_proc_entry_gives_tcp_or_a_message() {
     let bench = bench();
     assert_eq!(transport(bench.mpiexec(&format!("{VERBOSE} ./sharing start"))), "tcp");
-    for when in ["init", "meeting"] {
-        let outcome = bench.mpiexec(&format!("-n 3 ./sharing {when}"));
-        outcome.failed_saying(&["Permission denied", "--mca btl ^sm"]);
+    bench.mpiexec("-n 3 ./sharing init").failed_saying(&["Permission denied", "--mca btl ^sm"]);
+    // Whether anything is left to map by then depends on the collectives' algorithms.
+    let later = bench.mpiexec("-n 3 ./sharing meeting");
+    if later.code() == Some(0) {
+        assert_eq!(later.stdout, "all correct\n");
+    } else {
+        later.failed_saying(&["Permission denied", "--mca btl ^sm"]);
     }
+}
+
+#[test]
+#[ignore = "needs user namespaces"]
+fn ranks_in_namespaces_of_their_own_share_memory() {
+    let bench = bench();
+    bench.compile("tests/launcher/programs/neighbours.c");
+    // With no address randomisation, a fetch from the wrong process would succeed.
+    for wrapper in ["unshare -U", "unshare -Ur", "unshare -Urpf", "unshare -Urpf --mount-proc"] {
+        let run =
+            |flags, program| bench.mpiexec(&format!("{flags} setarch -R {wrapper} {program}"));
+        assert_eq!(transport(run(VERBOSE, "./sharing")), "sm", "{wrapper}");
+        for flags in ["-n 3 --mca btl sm,self", "-n 3 --mca btl tcp,self"] {
+            assert_eq!(run(flags, "./neighbours").succeeded().stdout, "3 share memory\n");
+        }
+    }
+    let mixed = bench.mpiexec("-n 2 ./neighbours : -n 2 unshare -Urpf ./neighbours");
+    assert_eq!(mixed.succeeded().stdout, "2 share memory\n");
+}
+
+#[test]
+fn a_rank_that_can_share_no_memory_is_alone_in_its_shared_communicator() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/forbid.c");
+    bench.compile("tests/launcher/programs/neighbours.c");
+    let outcome = bench.mpiexec("-n 1 ./forbid memfd_create ./neighbours : -n 2 ./neighbours");
+    assert_eq!(outcome.succeeded().stdout, "1 share memory\n");
 }
 
 #[test]

@@ -9,9 +9,9 @@ use std::sync::atomic::{compiler_fence, fence};
 
 /// The fence between two processes.
 #[derive(Clone, Copy)]
-pub struct SplitFence {
-    /// False where the kernel refuses either process. Then both halves are ordinary fences.
-    pub is_split: bool,
+pub struct AsymmetricFence {
+    /// Have both processes [registered](AsymmetricFence::register)? If not, both halves are full fences.
+    pub is_asymmetric: bool,
 }
 
 fn membarrier(command: libc::c_int) -> bool {
@@ -19,16 +19,17 @@ fn membarrier(command: libc::c_int) -> bool {
     unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
 }
 
-impl SplitFence {
-    /// Lets other processes fence this one.
-    pub fn register() -> SplitFence {
-        SplitFence { is_split: membarrier(libc::MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) }
+impl AsymmetricFence {
+    /// Lets other processes fence this one, if the kernel allows it.
+    pub fn register() -> bool {
+        membarrier(libc::MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED)
     }
 
+    // ANCHOR: fence
     /// The frequent side's half. It also keeps later stores behind earlier ones.
     #[inline]
     pub fn light(self) {
-        if self.is_split {
+        if self.is_asymmetric {
             fence(Release);
             compiler_fence(SeqCst);
         } else {
@@ -39,6 +40,7 @@ impl SplitFence {
     /// The rare side's half. Did it work?
     pub fn heavy(self) -> bool {
         fence(SeqCst);
-        !self.is_split || membarrier(libc::MEMBARRIER_CMD_GLOBAL_EXPEDITED)
+        !self.is_asymmetric || membarrier(libc::MEMBARRIER_CMD_GLOBAL_EXPEDITED)
     }
+    // ANCHOR_END: fence
 }

@@ -5,36 +5,30 @@
 #![allow(unsafe_code)]
 
 mod cache;
-mod copier;
-mod copy;
 mod cores;
+mod descriptor;
 mod doorbell;
 mod fence;
 mod hardware;
 mod mutex;
+mod namespace;
 mod process;
-mod processor;
 mod region;
 mod sleep;
 mod valgrind;
 
 use std::io;
 
-pub use cache::{demote, prepare_to_read, prepare_to_write};
-pub use copier::Copier;
-pub use copy::{
-    HALF_PAGE, OUTGROWS_CACHES, STREAM_FROM, copy_abreast, copy_bytes, copy_for_peer,
-    copy_from_afar, copy_through_cache,
-};
+pub use cache::prefetch_for_write;
 pub use cores::cores;
 pub use cores::{current_core, move_to_core_of, yield_core};
-pub use doorbell::Doorbell;
-pub use fence::SplitFence;
+pub use descriptor::above_stdio;
+pub use doorbell::{Doorbell, NamedDoorbell};
+pub use fence::AsymmetricFence;
 pub use hardware::Hardware;
 pub use mutex::Mutex;
+pub use namespace::{pid_namespace, sharing_domain};
 pub use process::*;
-pub use processor::{Processor, processor};
-pub use processor::{can_demote, is_intel};
 pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;
 pub use valgrind::mark_as_set;

@@ -1,17 +1,16 @@
 //! Facts about this process and its host, and ways into other processes of the same user.
 
 use std::ffi::CStr;
-use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use socket2::Socket;
 
 use crate::check;
+use crate::namespace::{THIS_THREAD, namespace_of};
 
 /// The kernel's name for this host. Nothing is looked up.
 pub fn host_name() -> String {
@@ -31,24 +30,7 @@ pub fn this_thread() -> usize {
 /// Equal for processes that share a running kernel and a loopback interface.
 pub fn host_identity() -> (String, u64) {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id");
-    (boot.unwrap_or_else(|_| host_name()), namespace("net"))
-}
-
-/// Equal for the processes of one host that may open each other's descriptors.
-pub fn sharing_identity() -> io::Result<[u64; 3]> {
-    // SAFETY: none of the calls takes a pointer.
-    let (user, group, dumpable) =
-        unsafe { (libc::geteuid(), libc::getegid(), libc::prctl(libc::PR_GET_DUMPABLE)) };
-    if dumpable != 1
-        || fs::read_link("/proc/self")?.to_str() != Some(&std::process::id().to_string())
-    {
-        return Err(io::Error::other("other ranks cannot open this process's entry in /proc"));
-    }
-    Ok([u64::from(user) << 32 | u64::from(group), namespace("pid"), namespace("user")])
-}
-
-fn namespace(kind: &str) -> u64 {
-    fs::metadata(format!("/proc/self/ns/{kind}")).map_or(0, |namespace| namespace.ino())
+    (boot.unwrap_or_else(|_| host_name()), namespace_of(THIS_THREAD, "net").unwrap_or(0))
 }
 
 /// Bytes that nobody can guess.
@@ -112,26 +94,11 @@ pub fn unanswered_for(socket: &Socket) -> Duration {
 /// The file that this code was loaded from.
 pub fn library_file() -> Option<PathBuf> {
     let here = library_file as *const () as usize;
-    fs::read_to_string("/proc/self/maps").ok()?.lines().find_map(|line| {
+    fs::read_to_string("/proc/thread-self/maps").ok()?.lines().find_map(|line| {
         let (start, end) = line.split(' ').next()?.split_once('-')?;
         let [start, end] = [start, end].map(|address| usize::from_str_radix(address, 16).ok());
         (start?..end?).contains(&here).then_some(line[line.find('/')?..].into())
     })
-}
-
-/// Opens anew what another process holds open. The kernel allows it to the same user only.
-/// `NotFound` means that the process has closed it, or has ended.
-pub(crate) fn open_descriptor_of(pid: impl Display, descriptor: RawFd) -> io::Result<File> {
-    let path = format!("/proc/{pid}/fd/{descriptor}");
-    File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(path).map_err(
-        |cause| {
-            // The entry of a process that is ending belongs to root, from when its memory is gone.
-            let has_ended =
-                || fs::read(format!("/proc/{pid}/statm")).map_or(true, |it| it.starts_with(b"0 "));
-            let is_refused = cause.kind() == io::ErrorKind::PermissionDenied;
-            if is_refused && has_ended() { io::ErrorKind::NotFound.into() } else { cause }
-        },
-    )
 }
 
 /// Copies from another process's memory. Yama and container policies may forbid it.

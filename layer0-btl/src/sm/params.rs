@@ -1,37 +1,16 @@
 //! The `sm` BTL's parameters, and the sizes that follow from them.
 
-use glass_os as os;
 use glass_runtime::mca::{Kind, Param, Source};
+use glass_runtime::tuning::{
+    SM_ASYMMETRIC_FENCE, SM_BOUNCE_BUFFERS, SM_CROWDED_EAGER_LIMIT, SM_EAGER_LIMIT, SM_MAX_RINGS,
+    SM_MAX_SEND_SIZE, SM_PREFETCH, SM_RING_SIZE, SM_RING_THRESHOLD,
+};
 
 use super::SmBtl;
 use super::ring::Ring;
 use crate::component::Component;
-use crate::limits::{MAX_PAYLOAD, eager_limit_param};
 use crate::{Limits, Result, Runtime};
 
-const EAGER_LIMIT: Param = eager_limit_param("btl_sm_eager_limit", "32k");
-/// Each step of a rendezvous would wait for a turn on a core, which takes longer than such a copy.
-const CROWDED_EAGER_LIMIT: Param = Param {
-    name: "btl_sm_crowded_eager_limit",
-    default: "128k",
-    help: "Stands in for btl_sm_eager_limit when ranks outnumber cores, unless that is set.",
-    ..EAGER_LIMIT
-};
-const MAX_SEND_SIZE: Param = Param {
-    name: "btl_sm_max_send_size",
-    default: "32k",
-    kind: Kind::Int(64, MAX_PAYLOAD as i64),
-    level: 4,
-    help: "The size of the pieces in which a large message passes through a ring.",
-};
-const RING_SIZE: Param = Param {
-    name: "btl_sm_ring_size",
-    default: "0",
-    kind: Kind::Int(0, 4 * MAX_PAYLOAD as i64),
-    level: 5,
-    help: "Bytes of payload in each ring; a quarter of it caps the eager limit and the pieces. \
-           0 means 4 MiB over the ranks on the host, kept between 16 KiB and 2 MiB (512 KiB on Zen 5).",
-};
 const SINGLE_COPY: Param = Param {
     name: "btl_sm_single_copy",
     default: "true",
@@ -39,41 +18,46 @@ const SINGLE_COPY: Param = Param {
     level: 5,
     help: "Let a receiver read a large message from its sender's memory, where the kernel allows it.",
 };
-const SHUTTLES: Param = Param {
-    name: "btl_sm_shuttles",
-    default: "true",
-    kind: Kind::Bool,
-    level: 5,
-    help: "Send a payload back in the buffer that the peer's last one came in, which is in this core's cache.",
-};
 
 pub(crate) const COMPONENT: Component = Component {
     name: "sm",
-    params: &[EAGER_LIMIT, CROWDED_EAGER_LIMIT, MAX_SEND_SIZE, RING_SIZE, SHUTTLES, SINGLE_COPY],
+    params: &[
+        SM_EAGER_LIMIT,
+        SM_CROWDED_EAGER_LIMIT,
+        SM_MAX_SEND_SIZE,
+        SM_RING_SIZE,
+        SM_MAX_RINGS,
+        SM_RING_THRESHOLD,
+        SM_BOUNCE_BUFFERS,
+        SM_PREFETCH,
+        SM_ASYMMETRIC_FENCE,
+        SINGLE_COPY,
+    ],
     open: |runtime| Ok(vec![Box::new(SmBtl::open(runtime)?)]),
 };
 
 pub(super) struct Settings {
     pub limits: Limits,
     pub arena_len: usize,
-    pub shuttles: bool,
+    pub shared_arena_len: usize,
+    pub max_rings: u32,
+    pub ring_threshold: usize,
+    pub bounce_buffers: bool,
+    pub prefetch: bool,
+    pub asymmetric_fence: bool,
     pub single_copy: bool,
 }
 
 impl Settings {
     pub fn read(Runtime { params, modex, .. }: &Runtime) -> Result<Settings> {
-        let is_set = *params.source(&EAGER_LIMIT) != Source::Default;
-        let eager = if modex.is_crowded() && !is_set { &CROWDED_EAGER_LIMIT } else { &EAGER_LIMIT };
-        let (eager_limit, max_send_size) = (params.size(eager)?, params.size(&MAX_SEND_SIZE)?);
-        // A ring that outgrows the reader's own cache is quicker to write again, except on Zen 5,
-        // whose copies do not wait for the reader. But all to all, the rings of a host take memory
-        // in proportion to the square of its ranks.
-        let most = if os::processor() == os::Processor::Zen5 { 512 << 10 } else { 2 << 20 };
-        let share =
-            ((4 << 20) / modex.local_size().unwrap_or(modex.size()).max(1)).clamp(16 << 10, most);
-        let was_raised = |param: &Param| params.text(param) != param.default;
-        let arena_len = match params.size(&RING_SIZE)? {
-            0 if was_raised(eager) || was_raised(&MAX_SEND_SIZE) => {
+        let is_set = |param| *params.source(param) != Source::Default;
+        let is_crowded = modex.is_crowded() && !is_set(&SM_EAGER_LIMIT);
+        let eager = if is_crowded { &SM_CROWDED_EAGER_LIMIT } else { &SM_EAGER_LIMIT };
+        let (eager_limit, max_send_size) = (params.size(eager)?, params.size(&SM_MAX_SEND_SIZE)?);
+        let ranks = modex.local_size().unwrap_or(modex.size()).max(1);
+        let share = ((4 << 20) / ranks).clamp(16 << 10, 512 << 10);
+        let arena_len = match params.size(&SM_RING_SIZE)? {
+            0 if is_set(eager) || is_set(&SM_MAX_SEND_SIZE) => {
                 share.max(4 * eager_limit.max(max_send_size))
             }
             0 => share,
@@ -89,7 +73,20 @@ impl Settings {
             bandwidth: 100_000,
             shared_memory: true,
         };
-        let (shuttles, single_copy) = (params.flag(&SHUTTLES)?, params.flag(&SINGLE_COPY)?);
-        Ok(Settings { limits, arena_len, shuttles, single_copy })
+        let (max_rings, threshold) =
+            (params.size(&SM_MAX_RINGS)?, params.size(&SM_RING_THRESHOLD)?);
+        Ok(Settings {
+            limits,
+            arena_len,
+            // Every writer maps it, and page tables are memory too, so it is only a little larger.
+            shared_arena_len: arena_len.max(64 << 10),
+            max_rings: max_rings as u32,
+            // If there are rings for all, nobody need earn one.
+            ring_threshold: if ranks - 1 <= max_rings { 0 } else { threshold },
+            bounce_buffers: params.flag(&SM_BOUNCE_BUFFERS)?,
+            prefetch: params.flag(&SM_PREFETCH)?,
+            asymmetric_fence: params.flag(&SM_ASYMMETRIC_FENCE)?,
+            single_copy: params.flag(&SINGLE_COPY)?,
+        })
     }
 }

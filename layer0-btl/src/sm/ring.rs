@@ -7,29 +7,30 @@
 //!
 //! The writer fills a slot and stores its label last; the reader watches the next slot's label. So a
 //! short message moves exactly one cache line between cores. Neither side says where in the arena a
-//! payload lies, since both can work it out. A payload that goes in a [shuttle](super::shuttles)
-//! takes no room in the arena.
+//! payload lies, since both can work it out.
 #![allow(unsafe_code)]
 
 #[cfg(test)]
 mod model;
+mod setup;
 
 use std::cell::UnsafeCell;
-use std::slice;
+use std::ptr;
+use std::rc::Rc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 #[cfg(not(test))]
 use std::sync::atomic::{AtomicU64, fence};
 
-use glass_os::{self as os, Copier, SharedRegion};
+use glass_os::SharedRegion;
+use zerocopy::{FromBytes, IntoBytes, transmute};
 
 #[cfg(test)]
 use self::model::{AtomicU64, fence};
-use super::Address;
-use super::shuttles::{self, Berths, Shuttles};
-use crate::{Fragment, MAX_HEADER, Payload, ProcessName};
+use super::bounce::{NO_BUFFER, Pool};
+use crate::{Fragment, MAX_HEADER, Sent};
 
-const SLOTS: u64 = 256;
-const CACHE_LINE: u64 = 64;
+pub(super) const SLOTS: u32 = 256;
+const CACHE_LINE: u32 = 64;
 
 // ANCHOR: slot
 #[repr(C, align(64))]
@@ -39,109 +40,85 @@ struct Slot {
     bytes: UnsafeCell<[u8; MAX_HEADER]>,
 }
 
-#[derive(Clone, Copy, zerocopy::FromBytes, zerocopy::IntoBytes)]
+#[derive(Clone, Copy, FromBytes, IntoBytes)]
 #[repr(C)]
 struct Label {
-    /// Differs from lap to lap, so that an old fragment never passes for a new one.
-    stamp: u8,
+    /// Which lap of the ring this is, so that an old fragment never passes for a new one.
+    lap: u8,
     tag: u8,
     header_len: u8,
-    /// Which shuttle holds the payload, or 0.
-    shuttle: u8,
+    /// The bounce buffer that holds the payload, or 0.
+    buffer: u8,
     payload_len: u32,
 }
 // ANCHOR_END: slot
 
-/// Who writes this ring, and the ring that was announced before it. Written once.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Introduction {
-    pub writer: ProcessName,
-    pub address: Address,
-    pub previous: u64,
-}
-
-/// Two lines, because processors fetch neighbouring lines in pairs.
+/// The start of a ring. The arena follows.
 #[repr(C, align(128))]
-struct Released {
-    slots: AtomicU64,
-    arena: AtomicU64,
-}
-
-/// The start of a ring's region. The arena follows.
-#[repr(C)]
 struct Layout {
-    introduction: UnsafeCell<Introduction>,
-    released: Released,
     slots: [Slot; SLOTS as usize],
+    /// The [`Position`] up to which the reader has finished with the ring.
+    released: AtomicU64,
 }
 
-/// How far a side has come. The counts only grow.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Position {
-    slots: u64,
-    arena: u64,
+/// How many slots, and how many bytes of the arena, a side has been through. The counts wrap round.
+#[derive(Clone, Copy, Default, PartialEq, Eq, FromBytes, IntoBytes)]
+#[repr(C)]
+pub(super) struct Position {
+    pub slots: u32,
+    arena: u32,
 }
 
 impl Position {
     #[inline]
-    fn later(self, slots: u64) -> Position {
-        Position { slots: self.slots + slots, ..self }
+    fn after_slots(self, slots: u32) -> Position {
+        Position { slots: self.slots.wrapping_add(slots), ..self }
+    }
+
+    #[inline]
+    fn since(self, earlier: Position) -> Position {
+        let slots = self.slots.wrapping_sub(earlier.slots);
+        Position { slots, arena: self.arena.wrapping_sub(earlier.arena) }
+    }
+
+    /// The first is 1, since new memory is zeros.
+    #[inline]
+    fn lap(self) -> u8 {
+        (self.slots / SLOTS + 1) as u8
     }
 }
 
-const _: () = assert!(size_of::<Layout>() <= Ring::SLOTS_LEN);
+#[inline]
+pub(super) fn fits_in_slot(header_len: usize, payload_len: usize) -> bool {
+    header_len + payload_len <= MAX_HEADER
+}
 
+/// One side's view of a ring. The pointers are into `_region`, which keeps them good.
 pub(super) struct Ring {
-    region: SharedRegion,
+    _region: Rc<SharedRegion>,
+    layout: *const Layout,
+    arena: *mut u8,
     /// A power of two.
-    arena_len: u64,
+    arena_len: u32,
 }
 
 impl Ring {
-    /// How much of the region comes before the arena.
-    pub const SLOTS_LEN: usize = size_of::<Layout>().next_multiple_of(4096) - os::HALF_PAGE;
-
-    pub fn region_len(arena_len: usize) -> usize {
-        Ring::SLOTS_LEN + arena_len + usize::from(shuttles::PER_RING) * shuttle_len(arena_len)
-    }
-
-    /// The shuttles that lie behind the arena.
-    pub fn berths(&self) -> Berths {
-        let arena_len = self.arena_len as usize;
-        let start = self.region.as_ptr().wrapping_add(Ring::SLOTS_LEN + arena_len);
-        Berths { start, len_of_each: shuttle_len(arena_len) }
-    }
-
     /// The largest payload for an arena. It leaves room for several, and for skipping the end.
+    #[inline]
     pub fn max_payload(arena_len: usize) -> usize {
         arena_len / 4
     }
 
-    /// # Safety
-    /// `region` is [`Ring::region_len`] long, and is used by one writer and one reader only.
-    pub unsafe fn new(region: SharedRegion, arena_len: usize) -> Ring {
-        assert!(arena_len.is_power_of_two());
-        Ring { region, arena_len: arena_len as u64 }
-    }
-
-    /// For the writer, before it announces the ring.
-    pub fn introduce(&mut self, introduction: Introduction) {
-        // SAFETY: the reader does not know of the ring yet.
-        unsafe { self.layout().introduction.get().write(introduction) }
-    }
-
-    /// For the reader, once the ring has been announced.
-    pub fn introduction(&self) -> Introduction {
-        // SAFETY: the writer never changes it after the announcement, and any bytes are valid.
-        unsafe { self.layout().introduction.get().read() }
+    #[inline]
+    fn can_carry(&self, header_len: usize, payload_len: usize) -> bool {
+        header_len <= MAX_HEADER && payload_len <= Ring::max_payload(self.arena_len as usize)
     }
 
     #[inline]
     fn layout(&self) -> &Layout {
-        // SAFETY: the region is large enough and page-aligned, zeros are a valid `Layout`, and all
-        // that the other side changes is inside atomics or cells.
-        unsafe { &*self.region.as_ptr().cast() }
+        // SAFETY: it lies in the region, zeros are a valid `Layout`, and all that the other side
+        // changes is inside atomics or cells.
+        unsafe { &*self.layout }
     }
 
     #[inline]
@@ -149,30 +126,30 @@ impl Ring {
         &self.layout().slots[(at.slots % SLOTS) as usize]
     }
 
-    /// Where the payload of the fragment `at` a position lies, and the position after it.
+    /// The label of the fragment `at` a position, once it has been written.
     #[inline]
-    fn place(&self, at: Position, header_len: usize, payload_len: usize) -> (*mut u8, Position) {
-        let next = at.later(1);
-        if header_len + payload_len <= MAX_HEADER {
-            return (self.slot(at).bytes.get().cast::<u8>().wrapping_add(header_len), next);
-        }
-        let len = (payload_len as u64).next_multiple_of(CACHE_LINE);
-        let offset = at.arena & (self.arena_len - 1);
-        // A payload never wraps: if the end of the arena is too short, it is skipped.
-        let (offset, skipped) =
-            if offset + len <= self.arena_len { (offset, 0) } else { (0, self.arena_len - offset) };
-        let start = self.region.as_ptr().wrapping_add(Ring::SLOTS_LEN + offset as usize);
-        (start, Position { arena: at.arena + skipped + len, ..next })
+    fn label(&self, at: Position) -> Option<Label> {
+        let label: Label = transmute!(self.slot(at).label.load(Relaxed));
+        (label.lap == at.lap()).then_some(label)
     }
-}
 
-fn shuttle_len(arena_len: usize) -> usize {
-    (arena_len / 16).min(32 << 10)
-}
-
-#[inline]
-fn stamp(at: Position) -> u8 {
-    (at.slots / SLOTS + 1) as u8
+    /// Where the payload of the fragment `at` a position belongs, and the position after it.
+    #[inline]
+    fn place(&self, at: Position, header_len: usize, len: usize) -> (*mut [u8], Position) {
+        let mut after = at.after_slots(1);
+        let start = if fits_in_slot(header_len, len) {
+            self.slot(at).bytes.get().cast::<u8>().wrapping_add(header_len)
+        } else {
+            let lines = (len as u32).next_multiple_of(CACHE_LINE);
+            let offset = at.arena & (self.arena_len - 1);
+            // A payload never wraps: if the end of the arena is too short, it is skipped.
+            let left = self.arena_len - offset;
+            let (offset, skipped) = if lines <= left { (offset, 0) } else { (0, left) };
+            after.arena = at.arena.wrapping_add(skipped + lines);
+            self.arena.wrapping_add(offset as usize)
+        };
+        (ptr::slice_from_raw_parts_mut(start, len), after)
+    }
 }
 
 pub(super) struct Writer {
@@ -180,167 +157,68 @@ pub(super) struct Writer {
     next: Position,
     /// What the reader had released when we last looked. We look only when the ring seems full.
     released: Position,
-    copier: Copier,
+    prefetches: bool,
 }
-
-/// Where a payload has gone.
-pub(super) struct Written {
-    pub start: *const u8,
-    pub len: usize,
-    pub is_in_shuttle: bool,
-}
-
-/// How many slots a writer claims at a time. Claiming more, or further ahead, gains less.
-const CLAIMED_TOGETHER: u64 = 8;
 
 impl Writer {
-    pub fn new(ring: Ring) -> Writer {
-        let (next, released, copier) = Default::default();
-        Writer { ring, next, released, copier }
-    }
-
-    pub fn berths(&self) -> Berths {
-        self.ring.berths()
-    }
-
-    /// Publishes a fragment that fits in one slot. False if it does not, or if the ring seems full.
+    /// Copies a fragment into the ring, unless the ring is full.
     // ANCHOR: write
     #[inline]
-    pub fn write_short(&mut self, &Fragment { tag, header, payload }: &Fragment) -> bool {
-        let Payload::Bytes(payload) = payload else { return false };
-        let after = self.next.later(1);
-        let fits = MAX_HEADER.checked_sub(header.len()).is_some_and(|room| payload.len() <= room);
-        if !fits || after.slots - self.released.slots > SLOTS {
-            return false;
-        }
-        let bytes = self.ring.slot(self.next).bytes.get().cast::<u8>();
-        // SAFETY: both fit in the slot, the reader has released it, and it will not look inside
-        // before the label changes.
-        unsafe {
-            os::copy_bytes(header.as_ptr(), bytes, header.len());
-            os::copy_bytes(payload.as_ptr(), bytes.add(header.len()), payload.len());
-        }
-        self.publish(tag, header.len(), 0, payload.len(), after);
-        true
-    }
+    pub fn write(&mut self, fragment: &Fragment, pool: &mut Pool) -> Sent {
+        let Fragment { tag, header, payload } = *fragment;
+        assert!(self.ring.can_carry(header.len(), payload.len()));
 
-    #[inline]
-    fn publish(
-        &mut self,
-        tag: u8,
-        header_len: usize,
-        shuttle: u8,
-        payload_len: usize,
-        after: Position,
-    ) {
-        let (header_len, payload_len) = (header_len as u8, payload_len as u32);
-        let label = Label { stamp: stamp(self.next), tag, header_len, shuttle, payload_len };
-        self.ring.slot(self.next).label.store(zerocopy::transmute!(label), Release);
-        self.next = after;
-        if after.slots.is_multiple_of(CLAIMED_TOGETHER) {
-            self.claim_slots();
+        // 1. Is there room? Ask the reader only if what it said last time is not enough.
+        let (place, after) = self.ring.place(self.next, header.len(), payload.len());
+        if !self.has_room(after) {
+            self.look_for_room();
+            if !self.has_room(after) {
+                return Sent::Full;
+            }
         }
+
+        // 2. Copy the payload to its place in the ring, unless the pool has a better one.
+        let (buffer, place, after) = match pool.take(header.len(), payload.len()) {
+            Some((buffer, bytes)) => (buffer, bytes, self.next.after_slots(1)),
+            // SAFETY: the reader has released the place, and will not look before the label changes.
+            None => (NO_BUFFER, unsafe { &mut *place }, after),
+        };
+        payload.copy_to(place);
+
+        // 3. Copy the header to the slot.
+        let slot = self.ring.slot(self.next);
+        // SAFETY: the same goes for the slot.
+        let bytes = unsafe { &mut *slot.bytes.get() };
+        bytes[..header.len()].copy_from_slice(header);
+
+        // 4. Store the label, last of all. From here on the fragment is the reader's.
+        let (header_len, payload_len) = (header.len() as u8, payload.len() as u32);
+        let label = Label { lap: self.next.lap(), tag, header_len, buffer, payload_len };
+        slot.label.store(transmute!(label), Release);
+        self.next = after;
+        Sent::Done
     }
     // ANCHOR_END: write
 
-    /// Takes the next slots' lines back from the reader side by side, or each send would wait for its
-    /// own. It takes a real store: on Zen 4, a prefetch of these lines gains nothing.
+    /// Starts taking the next slot's cache line from the reader, who is watching it, ahead of a write.
+    // ANCHOR: prefetch
     #[inline]
-    fn claim_slots(&self) {
-        if self.has_room(self.next.later(CLAIMED_TOGETHER)) {
-            for slot in (0..CLAIMED_TOGETHER).map(|ahead| self.ring.slot(self.next.later(ahead))) {
-                // SAFETY: the reader has released it, and will not look inside before the label changes.
-                unsafe { slot.bytes.get().cast::<u8>().write_volatile(0) };
-            }
+    pub fn prefetch_next_slot(&self) {
+        if self.prefetches {
+            glass_os::prefetch_for_write(self.ring.slot(self.next));
         }
     }
-
-    /// Starts taking the next slot from the reader, who is watching it, just ahead of a send.
-    #[inline]
-    pub fn claim_next_slot(&self) {
-        os::prepare_to_write(self.ring.slot(self.next));
-    }
-
-    /// Publishes any fragment, unless the ring is full.
-    pub fn write(
-        &mut self,
-        &Fragment { tag, header, payload }: &Fragment,
-        shuttles: &mut Shuttles,
-        staging: &mut Vec<u8>,
-    ) -> Option<Written> {
-        let len = payload.len();
-        assert!(
-            header.len() <= MAX_HEADER && len <= Ring::max_payload(self.ring.arena_len as usize)
-        );
-        let (destination, after) = self.ring.place(self.next, header.len(), len);
-        let fits = self.has_room(after) || (self.look_for_room() && self.has_room(after));
-        if !fits {
-            return None;
-        }
-        self.claim_next_slot();
-        let shuttle = (header.len() + len > MAX_HEADER).then(|| shuttles.take(len)).flatten();
-        let destination = shuttle.map_or(destination, |(_, start)| start);
-        // SAFETY: a place or a shuttle lies inside a mapped region for this length. The reader has
-        // released it or handed it over, and will not look at it before the label changes.
-        let destination = unsafe { slice::from_raw_parts_mut(destination, len) };
-        match (shuttle, payload) {
-            (Some(_), Payload::Bytes(bytes)) => os::copy_through_cache(destination, bytes),
-            (Some(_), Payload::Scattered(_, pack)) => pack(destination),
-            (None, _) => self.fill(destination, payload, staging),
-        }
-        let slot = self.ring.slot(self.next).bytes.get().cast::<u8>();
-        // SAFETY: the header fits, and the slot is ours in the same way.
-        unsafe { os::copy_bytes(header.as_ptr(), slot, header.len()) };
-        match shuttle {
-            Some((number, start)) => {
-                os::mark_as_set(start, len);
-                self.publish(tag, header.len(), number, len, self.next.later(1));
-            }
-            None => {
-                self.publish(tag, header.len(), 0, len, after);
-                self.claim_ahead(len);
-            }
-        }
-        Some(Written { start: destination.as_ptr(), len, is_in_shuttle: shuttle.is_some() })
-    }
-
-    /// Many scattered bytes are gathered in this core's cache first, so that they too can be streamed.
-    #[inline]
-    fn fill(&self, into: &mut [u8], payload: Payload, staging: &mut Vec<u8>) {
-        match payload {
-            Payload::Bytes(bytes) => self.copier.copy(into, bytes),
-            Payload::Scattered(..os::STREAM_FROM, pack) => pack(into),
-            Payload::Scattered(len, pack) => {
-                staging.resize(staging.len().max(len), 0);
-                pack(&mut staging[..len]);
-                self.copier.copy(into, &staging[..len]);
-            }
-        }
-    }
-
-    /// Takes cache lines back from the reader now, on the guess that more such fragments follow,
-    /// so that their stores will not have to wait for it.
-    #[inline]
-    fn claim_ahead(&self, payload_len: usize) {
-        if (MAX_HEADER / 2..os::STREAM_FROM).contains(&payload_len) {
-            let (start, _) = self.ring.place(self.next, MAX_HEADER, payload_len);
-            for offset in (0..payload_len).step_by(CACHE_LINE as usize) {
-                os::prepare_to_write(start.wrapping_add(offset));
-            }
-        }
-    }
+    // ANCHOR_END: prefetch
 
     #[inline]
     fn has_room(&self, until: Position) -> bool {
-        until.slots - self.released.slots <= SLOTS
-            && until.arena - self.released.arena <= self.ring.arena_len
+        let in_use = until.since(self.released);
+        in_use.slots <= SLOTS && in_use.arena <= self.ring.arena_len
     }
 
     /// Has the reader released anything since we last looked?
     pub fn look_for_room(&mut self) -> bool {
-        let shared = &self.ring.layout().released;
-        let released =
-            Position { slots: shared.slots.load(Acquire), arena: shared.arena.load(Acquire) };
+        let released = transmute!(self.ring.layout().released.load(Acquire));
         std::mem::replace(&mut self.released, released) != released
     }
 }
@@ -349,36 +227,15 @@ pub(super) struct Reader {
     ring: Ring,
     next: Position,
     released: Position,
-    /// How much of a payload is asked for ahead. Past this, the asking holds up the copy.
-    early: usize,
 }
 
 /// A label that no writer stores.
 pub(super) struct Damaged;
 
 impl Reader {
-    pub fn new(ring: Ring) -> Reader {
-        let early = match os::processor() {
-            os::Processor::Zen3 | os::Processor::Zen5 => 256,
-            os::Processor::Intel => 1024,
-            os::Processor::Other => 4096,
-        };
-        Reader { ring, next: Position::default(), released: Position::default(), early }
-    }
-
-    pub fn berths(&self) -> Berths {
-        self.ring.berths()
-    }
-
-    #[inline]
-    fn label(&self) -> Option<Label> {
-        let label: Label = zerocopy::transmute!(self.ring.slot(self.next).label.load(Relaxed));
-        (label.stamp == stamp(self.next)).then_some(label)
-    }
-
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.label().is_none()
+        self.ring.label(self.next).is_none()
     }
 
     /// Shows `deliver` the next fragment's tag, header and payload where they lie. Was there one?
@@ -386,61 +243,47 @@ impl Reader {
     #[inline]
     pub fn read(
         &mut self,
-        shuttles: &mut Shuttles,
+        pool: &mut Pool,
         deliver: impl FnOnce(u8, &[u8], &[u8]),
     ) -> Result<bool, Damaged> {
-        let Some(label) = self.label() else { return Ok(false) };
+        // 1. Has the label changed? If so, all that the writer stored before it is here too.
+        let Some(label) = self.ring.label(self.next) else { return Ok(false) };
         fence(Acquire);
-        let (header_len, payload_len) = (label.header_len.into(), label.payload_len as usize);
-        let header = self.ring.slot(self.next).bytes.get().cast::<u8>();
-        let (payload, after) = if header_len + payload_len <= MAX_HEADER {
-            (header.wrapping_add(header_len), self.next.later(1))
-        } else {
-            self.find_payload(label, shuttles).ok_or(Damaged)?
+        let (header_len, len) = (label.header_len as usize, label.payload_len as usize);
+        if !self.ring.can_carry(header_len, len) {
+            return Err(Damaged);
+        }
+
+        // 2. Find the header and the payload.
+        // SAFETY: the writer leaves the slot alone until we release it.
+        let bytes = unsafe { &*self.ring.slot(self.next).bytes.get() };
+        let (place, after) = self.ring.place(self.next, header_len, len);
+        let (payload, after) = match label.buffer {
+            // SAFETY: the same goes for the payload's place.
+            NO_BUFFER => (unsafe { &*place }, after),
+            buffer => (pool.receive(buffer, len).ok_or(Damaged)?, self.next.after_slots(1)),
         };
-        // SAFETY: both lie inside mapped regions for these lengths, and the writer leaves them alone
-        // until we release them or send them back.
-        let (header, payload) = unsafe {
-            (slice::from_raw_parts(header, header_len), slice::from_raw_parts(payload, payload_len))
-        };
+
+        // 3. Let the layer above copy them out.
+        deliver(label.tag, &bytes[..header_len], payload);
         self.next = after;
-        deliver(label.tag, header, payload);
         Ok(true)
     }
     // ANCHOR_END: read
-
-    #[inline]
-    fn find_payload(&self, label: Label, shuttles: &mut Shuttles) -> Option<(*mut u8, Position)> {
-        let (header_len, len) = (label.header_len.into(), label.payload_len as usize);
-        if header_len > MAX_HEADER || len > Ring::max_payload(self.ring.arena_len as usize) {
-            return None;
-        }
-        let (payload, after) = match label.shuttle {
-            0 => self.ring.place(self.next, header_len, len),
-            number => (shuttles.receive(number, len)?, self.next.later(1)),
-        };
-        // Its first lines cross while the layer above works out where they go.
-        for offset in (0..len.min(self.early)).step_by(CACHE_LINE as usize) {
-            os::prepare_to_read(payload.wrapping_add(offset));
-        }
-        Some((payload, after))
-    }
 
     /// Space goes back an eighth of the ring at a time, which keeps that store off the path of a
     /// short message. A writer finds the ring full only if over half of it is unreleased, so it
     /// never waits for space that we hold back.
     #[inline]
     pub fn has_much_to_release(&self) -> bool {
-        self.next.slots - self.released.slots >= SLOTS / 8
-            || self.next.arena - self.released.arena >= self.ring.arena_len / 8
+        let read = self.next.since(self.released);
+        read.slots >= SLOTS / 8 || read.arena >= self.ring.arena_len / 8
     }
 
     /// Gives the writer back all that has been read.
     #[inline]
     pub fn release(&mut self) {
         self.released = self.next;
-        let shared = &self.ring.layout().released;
-        shared.slots.store(self.next.slots, Release);
-        shared.arena.store(self.next.arena, Release);
+        self.ring.layout().released.store(transmute!(self.next), Release);
     }
 }

@@ -108,7 +108,8 @@ fn listen_on(address: SocketAddr, callers: usize) -> io::Result<(Vec<Socket>, u1
 }
 
 fn unbound_listener(address: SocketAddr) -> io::Result<Socket> {
-    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    let open = || Socket::new(Domain::for_address(address), Type::STREAM, None);
+    let socket = glass_os::above_stdio(open)?;
     if address.is_ipv6() {
         socket.set_only_v6(false)?;
     }
@@ -129,6 +130,7 @@ fn listeners_for(callers: usize) -> usize {
 /// Each peer costs a descriptor, and the usual soft limit is 1,024. If it is reached, this raises it to
 /// the hard limit.
 pub(super) fn retry_with_more_descriptors<T>(open: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let open = || glass_os::above_stdio(&open);
     open().or_else(|cause| match getrlimit(Resource::RLIMIT_NOFILE) {
         Ok((soft, hard)) if soft < hard && cause.raw_os_error() == Some(libc::EMFILE) => {
             setrlimit(Resource::RLIMIT_NOFILE, hard, hard).map_err(|_| cause)?;
@@ -139,8 +141,8 @@ pub(super) fn retry_with_more_descriptors<T>(open: impl Fn() -> io::Result<T>) -
 }
 
 pub(super) fn allowed_interfaces(params: &Params) -> Result<Vec<IpNet>> {
-    let mut interfaces =
-        if_addrs::get_if_addrs().map_err(Error::system("list network interfaces"))?;
+    let mut interfaces = glass_os::above_stdio(if_addrs::get_if_addrs)
+        .map_err(Error::system("list network interfaces"))?;
     interfaces.retain(|interface| interface.is_oper_up() || interface.is_loopback());
     let known: Vec<_> =
         interfaces.iter().map(|it| format!("{} ({})", it.name, subnet(it))).collect();

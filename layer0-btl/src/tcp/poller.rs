@@ -11,7 +11,7 @@ pub(super) struct Poller(Epoll);
 
 impl Poller {
     pub fn new() -> io::Result<Poller> {
-        Ok(Poller(Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?))
+        Ok(Poller(glass_os::above_stdio(|| Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC))?))
     }
 
     pub fn add(&self, socket: &Socket, key: usize) -> io::Result<()> {

@@ -112,7 +112,7 @@ impl Connector {
         if !dial.is_connected(socket).map_err(unreachable)? {
             return Ok(None);
         }
-        let connection = MessageSocket::new(socket.try_clone()?);
+        let connection = MessageSocket::new(os::above_stdio(|| socket.try_clone())?);
         connection.send(&self.secret);
         Ok(Some(connection))
     }

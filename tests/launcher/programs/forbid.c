@@ -1,5 +1,5 @@
 // Runs a program with one system call failing, as a container's policy or a full host would have it.
-// usage: forbid CALL PROGRAM..., where `growth` is an fallocate of more than a page.
+// usage: forbid CALL PROGRAM..., where `growth` is an fallocate of more than 64 KiB.
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -18,7 +18,7 @@ static const struct {
     {"membarrier", SYS_membarrier, 0, EPERM},
     {"memfd_create", SYS_memfd_create, 0, ENOSYS},
     {"fallocate", SYS_fallocate, 0, ENOSPC},
-    {"growth", SYS_fallocate, 4097, ENOSPC},
+    {"growth", SYS_fallocate, 65537, ENOSPC},
 };
 
 int main(int argc, char **argv) {

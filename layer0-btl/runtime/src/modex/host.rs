@@ -17,7 +17,7 @@ const SIMULATED_HOSTS: Param = Param {
 };
 
 /// Raise it when a header or a shared-memory layout changes.
-const WIRE_VERSION: u32 = 1;
+const WIRE_VERSION: u32 = 2;
 
 pub(crate) fn info() -> ComponentInfo {
     ComponentInfo { framework: "modex", name: "base", params: vec![SIMULATED_HOSTS] }

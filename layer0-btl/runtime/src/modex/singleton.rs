@@ -23,7 +23,7 @@ impl Launcher {
     pub fn start() -> Result<Launcher, String> {
         let command = command();
         let start = || -> std::io::Result<Launcher> {
-            let (socket, theirs) = UnixStream::pair()?;
+            let (socket, theirs) = os::above_stdio(UnixStream::pair)?;
             let pmi = Pmi::over(socket.try_clone()?.into(), "glass-singleton".into());
             // In a group of its own, it outlives a Ctrl-C that this process catches.
             let process = Command::new(&command)

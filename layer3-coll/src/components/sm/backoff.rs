@@ -39,7 +39,7 @@ impl Backoff {
     #[inline]
     pub fn prefetch_next_slot(&self, round: &Round) {
         if self.prefetches {
-            os::prepare_to_write(round.segment.flag_slot(round.team.rank(), round.number + 1));
+            os::prefetch_for_write(round.segment.flag_slot(round.team.rank(), round.number + 1));
         }
     }
     // ANCHOR_END: prefetch

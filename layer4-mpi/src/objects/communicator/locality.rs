@@ -2,7 +2,7 @@
 
 use std::array;
 
-use glass_os::Hardware;
+use glass_os::{Hardware, SharedRegion};
 
 use super::{Communicator, context};
 use crate::abi::*;
@@ -22,8 +22,7 @@ const RESOURCES: [(&str, Option<Hardware>); 7] = [
     ("PU", Some(Hardware::Thread)),
 ];
 /// Other names that programs use.
-const ALIASES: [(&str, &str); 3] =
-    [("mpi_shared_memory", "Machine"), ("socket", "Package"), ("hwthread", "PU")];
+const ALIASES: [(&str, &str); 2] = [("socket", "Package"), ("hwthread", "PU")];
 
 /// Colours are context ids, which are even.
 const NO_COLOR: u64 = 1;
@@ -52,7 +51,7 @@ impl Communicator {
     ) -> Result<(Option<Communicator>, Option<String>)> {
         let mut color = match split_type {
             MPI_UNDEFINED | MPI_COMM_TYPE_HW_UNGUIDED => None,
-            MPI_COMM_TYPE_SHARED => self.color_of(0),
+            MPI_COMM_TYPE_SHARED => self.shared_memory_color(),
             MPI_COMM_TYPE_HW_GUIDED => self.hinted_color(info),
             MPI_COMM_TYPE_RESOURCE_GUIDED => self.hinted_color(info).or(self.pset_color(info)),
             _ => {
@@ -82,9 +81,22 @@ impl Communicator {
 
     fn hinted_color(&self, info: &Info) -> Option<u64> {
         let name = info.text(RESOURCE_HINT)?.rsplit("://").next()?;
+        if name.eq_ignore_ascii_case("mpi_shared_memory") {
+            return self.shared_memory_color();
+        }
         let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name));
         let name = alias.map_or(name, |(_, name)| name);
         self.color_of(RESOURCES.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))?)
+    }
+
+    /// One host is not enough: its ranks may be in containers, or be forbidden to share at all.
+    fn shared_memory_color(&self) -> Option<u64> {
+        let modex = &self.progress.runtime().modex;
+        let (host, me) = (modex.host_of(modex.me()).ok()?, modex.name_of(modex.me()));
+        Some(match SharedRegion::create(1).and_then(|_| glass_os::sharing_domain()) {
+            Ok(domain) => context::derive([host, domain]),
+            Err(_) => context::derive([host, me.job, me.rank]),
+        })
     }
 
     fn pset_color(&self, info: &Info) -> Option<u64> {

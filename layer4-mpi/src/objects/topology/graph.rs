@@ -1,6 +1,6 @@
 //! Graphs, whole and distributed.
 
-use glass_coll::Call;
+use glass_coll::{Call, Operation};
 use glass_pml::Buffer;
 use zerocopy::IntoBytes;
 
@@ -77,14 +77,20 @@ impl Communicator {
         Ok(ours)
     }
 
-    /// An all-to-all in which no rank knows how much is coming.
+    /// An all-to-all in which no rank knows how much is coming. The lengths are short enough to travel
+    /// in bundles, and empty letters are not sent, so a rank of a sparse graph meets few others.
     fn swap_letters(&self, letters: Vec<Buffer>) -> Result<Vec<Buffer>> {
         let lengths = Vec::from_iter(letters.iter().map(Buffer::len));
         let (send, recv) =
             (Buffer::from_bytes(lengths.as_bytes()), Buffer::scratch(size_of_val(&*lengths)));
         self.collectives().run(&Call::Alltoall { send: Some(send), recv: recv.clone() })?;
         let recv = Vec::from_iter(values_in(&recv.to_vec()).into_iter().map(Buffer::scratch));
-        self.collectives().run(&Call::Alltoallv { send: Some(letters), recv: recv.clone() })?;
+        let written = |letters: &[Buffer]| {
+            letters.iter().cloned().enumerate().filter(|(_, letter)| !letter.is_empty()).collect()
+        };
+        let (sends, receives) = (written(&letters), written(&recv));
+        let operation = Operation::NeighborAlltoallv;
+        self.collectives().run(&Call::Neighbor { operation, sends, receives })?;
         Ok(recv)
     }
 }

@@ -171,6 +171,10 @@ impl Layout {
 
     /// One region holds the board, and then each part. Either every rank succeeds or none does.
     fn shared(comm: &Communicator, offers: &[Offer]) -> Result<Layout> {
+        // A rank that is forbidden to share memory needs none if it is alone.
+        if offers.len() == 1 && SharedRegion::create(1).is_err() {
+            return Layout::allocate(comm, offers[0]);
+        }
         let why = "comm spans several hosts; divide it with MPI_Comm_split_type";
         let is_one_host = offers.iter().all(|offer| offer.host == offers[0].host);
         require(is_one_host, MPI_ERR_RMA_SHARED, format_args!("{why}"))?;

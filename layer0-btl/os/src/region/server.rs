@@ -1,0 +1,197 @@
+//! Handing regions to peers in other containers, which cannot open them through `/proc`.
+//!
+//! A peer sends a region's key to a Unix socket, and the answer carries the descriptor (`SCM_RIGHTS`).
+//! A thread answers, because the rank may be computing. Anyone can reach the socket, so the key holds
+//! a secret. The thread runs only in a container, and only while a region is open to newcomers.
+
+use std::fs::File;
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixDatagram};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+use std::{io, mem, ptr};
+
+use zerocopy::{FromZeros, IntoBytes};
+
+use super::RegionKey;
+use crate::doorbell::{bind_new_name, socket_address};
+use crate::{above_stdio, random};
+
+/// The process's one server. It stops when the last region lets go of it.
+pub(super) struct Server {
+    state: Arc<State>,
+    name: u64,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct State {
+    socket: UnixDatagram,
+    regions: Mutex<Vec<(RegionKey, Weak<File>)>>,
+    is_stopping: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Server {
+    /// Serves `file` for as long as it is open, and adds the way here to its `key`.
+    pub fn offer(file: &Arc<File>, key: &mut RegionKey) -> io::Result<Arc<Server>> {
+        static RUNNING: Mutex<Weak<Server>> = Mutex::new(Weak::new());
+        let mut running = lock(&RUNNING);
+        let server = running.upgrade().map_or_else(|| Server::start().map(Arc::new), Ok)?;
+        *running = Arc::downgrade(&server);
+        (key.server, key.secret) = (server.name, u64::from_ne_bytes(random()));
+        let mut regions = lock(&server.state.regions);
+        regions.retain(|(_, file)| file.strong_count() > 0);
+        regions.push((*key, Arc::downgrade(file)));
+        drop(regions);
+        Ok(server)
+    }
+
+    fn start() -> io::Result<Server> {
+        let (socket, name) = bind_new_name()?;
+        let state =
+            Arc::new(State { socket, regions: Mutex::default(), is_stopping: false.into() });
+        let theirs = state.clone();
+        let builder = thread::Builder::new().name("glassmpi-shm".into());
+        let thread = with_signals_blocked(|| builder.spawn(move || theirs.serve()))?;
+        Ok(Server { state, name, thread: Some(thread) })
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.state.is_stopping.store(true, Ordering::SeqCst);
+        if self.state.socket.shutdown(std::net::Shutdown::Read).is_ok() {
+            self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+impl State {
+    fn serve(&self) {
+        while !self.is_stopping.load(Ordering::SeqCst) {
+            let mut key = RegionKey::new_zeroed();
+            let Ok((_, asker)) = self.socket.recv_from(key.as_mut_bytes()) else { continue };
+            let regions = lock(&self.regions);
+            let file =
+                regions.iter().find(|(known, _)| *known == key).and_then(|it| it.1.upgrade());
+            drop(regions);
+            self.answer(&asker, file.as_deref());
+        }
+    }
+
+    /// It never waits. If the answer cannot be sent, the asker asks again.
+    fn answer(&self, asker: &SocketAddr, file: Option<&File>) {
+        let path = asker.as_abstract_name().map(|name| [b"\0", name].concat());
+        let path = path.and_then(|path| String::from_utf8(path).ok());
+        let Some(asker) = path.and_then(|path| socket2::SockAddr::unix(path).ok()) else { return };
+        let mut rights = Rights::new(file.map_or(-1, File::as_raw_fd));
+        let mut message = rights.message();
+        (message.msg_name, message.msg_namelen) = (asker.as_ptr().cast_mut().cast(), asker.len());
+        if file.is_none() {
+            message.msg_controllen = 0;
+        }
+        let flags = libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL;
+        // SAFETY: the message points at `asker` and `rights`, which outlive the call.
+        unsafe { libc::sendmsg(self.socket.as_raw_fd(), &message, flags) };
+    }
+}
+
+/// Asks a region's creator for it. `NotFound` means that it has closed the region, or has ended.
+pub(super) fn request(key: &RegionKey) -> io::Result<File> {
+    use io::ErrorKind::*;
+    let (socket, _) = bind_new_name()?;
+    socket.set_read_timeout(Some(Duration::from_secs(1)))?;
+    loop {
+        let asked = socket.connect_addr(&socket_address(key.server));
+        let asked = asked.and_then(|()| socket.send(key.as_bytes()));
+        // Wait first, so that the standard descriptors are not held for long.
+        let answered = asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut []));
+        match answered.and_then(|_| above_stdio(|| receive_file(&socket))) {
+            Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
+            Err(cause)
+                if matches!(cause.kind(), ConnectionRefused | ConnectionReset | BrokenPipe) =>
+            {
+                return Err(NotFound.into());
+            }
+            outcome => return outcome,
+        }
+    }
+}
+
+fn receive_file(socket: &UnixDatagram) -> io::Result<File> {
+    let mut rights = Rights::new(-1);
+    let mut message = rights.message();
+    // SAFETY: the kernel writes only to `message` and to `rights`, whose length it is told.
+    if unsafe { libc::recvmsg(socket.as_raw_fd(), &mut message, libc::MSG_CMSG_CLOEXEC) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    match rights.descriptor {
+        -1 if message.msg_flags & libc::MSG_CTRUNC != 0 => {
+            Err(io::Error::from_raw_os_error(libc::EMFILE))
+        }
+        -1 => Err(io::ErrorKind::NotFound.into()),
+        // SAFETY: the kernel has just opened it for us.
+        descriptor => Ok(unsafe { File::from_raw_fd(descriptor) }),
+    }
+}
+
+/// A control message that carries one descriptor.
+#[repr(C)]
+struct Rights {
+    header: libc::cmsghdr,
+    descriptor: RawFd,
+}
+
+impl Rights {
+    const LEN: usize = size_of::<libc::cmsghdr>() + size_of::<RawFd>();
+
+    fn new(descriptor: RawFd) -> Rights {
+        // SAFETY: the header is all integers.
+        let mut header: libc::cmsghdr = unsafe { mem::zeroed() };
+        (header.cmsg_level, header.cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
+        header.cmsg_len = Rights::LEN as _;
+        Rights { header, descriptor }
+    }
+
+    /// An empty datagram with this attached.
+    fn message(&mut self) -> libc::msghdr {
+        // SAFETY: zeros are a message with no address and no data.
+        let mut message: libc::msghdr = unsafe { mem::zeroed() };
+        (message.msg_control, message.msg_controllen) =
+            (ptr::from_mut(self).cast(), Rights::LEN as _);
+        message
+    }
+}
+
+/// A new thread inherits its creator's mask, and the program's signals are not for ours.
+fn with_signals_blocked<T>(spawn: impl FnOnce() -> T) -> T {
+    // SAFETY: a signal set is all integers, and the pointers are to live ones.
+    unsafe {
+        let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
+        let spawned = spawn();
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
+        spawned
+    }
+}
+
+#[test]
+fn a_region_is_handed_out_only_for_its_secret_and_only_while_it_is_open() {
+    let (mut region, mut key) = super::SharedRegion::create(1).unwrap();
+    let server = Server::offer(&region.creator.as_ref().unwrap().file, &mut key).unwrap();
+    let outcome = |key| request(&key).and_then(|file| file.metadata()).map_err(|it| it.kind());
+    assert!(key.is_for(&outcome(key).unwrap()));
+    let guess = RegionKey { secret: key.secret ^ 1, ..key };
+    assert_eq!(outcome(guess).err(), Some(io::ErrorKind::NotFound));
+    region.close_to_newcomers();
+    assert_eq!(outcome(key).err(), Some(io::ErrorKind::NotFound));
+    drop(server);
+    assert_eq!(outcome(key).err(), Some(io::ErrorKind::NotFound));
+}

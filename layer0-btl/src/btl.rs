@@ -149,7 +149,7 @@ pub trait Inbox {
     fn deliver_in_place(&mut self, _from: Peer, _tag: u8, _header: &[u8], _len: usize) {}
 
     /// A hint that further fragments may as well wait for the next call: they would only be copied
-    /// into a queue, or the layer above has something to send first. Ask only after a delivery.
+    /// into a queue. Ask only after a delivery.
     fn is_satisfied(&self) -> bool {
         false
     }

@@ -1,4 +1,4 @@
-//! A rank's BTLs behind one door.
+//! The calls that a PML makes, each passed to the BTL that serves the peer.
 
 use std::rc::Rc;
 
@@ -12,15 +12,14 @@ use crate::{Endpoint, Stripe};
 pub struct Bml {
     runtime: Rc<Runtime>,
     btls: Vec<Box<dyn Btl>>,
-    /// What each BTL's address is called on a card.
+    /// What each BTL's address is called in a modex entry.
     keys: Vec<String>,
     endpoints: Vec<Option<Box<Endpoint>>>,
     fragments_sent: u64,
-    looks: u32,
 }
 
 impl Bml {
-    /// Takes the BTLs over and writes their addresses on this rank's card. The caller publishes it.
+    /// Takes the BTLs over and writes their addresses in this rank's modex entry. The caller publishes it.
     pub fn new(runtime: Rc<Runtime>, btls: Vec<Box<dyn Btl>>) -> Bml {
         let mut keys = Vec::new();
         for (position, btl) in btls.iter().enumerate() {
@@ -30,7 +29,7 @@ impl Bml {
             keys.push(format!("btl_{name}_{nth}"));
             runtime.modex.put(&keys[position], &btl.address());
         }
-        Bml { runtime, btls, keys, endpoints: Vec::new(), fragments_sent: 0, looks: 0 }
+        Bml { runtime, btls, keys, endpoints: Vec::new(), fragments_sent: 0 }
     }
 
     /// The ways to `peer`, worked out on first use.
@@ -118,17 +117,12 @@ impl Bml {
         Ok(sent)
     }
 
-    /// [`Btl::progress`] on each BTL. It mostly stops at the first that moves, since the caller may
-    /// now have what it waits for; every few looks it goes on, so that none is starved.
+    /// [`Btl::progress`] on every BTL. Did anything move?
     #[inline]
     pub fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        self.looks = self.looks.wrapping_add(1);
         let mut moved = false;
         for btl in &mut self.btls {
             moved |= btl.progress(inbox)?;
-            if moved && !self.looks.is_multiple_of(8) {
-                break;
-            }
         }
         Ok(moved)
     }

@@ -11,29 +11,15 @@ pub struct Endpoint {
     eager: Vec<usize>,
     turn: usize,
     eager_limit: usize,
-    bulk: Vec<Lane>,
+    bulk: Vec<Rail>,
 }
 
+/// A BTL on the bulk list.
 #[derive(Clone, Debug)]
-struct Lane {
+struct Rail {
     btl: usize,
     limits: Limits,
     bytes_carried: u64,
-}
-
-impl Lane {
-    /// In shared memory one side idles while the other copies the first piece, and the last, so a
-    /// message of modest length is cut finer, and evenly. A network's pieces each cost a system call.
-    fn piece_of(&self, unsent: &Range<usize>) -> usize {
-        const FINE: usize = 24 << 10;
-        let most = match unsent.end {
-            len if self.limits.shared_memory && len <= 4 * FINE => {
-                len.div_ceil(len.div_ceil(FINE).max(1)).next_multiple_of(64)
-            }
-            _ => usize::MAX,
-        };
-        unsent.len().min(self.limits.max_send_size).min(most)
-    }
 }
 
 /// The next piece of a large message: which BTL takes it, and how much.
@@ -59,7 +45,7 @@ impl Endpoint {
             eager_limit: quickest().map(|(_, limits)| limits.eager_limit).min()?,
             bulk: reaching
                 .iter()
-                .map(|&(btl, limits)| Lane { btl, limits, bytes_carried: 0 })
+                .map(|&(btl, limits)| Rail { btl, limits, bytes_carried: 0 })
                 .collect(),
         })
     }
@@ -73,16 +59,16 @@ impl Endpoint {
 
     /// The limits of each BTL that serves this peer.
     pub fn btls(&self) -> impl Iterator<Item = &Limits> {
-        self.bulk.iter().map(|lane| &lane.limits)
+        self.bulk.iter().map(|rail| &rail.limits)
     }
 
     /// Each BTL's name, and how much of large messages it has carried.
     pub fn bytes_striped(&self) -> impl Iterator<Item = (&'static str, u64)> {
-        self.bulk.iter().map(|lane| (lane.limits.name, lane.bytes_carried))
+        self.bulk.iter().map(|rail| (rail.limits.name, rail.bytes_carried))
     }
 
     pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
-        self.bulk.iter().map(|lane| lane.btl)
+        self.bulk.iter().map(|rail| rail.btl)
     }
 
     #[inline]
@@ -95,19 +81,19 @@ impl Endpoint {
     /// carries a share in proportion to its bandwidth.
     // ANCHOR: stripe
     pub fn next_stripe(&self, unsent: Range<usize>) -> Stripe {
-        let piece = |lane: &Lane| lane.piece_of(&unsent);
-        let done_at = |lane: &Lane| {
-            (lane.bytes_carried + piece(lane) as u64) / u64::from(lane.limits.bandwidth.max(1))
+        let piece = |rail: &Rail| unsent.len().min(rail.limits.max_send_size);
+        let done_at = |rail: &Rail| {
+            (rail.bytes_carried + piece(rail) as u64) / u64::from(rail.limits.bandwidth.max(1))
         };
-        let lane = self.bulk.iter().min_by(|one, other| done_at(one).cmp(&done_at(other)));
-        let lane = lane.expect("an endpoint has at least one BTL");
-        Stripe { btl: lane.btl, len: piece(lane) }
+        let rail = self.bulk.iter().min_by(|one, other| done_at(one).cmp(&done_at(other)));
+        let rail = rail.expect("an endpoint has at least one BTL");
+        Stripe { btl: rail.btl, len: piece(rail) }
     }
     // ANCHOR_END: stripe
 
     pub(crate) fn record(&mut self, stripe: Stripe) {
-        for lane in self.bulk.iter_mut().filter(|lane| lane.btl == stripe.btl) {
-            lane.bytes_carried += stripe.len as u64;
+        for rail in self.bulk.iter_mut().filter(|rail| rail.btl == stripe.btl) {
+            rail.bytes_carried += stripe.len as u64;
         }
     }
 }
@@ -141,25 +127,6 @@ mod tests {
         let mut chosen = endpoint(&[(1, 5, 1, 900), (1, 50, 1, 10), (1, 5, 1, 700)]).unwrap();
         assert_eq!([(); 4].map(|()| chosen.next_eager()), [2, 0, 2, 0]);
         assert_eq!(chosen.eager_limit(), 700);
-    }
-
-    #[test]
-    fn in_shared_memory_a_modest_message_is_cut_evenly() {
-        let pieces = |shared_memory, kib: usize| {
-            let mut limits = InProcessBtl::LIMITS;
-            (limits.max_send_size, limits.shared_memory) = (32 << 10, shared_memory);
-            let (chosen, len) = (Endpoint::choose(vec![(0, limits)]).unwrap(), kib << 10);
-            let mut pieces = Vec::new();
-            while pieces.iter().sum::<usize>() < len {
-                pieces.push(chosen.next_stripe(pieces.iter().sum()..len).len);
-            }
-            Vec::from_iter(pieces.iter().map(|len| len >> 10))
-        };
-        assert_eq!(pieces(true, 24), [24]);
-        assert_eq!(pieces(true, 34), [17, 17]);
-        assert_eq!(pieces(true, 66), [22, 22, 22]);
-        assert_eq!(pieces(true, 100), [32, 32, 32, 4]);
-        assert_eq!(pieces(false, 34), [32, 2]);
     }
 
     #[test]

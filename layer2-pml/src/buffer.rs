@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod loan;
+mod owned;
 mod unbacked;
 
 use std::ops::Range;
@@ -38,11 +39,6 @@ enum Memory {
 // ANCHOR_END: buffer
 
 impl Buffer {
-    /// Is this memory the library's own, rather than the program's?
-    pub fn is_scratch(&self) -> bool {
-        self.owner().is_some()
-    }
-
     #[inline]
     fn owner(&self) -> Option<&Scratch> {
         match &self.memory {
@@ -88,41 +84,6 @@ impl Buffer {
         Buffer { start: ptr::dangling_mut(), len: 0, memory: Memory::Contiguous { owner: None } }
     }
 
-    /// `len` contiguous bytes that live as long as any clone or slice. They are 16-aligned and
-    /// **not zeroed**: they may hold what an earlier scratch buffer left.
-    ///
-    /// # Panics
-    /// If there is not so much memory. Use [`Buffer::try_scratch`] where a program chooses `len`.
-    pub fn scratch(len: usize) -> Buffer {
-        Buffer::try_scratch(len).expect("out of memory")
-    }
-
-    /// [`Buffer::scratch`], or `None` if there is not so much memory.
-    pub fn try_scratch(len: usize) -> Option<Buffer> {
-        if len == 0 {
-            return Some(Buffer::empty());
-        }
-        let scratch = Rc::new(Scratch::new(len)?);
-        let start = scratch.start();
-        Some(Buffer { start, len, memory: Memory::Contiguous { owner: Some(scratch) } })
-    }
-
-    /// `len` bytes at `start`, such as a mapping, whose `owner` is dropped with the last clone or slice.
-    ///
-    /// # Safety
-    /// As for [`Buffer::from_raw`], for as long as `owner` lives.
-    pub unsafe fn owned_by(owner: Box<dyn std::any::Any>, start: *mut u8, len: usize) -> Buffer {
-        let scratch = Some(Rc::new(Scratch::owned_by(owner, start)));
-        Buffer { start, len, memory: Memory::Contiguous { owner: scratch } }
-    }
-
-    /// A scratch buffer that holds a copy of `bytes`.
-    pub fn from_bytes(bytes: &[u8]) -> Buffer {
-        let buffer = Buffer::scratch(bytes.len());
-        buffer.unpack(0, bytes);
-        buffer
-    }
-
     /// The number of packed bytes.
     #[inline]
     pub fn len(&self) -> usize {
@@ -133,13 +94,6 @@ impl Buffer {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len == 0
-    }
-
-    /// A copy of the packed bytes.
-    pub fn to_vec(&self) -> Vec<u8> {
-        let mut bytes = vec![0; self.len];
-        self.pack(0, &mut bytes);
-        bytes
     }
 
     /// A part of the packed stream. It may begin or end in the middle of an element.
@@ -185,25 +139,6 @@ impl Buffer {
         self.owner().inspect(|scratch| scratch.check_writable());
         // SAFETY: a slice is readable for its length.
         unsafe { self.write(offset, from.as_ptr(), from.len()) }
-    }
-
-    /// Copies all of `source` to the start of this buffer. Contiguous buffers may overlap.
-    ///
-    /// # Panics
-    /// If `source` is longer than this buffer.
-    #[inline]
-    pub fn copy_from(&self, source: &Buffer) {
-        self.check_range(0, source.len);
-        source.owner().inspect(|scratch| scratch.check_readable());
-        self.owner().inspect(|scratch| scratch.check_writable());
-        match (self.contiguous(), source.contiguous()) {
-            // SAFETY: a contiguous buffer is valid for its length, and the source is no longer.
-            (Some(into), _) => unsafe { source.read(0, into, source.len) },
-            // SAFETY: a contiguous buffer is valid for its length.
-            (None, Some(from)) => unsafe { self.write(0, from, source.len) },
-            (None, None) if self.is_unbacked() || source.is_unbacked() => {}
-            (None, None) => convertor::relay(source, self),
-        }
     }
 
     /// # Safety

@@ -24,6 +24,7 @@ pub fn open(runtime: Rc<Runtime>) -> Result<Rc<Progress>> {
     runtime.modex.put(PML.name, choice.as_bytes());
     runtime.modex.publish()?;
     runtime.modex.barrier()?;
+    runtime.modex.compare_bindings();
     check_agreement(&runtime, &choice)?;
     Progress::new(runtime, pml)
 }

@@ -3,7 +3,7 @@
 //! MPI's rule is the same for both: of the entries that match, take the oldest. The match is nearly
 //! always at the front, so a queue starts as a plain list. If a search has to look further than a
 //! few entries, they are all filed in an index, once, and no search walks past them again.
-//! `search.rs` has everything that looks beyond the front.
+//! `search.rs` has the long searches, probes and cancels.
 
 mod index;
 mod search;
@@ -15,6 +15,9 @@ use std::hash::Hash;
 
 use self::index::{Filed, Index};
 use crate::{Envelope, Pattern};
+
+/// How many entries a search looks at before it builds the index.
+const SHORT: usize = 8;
 
 /// One side of a match: a receive's [`Pattern`] or a message's [`Envelope`].
 pub trait Key: Filed<Self::Other> + Copy + Eq + Hash {
@@ -77,11 +80,15 @@ impl<K: Key, V> MatchQueue<K, V> {
     // ANCHOR: take
     #[inline]
     pub fn take(&mut self, wanted: &K::Other) -> Option<(K, V)> {
-        let is_in_front = self.filed.len == 0 && self.recent.front()?.0.matches(wanted);
-        if !is_in_front {
-            self.bring_to_front(*wanted)?;
+        if self.filed.len > 0 {
+            return self.take_from_long_queue(wanted);
         }
-        self.recent.pop_front()
+        match self.recent.iter().take(SHORT).position(|(key, _)| key.matches(wanted)) {
+            Some(0) => self.recent.pop_front(),
+            Some(position) => self.recent.remove(position),
+            None if self.recent.len() <= SHORT => None,
+            None => self.take_from_long_queue(wanted),
+        }
     }
     // ANCHOR_END: take
 }

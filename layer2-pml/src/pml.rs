@@ -158,6 +158,12 @@ pub trait Pml {
     /// Starts receiving a message that was set aside.
     fn imrecv(&self, message: Message, into: &Buffer) -> Request;
 
+    /// Did the last [`Pml::progress`] stop at a message that had to be queued, while the program is
+    /// still receiving earlier ones? Then a caller that is not waiting should not read on.
+    fn is_flooded(&self) -> bool {
+        false
+    }
+
     /// Nothing has moved for a while, so peers may be computing. Does their work for them where
     /// that is possible. Did anything move?
     fn take_over(&self) -> bool {

@@ -46,7 +46,7 @@ fn only_a_small_standard_send_completes_without_a_receive() {
 }
 
 #[test]
-fn a_message_that_outgrows_the_caches_arrives_whole() {
+fn a_message_of_many_rings_arrives_whole() {
     let job = Job::over(2, &Params::default().with("btl", "sm,self"), open_btls);
     let (len, (sender, receiver)) = ((8 << 20) + 4321, ends(&job));
     let memory = Buffer::from_bytes(&vec![255; len + 3]).slice(3..len + 3);
@@ -165,4 +165,30 @@ fn a_fetch_that_races_with_the_sender_never_keeps_reused_bytes() {
     receiver.take_over();
     assert!(receiver.test(receive).is_some());
     assert!(target.to_vec() == pattern_of(100_000));
+}
+
+/// The longest that the unexpected queue gets, if it starts with 100 messages and the sender always
+/// keeps its ring full.
+fn longest_queue_in_a_flood(reads_lazily: bool) -> usize {
+    let params =
+        Params::default().with("btl", "sm,self").with("pml_ob1_lazy_reading", reads_lazily);
+    let job = Job::over(2, &params, open_btls);
+    let (sender, receiver) = (&job.ranks()[0], &job.ranks()[1]);
+    let flood =
+        |count| (0..count).for_each(|_| sender.pml().detach(send(&job, 0, 8, Mode::Standard)));
+    flood(100);
+    settle(&job);
+    flood(1000);
+    let receive = |_| {
+        while sender.step().unwrap() {}
+        receiver.wait(receiver.pml().irecv(ANYTHING, &Buffer::scratch(8))).unwrap();
+        receiver.pml().backlog().unwrap().unexpected.len()
+    };
+    (0..200).map(receive).max().unwrap()
+}
+
+#[test]
+fn receiving_from_the_unexpected_queue_does_not_draw_a_flood_into_it() {
+    assert!(longest_queue_in_a_flood(true) < 100);
+    assert!(longest_queue_in_a_flood(false) > 200);
 }

@@ -1,6 +1,7 @@
 //! The commands, tested as a user meets them: installed, and with real processes.
 
 mod at_rest;
+mod bound;
 mod cluster;
 mod confined;
 mod faults;

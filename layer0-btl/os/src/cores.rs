@@ -1,46 +1,44 @@
 //! Which core this thread runs on, and giving it away.
 
-use std::{fs, mem};
+/// Enough for the 8,192 cores that Linux allows.
+const MASK_BYTES: usize = 1024;
 
 /// How many cores this process may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
+/// The cores that this thread may use: bit `n % 8` of byte `n / 8` stands for core `n`.
+pub fn affinity() -> Vec<u8> {
+    let mut mask = vec![0u8; MASK_BYTES];
+    // SAFETY: the kernel writes at most `MASK_BYTES` bytes, and needs no alignment.
+    unsafe { libc::syscall(libc::SYS_sched_getaffinity, 0, MASK_BYTES, mask.as_mut_ptr()) };
+    mask.truncate(mask.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+    mask
+}
+
+fn set_affinity(mask: &[u8]) {
+    // SAFETY: the kernel reads at most as many bytes as the mask has.
+    unsafe { libc::syscall(libc::SYS_sched_setaffinity, 0, mask.len(), mask.as_ptr()) };
+}
+
+/// How many cores this process could use if it were not bound: what the cpuset and the quota of its
+/// control group allow. The kernel cuts a request for every core down to the first.
+pub fn cores_if_unbound() -> usize {
+    let binding = affinity();
+    if binding.is_empty() {
+        return cores();
+    }
+    set_affinity(&[u8::MAX; MASK_BYTES]);
+    let cores = cores();
+    set_affinity(&binding);
+    cores
+}
+
 /// The core that runs this thread at this moment. It takes no system call.
 pub fn current_core() -> u32 {
     // SAFETY: the call takes no pointer.
     unsafe { libc::sched_getcpu() as u32 }
-}
-
-/// Deals `ranks` ranks to the allowed cores in blocks, and moves this thread to the core of `rank`.
-/// It is not bound there: the kernel stays free to move it when loads differ. If ranks outnumber
-/// cores, blocks are even only while most are awake, so otherwise the kernel's choice stands.
-pub fn move_to_core_of(rank: usize, ranks: usize) {
-    let size = size_of::<libc::cpu_set_t>();
-    let loads = || fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    // SAFETY: zeros are an empty set, every core number is below the set's size, and each call is
-    // given a live set with its true size.
-    unsafe {
-        let (mut allowed, mut home) = (mem::zeroed(), mem::zeroed());
-        libc::sched_getaffinity(0, size, &mut allowed);
-        let cores = libc::CPU_COUNT(&allowed) as usize;
-        let core =
-            (0..8 * size).filter(|&core| libc::CPU_ISSET(core, &allowed)).nth(rank * cores / ranks);
-        if let Some(core) = core.filter(|&core| core != current_core() as usize)
-            && (ranks <= cores || are_most_awake(ranks, &loads()))
-        {
-            libc::CPU_SET(core, &mut home);
-            libc::sched_setaffinity(0, size, &home);
-            libc::sched_setaffinity(0, size, &allowed);
-        }
-    }
-}
-
-/// `loads` is `/proc/loadavg`, which counts the host's threads that run or wait for a core.
-fn are_most_awake(ranks: usize, loads: &str) -> bool {
-    let awake = loads.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
-    awake.is_none_or(|awake| 4 * awake > 3 * ranks)
 }
 
 /// Lets another process have this core: `sched_yield`.
@@ -54,9 +52,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn ranks_keep_to_their_cores_unless_a_quarter_sleep() {
-        assert!(are_most_awake(8, "0.10 0.15 0.20 7/345 6789\n"));
-        assert!(!are_most_awake(8, "9.10 9.15 9.20 6/345 6789\n"));
-        assert!(are_most_awake(8, ""));
+    fn asking_about_all_cores_leaves_a_thread_bound() {
+        let (all, mut one) = (cores(), affinity());
+        let (last, others) = one.split_last_mut().unwrap();
+        *last = 1 << last.ilog2();
+        others.fill(0);
+        set_affinity(&one);
+        assert_eq!(cores(), 1);
+        assert!(cores_if_unbound() >= all);
+        assert_eq!(affinity(), one);
     }
 }

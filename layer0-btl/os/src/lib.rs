@@ -20,8 +20,7 @@ mod valgrind;
 use std::io;
 
 pub use cache::prefetch_for_write;
-pub use cores::cores;
-pub use cores::{current_core, move_to_core_of, yield_core};
+pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
 pub use descriptor::above_stdio;
 pub use doorbell::{Doorbell, NamedDoorbell};
 pub use fence::AsymmetricFence;

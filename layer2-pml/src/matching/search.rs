@@ -1,10 +1,7 @@
-//! Looking beyond the front of a queue: for a match, a probe or a cancel.
+//! Searching a queue of any length: for a match, a probe or a cancel.
 
 use super::index::{Id, Ticket, count_step};
-use super::{Key, MatchQueue};
-
-/// How many entries a search looks at before it builds the index.
-const SHORT: usize = 8;
+use super::{Key, MatchQueue, SHORT};
 
 #[derive(Clone, Copy)]
 enum Place<K> {
@@ -50,11 +47,9 @@ impl<K: Key, V> MatchQueue<K, V> {
     }
 
     #[inline(never)]
-    pub(super) fn bring_to_front(&mut self, wanted: K::Other) -> Option<()> {
-        let place = self.search(&wanted)?;
-        let entry = self.remove(place)?;
-        self.recent.push_front(entry);
-        Some(())
+    pub(super) fn take_from_long_queue(&mut self, wanted: &K::Other) -> Option<(K, V)> {
+        let place = self.search(wanted)?;
+        self.remove(place)
     }
 
     fn search(&mut self, wanted: &K::Other) -> Option<Place<K>> {

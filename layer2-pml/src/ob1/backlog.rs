@@ -25,7 +25,7 @@ impl Ob1 {
             });
         }
         for (request, transfer) in engine.requests.all_active() {
-            if let Stage::Offered { to, sequence, .. } = transfer.stage {
+            if let Stage::Offered { to, sequence } = transfer.stage {
                 let bytes = transfer.buffer.len();
                 backlog.offered.push(OfferedSend { request, to, sequence, bytes });
             }

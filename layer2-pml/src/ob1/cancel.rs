@@ -21,7 +21,7 @@ impl Engine {
                 self.posted.withdraw_by_id(request.0.into(), |posted| posted.0.into());
                 self.complete_cancelled(request);
             }
-            Some(Stage::Offered { to, sequence, .. }) => {
+            Some(Stage::Offered { to, sequence }) => {
                 self.queue(to, Outgoing::new(CANCEL, sequence))
             }
             // It has matched, or its data has gone, so it completes as usual.

@@ -25,6 +25,7 @@ impl Engine {
     }
 
     /// Fetches every message that is stalled and can be fetched. Did anything move?
+    // ANCHOR: fetch
     pub(super) fn fetch_stalled(&mut self, bml: &mut Bml) -> Result<bool> {
         let mut moved = false;
         for (request, offer) in std::mem::take(&mut self.fetchable) {
@@ -51,13 +52,13 @@ impl Engine {
         }
         Ok(moved)
     }
+    // ANCHOR_END: fetch
 
     fn finish_fetched(&mut self, request: Request, offer: Offer) {
-        if let Some(Stage::Receiving { from, status, received }) =
+        if let Some(Stage::Receiving { from, status, .. }) =
             self.requests.active(request).map(|it| it.stage)
         {
             let bytes = status.bytes_received;
-            self.bytes_awaited -= bytes - received;
             self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: true });
             self.finish_with(request, status, from, Outgoing::new(FETCHED, offer.send));
         }
@@ -70,7 +71,6 @@ impl Engine {
             self.requests.active(request).map(|it| it.stage)
             && to == from
         {
-            self.peers.get(from).head_starts.are_welcome = false;
             self.requests.complete(request, Status::default());
         }
     }

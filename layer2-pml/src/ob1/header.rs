@@ -28,8 +28,6 @@ pub const FETCHED: u8 = 6;
 pub const CANCEL: u8 = 7;
 /// A send's number: its message was withdrawn unmatched.
 pub const CANCELLED: u8 = 8;
-/// A `u32`, the sequence number of an offer, and then the first piece of that message.
-pub const HEAD_START: u8 = 9;
 
 /// The envelope, and the message's place among all those from this sender to this receiver.
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable)]
@@ -79,8 +77,6 @@ pub struct ClearToSend {
     pub receive: u64,
     /// How much fits in the receiver's buffer.
     pub len: u64,
-    /// 1 if the receiver keeps a head start, and 0 if it must be sent again.
-    pub keeps_head_start: u64,
 }
 
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable)]

@@ -11,6 +11,16 @@ use super::receive::{Arrival, Body};
 /// A rule of the protocol that a peer broke.
 pub(super) type Violation = &'static str;
 
+/// What became of a fragment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Delivery {
+    /// It completed a receive.
+    Received,
+    /// It went into the unexpected queue.
+    Queued,
+    Other,
+}
+
 #[inline]
 fn parse<H: FromBytes>(header: &[u8]) -> Result<H, Violation> {
     H::read_from_bytes(header).map_err(|_| "a header has the wrong length")
@@ -18,7 +28,7 @@ fn parse<H: FromBytes>(header: &[u8]) -> Result<H, Violation> {
 
 impl Inbox for Engine {
     fn deliver(&mut self, from: Peer, tag: u8, header: &[u8], payload: &[u8]) {
-        (self.just_received, self.loan) = (false, None);
+        (self.last_delivery, self.loan) = (Delivery::Other, None);
         let outcome = match tag {
             EAGER => {
                 parse(header).map(|head| self.envelope_arrived(from, head, Body::Eager(payload)))
@@ -40,18 +50,28 @@ impl Inbox for Engine {
         self.count(from, outcome);
     }
 
+    /// A message that stays in its transport costs nothing, and holds its sender back. One that is
+    /// read before its receive is posted costs an allocation and a copy.
+    // ANCHOR: satisfied
     fn is_satisfied(&self) -> bool {
-        (self.just_received && self.posted.is_empty())
-            || (self.bytes_awaited > 0 && self.peers.any_busy())
+        self.reads_lazily
+            && match self.last_delivery {
+                Delivery::Received => self.posted.is_empty(),
+                Delivery::Queued => self.is_consuming,
+                Delivery::Other => false,
+            }
     }
+    // ANCHOR_END: satisfied
 }
 
 impl Engine {
     /// Has the BTLs deliver what has arrived. Did anything move?
     #[inline]
     pub(super) fn poll_btls(&mut self, bml: &mut Bml) -> Result<bool, Error> {
+        self.last_delivery = Delivery::Other;
         let moved = bml.progress(self);
-        self.loan = None;
+        self.is_flooded = self.last_delivery == Delivery::Queued && self.is_satisfied();
+        (self.is_consuming, self.loan) = (false, None);
         moved
     }
 
@@ -71,7 +91,6 @@ impl Engine {
             }
             CLEAR_TO_SEND => self.cleared_to_send(from, parse(header)?)?,
             DATA => self.data_arrived(from, parse(header)?, payload.len(), Some(payload))?,
-            HEAD_START => self.head_start_arrived(from, parse(header)?, payload)?,
             CREDIT => self.credit_returned(from, parse(header)?),
             FETCHED => self.fetched(from, parse(header)?),
             CANCEL => self.cancel_arrived(from, parse(header)?),

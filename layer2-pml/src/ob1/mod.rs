@@ -6,7 +6,6 @@
 //! | `inbox.rs` | What kind of fragment is this, and is it its turn? |
 //! | `receive.rs` | Which receive gets it? |
 //! | `rendezvous.rs` | How does a large message follow its envelope? |
-//! | `head_start.rs` | Must its first piece wait for the answer? |
 //! | `outbox.rs` | What if the BTL is full? |
 //! | `peers.rs` | What do we remember about a peer, and how much may it send? |
 //! | `backlog.rs` | What does a debugger or a deadlock report see? |
@@ -18,7 +17,6 @@
 mod backlog;
 mod cancel;
 mod fetch;
-mod head_start;
 mod header;
 mod inbox;
 mod outbox;
@@ -26,6 +24,7 @@ mod peers;
 mod receive;
 mod rendezvous;
 mod send;
+mod setup;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -36,9 +35,9 @@ use glass_bml::Bml;
 use glass_btl::{Error, Peer, Result, Runtime, Sleep};
 use slab::Slab;
 
-pub(crate) use self::peers::PARAMS;
 use self::peers::Peers;
 use self::receive::Arrival;
+pub(crate) use self::setup::PARAMS;
 use crate::buffer::Loan;
 use crate::matching::MatchQueue;
 use crate::requests::Requests;
@@ -64,15 +63,17 @@ struct Engine {
     claimed: Slab<(Envelope, Arrival)>,
     /// Rendezvous receives whose data could be fetched, with their senders' offers.
     fetchable: Vec<(Request, header::Offer)>,
-    /// How much of the offers that we have accepted is still to come.
-    bytes_awaited: usize,
     /// The sequence numbers of the messages that each sender wants back.
     cancels: BTreeMap<Peer, VecDeque<u32>>,
     /// The part of a receive's buffer that a BTL is filling, until it calls us again or returns.
     loan: Option<Loan>,
-    head_start: bool,
-    /// Did the last fragment complete a receive?
-    just_received: bool,
+    /// The next four tell a BTL when to stop reading: see `is_satisfied` in `inbox.rs`.
+    reads_lazily: bool,
+    last_delivery: inbox::Delivery,
+    /// The program has received an unexpected message since the BTLs were last polled.
+    is_consuming: bool,
+    /// That poll stopped at another.
+    is_flooded: bool,
     fragments_received: u64,
     failure: Option<Error>,
 }
@@ -89,8 +90,8 @@ enum Stage {
     Posted,
     /// A receive that has matched an offer, and has this many bytes so far.
     Receiving { from: Peer, status: Status, received: usize },
-    /// A send whose envelope has gone ahead, perhaps with a head start of so many bytes.
-    Offered { to: Peer, sequence: u32, sent: usize },
+    /// A send whose envelope has gone ahead.
+    Offered { to: Peer, sequence: u32 },
     /// A send whose pieces are on their way.
     Streaming { to: Peer, receive: u64, sent: usize, len: usize },
     /// It completes with this status when its last fragment has left this process.
@@ -98,27 +99,6 @@ enum Stage {
 }
 
 impl Ob1 {
-    /// A PML with empty queues.
-    pub fn new(runtime: Rc<Runtime>, bml: Bml) -> Result<Ob1> {
-        let engine = Engine {
-            peers: Peers::new(&runtime)?,
-            head_start: runtime.params.flag(&glass_runtime::tuning::HEAD_START)?,
-            runtime,
-            requests: Requests::new(),
-            posted: MatchQueue::new(),
-            unexpected: MatchQueue::new(),
-            claimed: Slab::new(),
-            fetchable: Vec::new(),
-            bytes_awaited: 0,
-            cancels: BTreeMap::new(),
-            loan: None,
-            just_received: false,
-            fragments_received: 0,
-            failure: None,
-        };
-        Ok(Ob1 { bml: RefCell::new(bml), engine: RefCell::new(engine) })
-    }
-
     /// Sends what the engine has just queued: the caller may be about to go and compute.
     #[inline]
     fn flush(&self, engine: &mut Engine) {
@@ -216,6 +196,10 @@ impl Pml for Ob1 {
         let request = engine.receive_waiting(envelope, arrival, into);
         self.flush(engine);
         request
+    }
+
+    fn is_flooded(&self) -> bool {
+        self.engine.borrow().is_flooded
     }
 
     fn take_over(&self) -> bool {

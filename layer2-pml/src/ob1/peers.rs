@@ -7,22 +7,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use glass_btl::{Peer, Result, Runtime};
-use glass_runtime::mca::{Kind, Param};
+use glass_btl::Peer;
 
-use super::head_start::HeadStarts;
 use super::outbox::Outgoing;
 use super::receive::Arrival;
 use crate::{Envelope, Request};
-
-const UNEXPECTED_LIMIT: Param = Param {
-    name: "pml_ob1_unexpected_limit",
-    default: "64m",
-    kind: Kind::Int(0, 1 << 46),
-    level: 4,
-    help: "The bytes of eager messages that a rank may hold unreceived, in equal shares per sender.",
-};
-pub(crate) const PARAMS: [Param; 2] = [UNEXPECTED_LIMIT, glass_runtime::tuning::HEAD_START];
 
 /// What an eager message of `len` bytes costs in credit. Even an empty one needs a queue entry.
 #[inline]
@@ -42,7 +31,6 @@ pub(super) struct PeerState {
     pub credit: usize,
     /// Credit that we have yet to give back.
     pub owed: usize,
-    pub head_starts: HeadStarts,
     /// Fragments that no BTL has taken yet.
     pub outbox: VecDeque<Outgoing>,
     /// Sends that are cleared to stream their data.
@@ -59,8 +47,9 @@ impl PeerState {
 }
 
 /// The state of each peer that we have heard from or sent to.
+#[derive(Default)]
 pub(super) struct Peers {
-    states: Vec<Option<Box<PeerState>>>,
+    pub states: Vec<Option<Box<PeerState>>>,
     /// Each sender's share of the limit.
     pub window: usize,
     /// The peers for which there is something to send.
@@ -68,11 +57,6 @@ pub(super) struct Peers {
 }
 
 impl Peers {
-    pub fn new(runtime: &Runtime) -> Result<Peers> {
-        let window = runtime.params.size(&UNEXPECTED_LIMIT)? / runtime.modex.size();
-        Ok(Peers { states: Vec::new(), window, busy: Vec::new() })
-    }
-
     #[inline]
     pub fn get(&mut self, peer: Peer) -> &mut PeerState {
         if !matches!(self.states.get(peer.index()), Some(Some(_))) {

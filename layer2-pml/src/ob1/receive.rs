@@ -3,6 +3,7 @@
 use glass_btl::{Event, Peer};
 
 use super::header::{CREDIT, Offer};
+use super::inbox::Delivery;
 use super::outbox::Outgoing;
 use super::{Engine, Stage, Transfer, peers};
 use crate::{Buffer, Envelope, Pattern, Request, Status};
@@ -53,6 +54,7 @@ impl Engine {
         let (context, tag, bytes) = (envelope.context, envelope.tag, body.len());
         self.runtime.events.emit(|| Event::Unexpected { from, sequence, context, tag, bytes });
         self.unexpected.push(envelope, arrival);
+        self.last_delivery = Delivery::Queued;
     }
 
     #[inline(never)]
@@ -63,6 +65,7 @@ impl Engine {
         into: &Buffer,
     ) -> Request {
         let request = self.requests.start(Transfer { buffer: into.clone(), stage: Stage::Posted });
+        self.is_consuming = true;
         self.matched(request, envelope, arrival.borrowed(), true);
         request
     }
@@ -89,11 +92,9 @@ impl Engine {
                 receive.buffer.unpack(0, &data[..status.bytes_received]);
                 self.requests.complete(request, status);
                 self.return_credit(from, peers::cost(bytes));
-                self.just_received = true;
+                self.last_delivery = Delivery::Received;
             }
-            Body::Offered(offer) => {
-                self.accept_offer(request, from, offer, status, (!waited).then_some(sequence))
-            }
+            Body::Offered(offer) => self.accept_offer(request, from, offer, status),
         }
     }
     // ANCHOR_END: matched

@@ -7,7 +7,7 @@ use glass_btl::{Event, Fragment, Peer, Result, Sent};
 use zerocopy::IntoBytes;
 
 use super::header::*;
-use super::inbox::Violation;
+use super::inbox::{Delivery, Violation};
 use super::outbox::Outgoing;
 use super::{Engine, Stage, Transfer};
 use crate::{Buffer, Request, Status};
@@ -18,6 +18,7 @@ const PIECES_PER_TURN: usize = 4;
 impl Engine {
     /// Step 1, at the sender: offer the message.
     #[inline(never)]
+    // ANCHOR: offer
     pub(super) fn offer(
         &mut self,
         bml: &mut Bml,
@@ -25,38 +26,29 @@ impl Engine {
         head: Match,
         data: &Buffer,
     ) -> Result<Request> {
-        let stage = Stage::Offered { to, sequence: head.sequence, sent: 0 };
+        let stage = Stage::Offered { to, sequence: head.sequence };
         let request = self.requests.start(Transfer { buffer: data.clone(), stage });
         let address = data.contiguous().map_or(0, |start| start as u64);
         let offer = Offer { len: data.len() as u64, send: request.0, address };
         self.queue(to, Outgoing::new(RENDEZVOUS, Rendezvous { head, offer }));
         self.flush(bml)?;
-        if self.head_start && self.peers.get(to).head_starts.are_welcome {
-            self.send_head_start(bml, request)?;
-        }
         Ok(request)
     }
+    // ANCHOR_END: offer
 
-    /// Step 2, at the receiver: the offer has matched, so ask for as much as fits. `just_came` is its
-    /// sequence number, unless it had to wait.
+    /// Step 2, at the receiver: the offer has matched, so ask for as much as fits.
     #[inline(never)]
+    // ANCHOR: accept_offer
     pub(super) fn accept_offer(
         &mut self,
         request: Request,
         from: Peer,
         offer: Offer,
         status: Status,
-        just_came: Option<u32>,
     ) {
         let len = status.bytes_received as u64;
         self.set_stage(request, Stage::Receiving { from, status, received: 0 });
-        self.bytes_awaited += status.bytes_received;
-        let keeps_head_start = just_came
-            .is_some_and(|sequence| {
-                len == offer.len && self.promise_head_start(from, sequence, request)
-            })
-            .into();
-        let reply = ClearToSend { send: offer.send, receive: request.0, len, keeps_head_start };
+        let reply = ClearToSend { send: offer.send, receive: request.0, len };
         let reply = Outgoing::new(CLEAR_TO_SEND, reply);
         if len == 0 {
             return self.finish_with(request, status, from, reply);
@@ -64,6 +56,7 @@ impl Engine {
         self.remember_fetchable(request, offer);
         self.queue(from, reply);
     }
+    // ANCHOR_END: accept_offer
 
     /// Step 3, at the sender: the receiver is ready.
     pub(super) fn cleared_to_send(
@@ -74,20 +67,17 @@ impl Engine {
         let (request, len) = (Request(reply.send), reply.len as usize);
         let send =
             self.requests.active(request).ok_or("it accepted a message that was not offered")?;
-        let Stage::Offered { to, sequence, sent } = send.stage else {
+        let Stage::Offered { to, sequence } = send.stage else {
             return Err("it accepted a message twice");
         };
-        let is_kept = reply.keeps_head_start != 0;
-        if to != from || len > send.buffer.len() || (is_kept && len != send.buffer.len()) {
+        if to != from || len > send.buffer.len() {
             return Err("it accepted other than what was offered");
         }
         self.runtime.events.emit(|| Event::Cleared { to, sequence, bytes: len });
-        self.peers.get(to).head_starts.are_welcome = is_kept;
-        let sent = if is_kept { sent } else { 0 };
         if len == 0 {
             self.requests.complete(request, Status::default());
         } else {
-            send.stage = Stage::Streaming { to: from, receive: reply.receive, sent, len };
+            send.stage = Stage::Streaming { to: from, receive: reply.receive, sent: 0, len };
             self.peers.with_work(from).streams.push_back(request);
         }
         Ok(())
@@ -96,9 +86,7 @@ impl Engine {
     /// Step 4, at the sender: send pieces, each on the BTL that the BML picks. Did any go?
     // ANCHOR: stream
     pub(super) fn stream(&mut self, bml: &mut Bml, to: Peer) -> Result<bool> {
-        // In an exchange, each piece leaves in the memory that one has just come in.
-        let most = if self.bytes_awaited > 0 { 1 } else { PIECES_PER_TURN };
-        for pieces in 0..most {
+        for pieces in 0..PIECES_PER_TURN {
             let Some(&request) = self.peers.get(to).streams.front() else { return Ok(pieces > 0) };
             let Some(Transfer { buffer, stage: Stage::Streaming { receive, sent, len, .. } }) =
                 self.requests.active(request)
@@ -110,11 +98,8 @@ impl Engine {
             let stripe = bml.endpoint(to)?.next_stripe(*sent..*len);
             let header = Data { receive: *receive, offset: *sent as u64 };
             let outcome = buffer.lend(*sent..*sent + stripe.len, |payload| {
-                bml.send_stripe(
-                    to,
-                    stripe,
-                    Fragment { tag: DATA, header: header.as_bytes(), payload },
-                )
+                let fragment = Fragment { tag: DATA, header: header.as_bytes(), payload };
+                bml.send_stripe(to, stripe, fragment)
             })?;
             if outcome == Sent::Full {
                 return Ok(pieces > 0);
@@ -143,14 +128,13 @@ impl Engine {
         let Some(Transfer { buffer, stage: Stage::Receiving { from, status, received } }) =
             self.requests.active(request)
         else {
-            // We grew tired of waiting and fetched the message ourselves.
+            // This rank has fetched the message itself meanwhile.
             return Ok(());
         };
         let room = status.bytes_received.saturating_sub(data.offset as usize);
         if *from != sender || len == 0 || len > room.min(status.bytes_received - *received) {
             return Err("it sent data that was not asked for");
         }
-        self.bytes_awaited -= len;
         if let Some(payload) = payload {
             buffer.unpack(data.offset as usize, payload);
         }
@@ -159,7 +143,7 @@ impl Engine {
             let (status, from, bytes) = (*status, sender, *received);
             self.runtime.events.emit(|| Event::Arrived { from, bytes, fetched: false });
             self.requests.complete(request, status);
-            self.just_received = true;
+            self.last_delivery = Delivery::Received;
         }
         Ok(())
     }
@@ -181,7 +165,7 @@ impl Engine {
         }
     }
 
-    /// Completes a receive once the `last` word to its sender has left.
+    /// Completes a receive once its `last` fragment to its sender has left.
     pub(super) fn finish_with(
         &mut self,
         request: Request,

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `backoff.rs` | Nothing has moved: spin, yield or sleep? |
 //! | `sleep.rs`, `stall.rs` | How does a rank sleep without missing a message, and who hears that it does? |
+//! | `test.rs` | What if the caller will not wait? |
 //! | `tasks.rs` | What runs a nonblocking collective? |
 //! | `outside.rs` | What if the wait is for a socket, a timer or the launcher? |
 //! | `lock.rs`, `sleepers.rs` | What if several threads call MPI? |
@@ -11,23 +12,26 @@
 mod backoff;
 mod lock;
 mod outside;
+mod setup;
 mod sleep;
 mod sleepers;
 mod stall;
 mod tasks;
+mod test;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
 use std::pin::pin;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
 
 use glass_btl::{Result, Runtime, Sleep};
 use glass_os as os;
 
-pub(crate) use self::backoff::PARAMS;
 use self::backoff::{Backoff, Pause};
 pub use self::lock::{RankGuard, RankLock};
+pub(crate) use self::setup::PARAMS;
 pub use self::stall::Stall;
 use self::tasks::Tasks;
 use crate::{Pml, Request, Status};
@@ -36,8 +40,6 @@ use crate::{Pml, Request, Status};
 const TICKS_PER_STEP: u32 = 16;
 /// Such a call returns after this many steps, even if a peer never stops sending.
 const MOST_STEPS_PER_TICK: u32 = 16;
-/// A program that only ever tests gets a [`Pml::take_over`] after this many idle tests.
-const TESTS_BEFORE_TAKING_OVER: u32 = 256;
 
 /// The waker of [`Progress::block_on`]. Each crate gets its own `Waker::noop`, so only a static
 /// can be recognised.
@@ -63,28 +65,6 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Wraps a PML. [`open`](crate::open) also chooses one.
-    pub fn new(runtime: Rc<Runtime>, pml: Box<dyn Pml>) -> Result<Rc<Progress>> {
-        Ok(Rc::new(Progress {
-            pml,
-            backoff: Backoff::new(&runtime)?,
-            runtime,
-            tasks: Tasks::default(),
-            ticks: Cell::new(0),
-            idle_tests: Cell::new(0),
-            watchers: RefCell::default(),
-            watcher_moved: Cell::new(false),
-            outside: outside::Outside::default(),
-            stall_hook: OnceCell::new(),
-            threads: OnceCell::new(),
-        }))
-    }
-
-    /// Puts another PML in front of the chosen one, to watch it.
-    pub fn wrap_pml(self, wrap: impl FnOnce(Box<dyn Pml>) -> Box<dyn Pml>) -> Progress {
-        Progress { pml: wrap(self.pml), ..self }
-    }
-
     /// The PML that was chosen.
     #[inline]
     pub fn pml(&self) -> &dyn Pml {
@@ -116,7 +96,7 @@ impl Progress {
     #[inline(never)]
     fn catch_up(&self) -> Result<()> {
         let mut steps = 0;
-        while steps < MOST_STEPS_PER_TICK && self.step()? {
+        while steps < MOST_STEPS_PER_TICK && self.step()? && !self.pml.is_flooded() {
             steps += 1;
         }
         // A transfer that has just moved probably has more to come, so the next call looks too.
@@ -196,40 +176,12 @@ impl Progress {
         })
     }
 
-    /// Starts a future now. If it does not finish at once, later waits and tests drive it.
-    pub fn spawn(&self, future: impl Future<Output = ()> + 'static) {
-        self.tasks.spawn(Box::pin(future));
-    }
-
-    /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, takes one step if need be, and asks again if
-    /// it moved. Programs call these in loops, so it yields an oversubscribed core when nothing moves.
-    #[inline]
-    pub fn test<T>(&self, mut ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
-        self.tick()?;
-        if let Some(answer) = ready() {
-            return Ok(Some(answer));
-        }
-        if self.step()? {
-            self.idle_tests.set(0);
-            return Ok(ready());
-        }
-        self.idle_tests.update(|tests| (tests + 1) % TESTS_BEFORE_TAKING_OVER);
-        if self.idle_tests.get() == 0 {
-            self.take_over();
-        } else if !self.backoff.is_oversubscribed() {
-            return Ok(None);
-        }
-        self.unlocked(os::yield_core);
-        Ok(ready())
-    }
-
     /// Yields the core once, and moves nothing. It refuses if that would keep other threads out.
     #[inline]
     pub fn give_way(&self) -> bool {
         let is_alone = self.threads.get().is_none();
         if is_alone {
             os::yield_core();
-            self.backoff.count_yield();
         }
         is_alone
     }
@@ -255,18 +207,8 @@ impl Progress {
 
     #[inline]
     fn run_tasks(&self) -> bool {
-        let ran = self.tasks.run_woken();
-        if !self.watchers.borrow().is_empty() {
-            self.run_watchers();
-        }
-        ran | self.watcher_moved.take()
-    }
-
-    /// Looking at memory that has not changed is not movement.
-    #[cold]
-    fn run_watchers(&self) {
-        self.watchers.take().into_iter().for_each(Waker::wake);
-        self.tasks.run_woken();
+        let has_work = self.tasks.woken.any.load(Relaxed) || !self.watchers.borrow().is_empty();
+        (has_work && self.poll_tasks()) | self.watcher_moved.take()
     }
 
     #[cold]

@@ -13,7 +13,7 @@ type Alarms = RefCell<Slab<Rc<dyn Fn(&mut Sleep)>>>;
 
 #[derive(Default)]
 pub(super) struct Outside {
-    alarms: Alarms,
+    pub alarms: Alarms,
     pub is_in_launcher_barrier: Cell<bool>,
 }
 
@@ -37,11 +37,6 @@ impl Progress {
         let alarms = &self.outside.alarms;
         let _alarm = Alarm(alarms, alarms.borrow_mut().insert(Rc::new(arm)));
         self.until_shared(seen).await;
-    }
-
-    /// Is a future in [`Progress::until_outside`]? Then the rank may go on without any message.
-    pub(super) fn is_waiting_outside(&self) -> bool {
-        !self.outside.alarms.borrow().is_empty()
     }
 
     /// Adds the reasons of every future in [`Progress::until_outside`] to `sleep`.

@@ -1,5 +1,6 @@
 //! Sleeping in the kernel without missing a message.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use glass_btl::{Event, Result, Sleep};
@@ -43,7 +44,7 @@ impl Progress {
         let mut sleep = Sleep::default();
         self.pml.arm(&mut sleep)?;
         let (moved, is_over) = (self.run_tasks(), is_over());
-        if moved || self.watcher_moved.get() || self.tasks.any_woken() {
+        if moved || self.watcher_moved.get() || self.tasks.woken.any.load(Relaxed) {
             self.watcher_moved.set(true);
             return Ok(None);
         }

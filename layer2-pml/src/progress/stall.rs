@@ -31,13 +31,16 @@ impl Progress {
     pub(super) fn arm_the_rest(&self, sleep: &mut Sleep, arm: &dyn Fn(&mut Sleep), since: Instant) {
         let of_transports = sleep.descriptors();
         arm(sleep);
-        self.arm_outside(sleep);
+        let is_waiting_outside = !self.outside.alarms.borrow().is_empty();
+        if is_waiting_outside {
+            self.arm_outside(sleep);
+        }
         let Some(hook) = self.stall_hook.get() else { return };
         let is_in_launcher_barrier = self.outside.is_in_launcher_barrier.get();
         let has_own_reasons = sleep.descriptors() > of_transports && !is_in_launcher_barrier;
         let stall = Stall {
             since,
-            may_end_alone: has_own_reasons || sleep.is_limited() || self.is_waiting_outside(),
+            may_end_alone: has_own_reasons || sleep.is_limited() || is_waiting_outside,
             is_in_launcher_barrier,
             is_shared_by_threads: self.threads.get().is_some(),
         };

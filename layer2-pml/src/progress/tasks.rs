@@ -12,6 +12,8 @@ use std::task::{Context, Wake, Waker};
 use parking_lot::Mutex;
 use slab::Slab;
 
+use super::Progress;
+
 type BoxedFuture = Pin<Box<dyn Future<Output = ()>>>;
 
 struct Task {
@@ -22,9 +24,9 @@ struct Task {
 }
 
 #[derive(Default)]
-struct Woken {
+pub(super) struct Woken {
     /// Saves taking the lock when the list is empty.
-    any: AtomicBool,
+    pub any: AtomicBool,
     keys: Mutex<Vec<usize>>,
 }
 
@@ -43,11 +45,30 @@ impl Wake for TaskWaker {
 #[derive(Default)]
 pub(super) struct Tasks {
     table: RefCell<Slab<Task>>,
-    woken: Arc<Woken>,
+    pub woken: Arc<Woken>,
+}
+
+impl Progress {
+    /// Starts a future now. If it does not finish at once, later waits and tests drive it.
+    pub fn spawn(&self, future: impl Future<Output = ()> + 'static) {
+        self.tasks.spawn(Box::pin(future));
+    }
+
+    /// Polls the tasks that have been woken, and then those that watch shared memory. Did the first
+    /// kind run? Looking at memory that has not changed is not movement.
+    #[inline(never)]
+    pub(super) fn poll_tasks(&self) -> bool {
+        let ran = self.tasks.run_woken();
+        if !self.watchers.borrow().is_empty() {
+            self.watchers.take().into_iter().for_each(Waker::wake);
+            self.tasks.run_woken();
+        }
+        ran
+    }
 }
 
 impl Tasks {
-    pub fn spawn(&self, future: BoxedFuture) {
+    fn spawn(&self, future: BoxedFuture) {
         let mut table = self.table.borrow_mut();
         let key = table.vacant_key();
         let waker = Waker::from(Arc::new(TaskWaker { key, woken: self.woken.clone() }));
@@ -56,26 +77,15 @@ impl Tasks {
         self.poll(key);
     }
 
-    #[inline]
-    pub fn any_woken(&self) -> bool {
-        self.woken.any.load(Relaxed)
-    }
-
     /// Polls the tasks that have been woken. Were there any?
-    #[inline]
-    pub fn run_woken(&self) -> bool {
-        let any = self.any_woken();
+    fn run_woken(&self) -> bool {
+        let any = self.woken.any.load(Relaxed);
         if any {
-            self.poll_woken();
+            self.woken.any.store(false, Relaxed);
+            let keys = std::mem::take(&mut *self.woken.keys.lock());
+            keys.into_iter().for_each(|key| self.poll(key));
         }
         any
-    }
-
-    #[inline(never)]
-    fn poll_woken(&self) {
-        self.woken.any.store(false, Relaxed);
-        let keys = std::mem::take(&mut *self.woken.keys.lock());
-        keys.into_iter().for_each(|key| self.poll(key));
     }
 
     fn poll(&self, key: usize) {

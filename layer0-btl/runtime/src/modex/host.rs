@@ -1,5 +1,6 @@
 //! The lines of a card that say where a rank runs.
 
+use std::cell::Cell;
 use std::env;
 
 use glass_os as os;
@@ -19,6 +20,9 @@ const SIMULATED_HOSTS: Param = Param {
 /// Raise it when a header or a shared-memory layout changes.
 const WIRE_VERSION: u32 = 2;
 
+/// The size of the blocks of ranks in [`Modex::compare_bindings`].
+const BINDINGS_COMPARED: usize = 16;
+
 pub(crate) fn info() -> ComponentInfo {
     ComponentInfo { framework: "modex", name: "base", params: vec![SIMULATED_HOSTS] }
 }
@@ -27,13 +31,15 @@ pub(crate) fn info() -> ComponentInfo {
 pub(super) struct Host {
     id: u64,
     ranks: Option<usize>,
-    crowded: bool,
+    crowded: Cell<bool>,
+    /// This rank is bound to fewer cores than its machine has ranks.
+    is_bound: bool,
     has_whole_job: bool,
 }
 
 impl Host {
     pub fn new(id: u64, ranks: Option<usize>, crowded: bool) -> Host {
-        Host { id, ranks, crowded, has_whole_job: false }
+        Host { id, ranks, crowded: crowded.into(), ..Host::default() }
     }
 }
 
@@ -42,10 +48,18 @@ impl Modex {
         let pretend_hosts = params.size(&SIMULATED_HOSTS)?;
         let id = digest((os::host_identity(), self.me.index() * pretend_hosts / self.size));
         let ranks = self.ranks_on_this_machine();
-        let cores = number("GLASS_LOCAL_CORES").unwrap_or_else(os::cores);
+        let (affinity, sharers) = (os::affinity(), ranks.unwrap_or(self.size));
+        let has_launcher = self.store.borrow().descriptor().is_some();
+        let is_bound = has_launcher && (1..sharers).contains(&cores_in(&affinity));
+        // A launcher that binds each rank to one core has not put them all on that core.
+        let cores = if is_bound { os::cores_if_unbound } else { os::cores };
+        let crowded = (sharers > number("GLASS_LOCAL_CORES").unwrap_or_else(cores)).into();
         let has_whole_job = ranks == Some(self.size) && pretend_hosts == 1;
-        self.host = Host { id, ranks, crowded: ranks.unwrap_or(self.size) > cores, has_whole_job };
+        self.host = Host { id, ranks, crowded, is_bound, has_whole_job };
         self.put("host", &id.to_le_bytes());
+        if is_bound {
+            self.put("cores", &affinity);
+        }
         self.put("name", os::host_name().as_bytes());
         self.put("kind", kind().as_bytes());
         Ok(())
@@ -58,7 +72,24 @@ impl Modex {
         }
         // Ours, then Hydra's, then Slurm's.
         let on_one_node = (number("SLURM_STEP_NUM_NODES") == Some(1)).then_some(self.size);
-        number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS")).or(on_one_node)
+        let in_step =
+            || tasks_on_node(&env::var("SLURM_STEP_TASKS_PER_NODE").ok()?, number("SLURM_NODEID")?);
+        number("GLASS_LOCAL_SIZE").or(number("MPI_LOCALNRANKS")).or(on_one_node).or_else(in_step)
+    }
+
+    /// Finds out whether bound ranks share their cores, though the machine has enough. Call it when
+    /// every rank has published. Each reads only the entries of its own block of ranks, so that the
+    /// start of a job stays linear.
+    pub fn compare_bindings(&self) {
+        if !self.host.is_bound || self.is_crowded() {
+            return;
+        }
+        let first = self.me.index() / BINDINGS_COMPARED * BINDINGS_COMPARED;
+        let block = (first..self.size.min(first + BINDINGS_COMPARED)).map(|rank| Peer(rank as u32));
+        let entries = block.filter(|&peer| self.is_local(peer)).flat_map(|peer| self.card(peer));
+        let entries = Vec::from_iter(entries);
+        let masks = Vec::from_iter(entries.iter().filter_map(|entry| entry.get("cores")));
+        self.host.crowded.set(masks.len() > cores_between(&masks));
     }
 
     /// A number that the processes of one host, and only they, have in common.
@@ -86,20 +117,15 @@ impl Modex {
         self.host.ranks
     }
 
-    /// This rank's place among them. Where the launcher does not say, ranks are taken to come in blocks.
-    pub fn local_rank(&self) -> Option<usize> {
-        let said = ["GLASS_LOCAL_RANK", "MPI_LOCALRANKID"].into_iter().find_map(number);
-        said.unwrap_or(self.me.index()).checked_rem(self.host.ranks?)
-    }
-
     /// Has the launcher said that the whole job is on this host? Asking fetches no card.
     pub fn is_one_host(&self) -> bool {
         self.host.has_whole_job
     }
 
-    /// Do ranks outnumber cores on this machine? Ranks on different hosts may answer differently.
+    /// Do this machine's ranks outnumber the cores that they have between them? Ranks may answer
+    /// differently, so those that must agree take the answer of one.
     pub fn is_crowded(&self) -> bool {
-        self.host.crowded
+        self.host.crowded.get()
     }
 }
 
@@ -122,6 +148,30 @@ fn kind() -> String {
     format!("{}, {order}-endian, wire version {WIRE_VERSION}", env::consts::ARCH)
 }
 
+fn cores_in(mask: &[u8]) -> usize {
+    mask.iter().map(|byte| byte.count_ones() as usize).sum()
+}
+
+/// How many cores are in at least one of these affinity masks.
+fn cores_between(masks: &[&[u8]]) -> usize {
+    let bytes = masks.iter().map(|mask| mask.len()).max().unwrap_or(0);
+    let union =
+        |at| masks.iter().filter_map(|mask| mask.get(at)).fold(0, |all, byte: &u8| all | byte);
+    cores_in(&Vec::from_iter((0..bytes).map(union)))
+}
+
+/// Reads a list of Slurm's, in which `2(x3),1` means two tasks on each of three nodes, and then one.
+fn tasks_on_node(list: &str, mut node: usize) -> Option<usize> {
+    for item in list.split(',') {
+        let (tasks, nodes) = item.trim_end_matches(')').split_once("(x").unwrap_or((item, "1"));
+        match node.checked_sub(nodes.parse().ok()?) {
+            Some(later) => node = later,
+            None => return tasks.parse().ok().filter(|&tasks| tasks > 0),
+        }
+    }
+    None
+}
+
 fn number(variable: &str) -> Option<usize> {
     env::var(variable).ok()?.parse().ok()
 }
@@ -129,6 +179,19 @@ fn number(variable: &str) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_node_finds_its_own_count_in_the_list_of_a_slurm_step() {
+        let counts = [0, 2, 3, 4, 5, 6].map(|node| tasks_on_node("2(x3),1,16(x2)", node));
+        assert_eq!(counts, [Some(2), Some(2), Some(1), Some(16), Some(16), None]);
+        assert_eq!(["", "many", "2(x)", "0"].map(|list| tasks_on_node(list, 0)), [None; 4]);
+    }
+
+    #[test]
+    fn a_core_that_two_ranks_share_counts_once() {
+        assert_eq!(cores_between(&[&[0b01], &[0b10], &[0, 0b1]]), 3);
+        assert_eq!(cores_between(&[&[0b01], &[0b01], &[0b11]]), 2);
+    }
 
     #[test]
     fn a_peer_of_another_architecture_is_refused_by_name() {

@@ -47,26 +47,17 @@ pub const YIELD_WHEN_IDLE: Param = Param {
     level: 5,
     help: "Never spin, even if every rank seems to have a core of its own.",
 };
-/// Whether a waiting rank moves itself to another core.
-pub const MIGRATE: Param = Param {
-    name: "pml_base_migrate",
-    default: "true",
-    kind: Kind::Bool,
-    level: 5,
-    help: "Let a waiting rank move to the core that its number suggests. It is never bound there.",
-};
-/// Whether a rendezvous sends its first piece before the answer has come.
-pub const HEAD_START: Param = Param {
-    name: "pml_ob1_head_start",
+/// Whether `ob1` leaves messages in their transport until their receives are posted.
+pub const LAZY_READING: Param = Param {
+    name: "pml_ob1_lazy_reading",
     default: "true",
     kind: Kind::Bool,
     level: 6,
-    help: "In shared memory, send the first piece of a rendezvous without waiting for the answer.",
+    help: "Stop reading a transport when the next messages would only be copied to the unexpected queue.",
 };
 
 pub(super) const PML_TRICKS: &[Trick] = &[
     Trick { param: SPIN_FOR, off: "0", on: "20" },
     Trick { param: SLOW_YIELD, off: "0", on: "1" },
-    Trick { param: MIGRATE, off: "false", on: "true" },
-    Trick { param: HEAD_START, off: "false", on: "true" },
+    Trick { param: LAZY_READING, off: "false", on: "true" },
 ];

@@ -147,6 +147,10 @@ impl Pml for Strict {
         self.real.scratch(len)
     }
 
+    fn is_flooded(&self) -> bool {
+        self.real.is_flooded()
+    }
+
     fn take_over(&self) -> bool {
         self.real.take_over()
     }

@@ -25,7 +25,7 @@ pub fn open(runtime: Rc<Runtime>) -> Result<Rc<Progress>> {
     runtime.modex.publish()?;
     runtime.modex.barrier()?;
     runtime.modex.compare_bindings();
-    check_agreement(&runtime, &choice)?;
+    check_agreement(&runtime, Peer(0))?;
     Progress::new(runtime, pml)
 }
 
@@ -48,15 +48,28 @@ fn select(runtime: &Rc<Runtime>) -> Result<(Box<dyn Pml>, String)> {
 }
 // ANCHOR_END: open
 
+/// [`open`] for a session, which waits for no other rank. The caller makes sure that a peer
+/// [has started](glass_btl::Modex::have_started), and [agrees](check_agreement), before talking to it.
+pub fn open_alone(runtime: Rc<Runtime>) -> Result<Rc<Progress>> {
+    let (pml, choice) = select(&runtime)?;
+    runtime.modex.put(PML.name, choice.as_bytes());
+    runtime.modex.publish()?;
+    runtime.modex.start_alone()?;
+    Progress::new(runtime, pml)
+}
+
 /// Ranks with different PMLs would each wait for messages in a form that the other never sends.
-fn check_agreement(runtime: &Runtime, ours: &str) -> Result<()> {
-    let card = runtime.modex.card(Peer(0))?;
-    let theirs = String::from_utf8_lossy(card.get(PML.name).unwrap_or_default());
+pub fn check_agreement(runtime: &Runtime, peer: Peer) -> Result<()> {
+    let choice_of = |peer| -> Result<String> {
+        let card = runtime.modex.card(peer)?;
+        Ok(String::from_utf8_lossy(card.get(PML.name).unwrap_or_default()).into())
+    };
+    let (ours, theirs) = (choice_of(runtime.modex.me())?, choice_of(peer)?);
     if theirs == ours {
         return Ok(());
     }
     Err(Error::Setting(format!(
-        "the ranks chose different PMLs: {} has {ours} and rank 0 has {theirs}; give every rank \
+        "the ranks chose different PMLs: {} has {ours} and {peer} has {theirs}; give every rank \
          the same pml and mtl parameters, for instance with `mpiexec --mca`",
         runtime.modex.me()
     )))

@@ -31,7 +31,7 @@ pub mod testing;
 pub use backlog::{Backlog, OfferedSend, PostedReceive, Route, Traffic, UnexpectedMessage};
 pub use buffer::Buffer;
 pub use cm::{Cm, Mtl, SoftMtl, Ticket};
-pub use component::{components, open};
+pub use component::{check_agreement, components, open, open_alone};
 pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;
 pub use ob1::Ob1;

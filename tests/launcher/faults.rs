@@ -107,6 +107,22 @@ fn killing_the_ranks_parent_leaves_nothing() {
     bench.assert_nothing_is_left();
 }
 
+/// Both processes of the launcher or of a proxy die at once, so neither can end the ranks.
+#[test]
+fn ranks_behind_a_wrapper_do_not_outlive_the_launcher_or_a_proxy() {
+    let bench = Bench::new();
+    bench.compile("tests/launcher/programs/orphan.c");
+    for flags in ["-n 3".into(), format!("{} -H a:3", bench.fake_ssh())] {
+        let script = "echo $PPID > worker; cut -d' ' -f4 /proc/$PPID/stat > guard; ./orphan; true";
+        let job = start(bench.sh(&flags, script));
+        job.await_output("ready", 3);
+        let pids = ["guard", "worker"].map(|name| fs::read_to_string(bench.path(name)).unwrap());
+        pids.iter().for_each(|pid| kill(pid, Signal::SIGSTOP));
+        pids.iter().rev().for_each(|pid| kill(pid, Signal::SIGKILL));
+        bench.assert_nothing_is_left();
+    }
+}
+
 #[test]
 fn a_good_job_leaves_nothing_either() {
     let bench = Bench::new();

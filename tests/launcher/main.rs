@@ -17,6 +17,7 @@ mod streams;
 #[path = "../support/mod.rs"]
 mod support;
 mod tune;
+mod unwatched;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

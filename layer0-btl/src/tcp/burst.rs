@@ -20,6 +20,7 @@ const SHORT: usize = 2048;
 pub(super) struct Burst {
     /// Short sends since the last poll for arrivals.
     sends: u32,
+    pub is_enabled: bool,
 }
 
 impl Burst {
@@ -29,7 +30,7 @@ impl Burst {
 
     /// Call before each send. Must the frame ask to be acknowledged?
     pub fn count(&mut self, socket: &Socket, fragment: &Fragment) -> bool {
-        if fragment.payload.len() > SHORT {
+        if !self.is_enabled || fragment.payload.len() > SHORT {
             self.end(socket);
             return false;
         }

@@ -1,6 +1,6 @@
 //! How a connection ends: with a goodbye, or else because its peer has died.
 
-use std::io;
+use std::io::{self, Read};
 
 use zerocopy::IntoBytes;
 
@@ -36,6 +36,10 @@ impl Drop for TcpBtl {
         // A caller that is still in the listener's queue would take a bare reset for a crash.
         while self.accept_connections() == Ok(true) {}
         for (_, connection) in &mut self.connections {
+            if connection.dial.is_some() {
+                // With the peer's acceptance unread, closing would discard what has not left yet.
+                let _ = connection.socket.read(&mut [0]);
+            }
             connection.writer.append(Prefix::GOODBYE.as_bytes());
             connection.writer.flush(&connection.socket);
         }

@@ -15,7 +15,7 @@ use zerocopy::IntoBytes;
 
 use super::dial::Dial;
 use super::wire::{ACCEPTED, Hello};
-use super::writer::is_transient;
+use super::writer::{Writer, is_transient};
 use super::{Connection, Path, TcpBtl};
 use crate::{Error, Peer, Result};
 
@@ -39,7 +39,9 @@ impl TcpBtl {
     // ANCHOR_END: dial
 
     pub(super) fn new_connection(&self, peer: Peer, socket: Socket) -> Connection {
-        let (reader, writer) = Default::default();
+        let (reader, mut writer): (_, Writer) = Default::default();
+        writer.burst.is_enabled = self.gathers_bursts;
+        writer.aligns_payloads = self.aligns_payloads;
         Connection { peer, socket, dial: None, reader, writer }
     }
 

@@ -78,6 +78,9 @@ pub struct TcpBtl {
     runtime: Rc<Runtime>,
     limits: Limits,
     connect_timeout: Duration,
+    gathers_bursts: bool,
+    aligns_payloads: bool,
+    skips_idle_polls: bool,
     keepalive: Keepalive,
     /// `None` until a connection leaves this host.
     next_keepalive_check: Option<Instant>,
@@ -208,7 +211,7 @@ impl Btl for TcpBtl {
         // A job that spins on `sm` need not even read the clock at every poll.
         self.polls = self.polls.wrapping_add(1);
         let is_spinning = self.connections.is_empty() && self.polls > POLLS_OF_A_SPIN;
-        if is_spinning && !self.polls.is_multiple_of(16) {
+        if is_spinning && self.skips_idle_polls && !self.polls.is_multiple_of(16) {
             return Ok(false);
         }
         self.end_bursts();

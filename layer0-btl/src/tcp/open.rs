@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use glass_os as os;
+use glass_runtime::tuning;
 
 use super::keepalive::Keepalive;
 use super::network::Network;
@@ -33,6 +34,9 @@ impl TcpBtl {
             runtime: runtime.clone(),
             limits: params::limits(&runtime.params)?,
             connect_timeout: seconds(&params::CONNECT_TIMEOUT)?,
+            gathers_bursts: runtime.params.flag(&tuning::TCP_GATHER_BURSTS)?,
+            aligns_payloads: runtime.params.flag(&tuning::TCP_ALIGN)?,
+            skips_idle_polls: runtime.params.flag(&tuning::TCP_IDLE)?,
             keepalive: Keepalive::new(seconds(&params::PEER_TIMEOUT)?),
             next_keepalive_check: None,
             network,

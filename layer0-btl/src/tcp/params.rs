@@ -95,6 +95,9 @@ pub(crate) const COMPONENT: Component = Component {
         ACCEPT_TIMEOUT,
         CONNECT_TIMEOUT,
         PEER_TIMEOUT,
+        glass_runtime::tuning::TCP_GATHER_BURSTS,
+        glass_runtime::tuning::TCP_ALIGN,
+        glass_runtime::tuning::TCP_IDLE,
     ],
     open,
 };

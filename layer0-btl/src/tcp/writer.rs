@@ -21,6 +21,7 @@ pub(super) struct Writer {
     /// Until the peer has accepted the connection, they may have to be sent again.
     keeps_sent_bytes: bool,
     pub burst: Burst,
+    pub aligns_payloads: bool,
 }
 
 impl Writer {
@@ -67,7 +68,9 @@ impl Writer {
         let prefix = Prefix::of(fragment, self.burst.count(socket, fragment));
         match fragment.payload {
             Payload::Bytes(payload) if payload.len() > COPY_UP_TO && !self.keeps_sent_bytes => {
-                self.append_head(prefix.aligned_with(payload), fragment);
+                let prefix =
+                    if self.aligns_payloads { prefix.aligned_with(payload) } else { prefix };
+                self.append_head(prefix, fragment);
                 self.write_gathering(socket, payload)
             }
             _ => {

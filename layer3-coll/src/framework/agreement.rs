@@ -1,7 +1,8 @@
 //! Checks at start-up that every rank was given the same `coll` settings.
 //!
 //! Ranks decide separately, so one that is told to use another algorithm waits for messages that
-//! nobody sends. Each rank holds its settings against those on rank 0's card.
+//! nobody sends. Each rank holds its settings against those that rank 0 published, or with
+//! sessions, those of the first rank of a group.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -15,15 +16,13 @@ use crate::Component;
 const KEY: &str = "coll";
 
 pub(super) fn publish(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
-    if runtime.modex.me() == Peer(0) {
-        runtime.modex.put(KEY, describe(&runtime.params, components)?.as_bytes());
-    }
+    runtime.modex.put(KEY, describe(&runtime.params, components)?.as_bytes());
     Ok(())
 }
 
-pub(super) fn check(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Result<()> {
-    let card = runtime.modex.card(Peer(0))?;
-    let theirs = String::from_utf8_lossy(card.get(KEY).unwrap_or_default());
+pub(super) fn check(runtime: &Runtime, components: &[Rc<dyn Component>], peer: Peer) -> Result<()> {
+    let card = runtime.modex.card(peer)?;
+    let Some(theirs) = card.get(KEY).map(String::from_utf8_lossy) else { return Ok(()) };
     let ours = describe(&runtime.params, components)?;
     if ours == theirs {
         return Ok(());
@@ -34,7 +33,7 @@ pub(super) fn check(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Resu
         if extra.is_empty() { "the default".into() } else { extra.join(", ") }
     };
     Err(Error::Setting(format!(
-        "the ranks would choose different collective algorithms: {} has {} where rank 0 has {}; \
+        "the ranks would choose different collective algorithms: {} has {} where {peer} has {}; \
          give every rank the same coll settings, for instance with `mpiexec --mca`",
         runtime.modex.me(),
         only_in(&ours, &theirs),

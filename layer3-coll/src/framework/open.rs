@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use glass_btl::{Result, Runtime};
+use glass_btl::{Peer, Result, Runtime};
 use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection};
 
 use super::report::{REPORT_CALLS_FROM, VERBOSE, report_calls};
@@ -43,7 +43,9 @@ impl Framework {
         if verbosity >= REPORT_CALLS_FROM {
             report_calls(runtime);
         }
-        agreement::publish(runtime, &components)?;
+        if runtime.modex.me() == Peer(0) {
+            agreement::publish(runtime, &components)?;
+        }
         Ok(Rc::new(Framework {
             runtime: runtime.clone(),
             components,
@@ -55,6 +57,16 @@ impl Framework {
     /// Refuses settings that differ from rank 0's, with which the ranks would choose different
     /// algorithms and hang. Call it once the cards have been exchanged.
     pub fn check_settings(&self) -> Result<()> {
-        agreement::check(&self.runtime, &self.components)
+        self.check_settings_against(Peer(0))
+    }
+
+    /// Adds the settings to the modex entry of a rank that may meet others without rank 0.
+    pub fn publish_settings(&self) -> Result<()> {
+        agreement::publish(&self.runtime, &self.components)
+    }
+
+    /// [`Framework::check_settings`] against any peer, if it has published its own.
+    pub fn check_settings_against(&self, peer: Peer) -> Result<()> {
+        agreement::check(&self.runtime, &self.components, peer)
     }
 }

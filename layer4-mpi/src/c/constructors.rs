@@ -179,8 +179,10 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
 pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
     let call = enter(&entry)?;
     let handle = comm.cell("comm").or_raise(&call)?;
-    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| call.bid_farewell(comm))
-        .or_raise(&call)?;
+    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| {
+        call.start_last_barrier(comm)
+    })
+    .or_raise(&call)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }

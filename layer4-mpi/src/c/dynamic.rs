@@ -2,12 +2,14 @@
 
 use std::iter;
 
-use glass_runtime::Program;
+use glass_runtime::{LauncherReply, LauncherRequest, Program};
 
 use crate::c::constructors::cleared;
 use crate::c::prelude::*;
-use crate::objects::communicator::Line;
-use crate::services::dynamic::{self, SocketLine};
+use crate::objects::communicator::{Communicator, LeaderChannel};
+use crate::objects::launcher;
+use crate::objects::request::Scope;
+use crate::services::dynamic::{self, LeaderSocket};
 
 /// With the longest port's name, a request still fits in our launcher's line.
 const LONGEST_SERVICE: usize = 512;
@@ -130,18 +132,22 @@ pub unsafe extern "C" fn MPI_Comm_connect(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_join(fd: c_int, intercomm: Out<MPI_Comm>) -> Outcome {
     let call = enter(&entry)?;
-    meet(&call, MPI_COMM_SELF, 0, || SocketLine::over(&call.progress, fd), intercomm)
+    meet(&call, MPI_COMM_SELF, 0, || LeaderSocket::over(&call.progress, fd), intercomm)
         .or_raise(&call)?;
     Ok(())
 }
 
-/// `MPI_Comm_free`, but it returns only when every member has called it.
+/// `MPI_Comm_free`, but it returns only when its transfers are over and every member has called it.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_disconnect(comm: Out<MPI_Comm>) -> Outcome {
     let call = enter(&entry)?;
     let handle = comm.cell("comm").or_raise(&call)?;
-    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| comm.barrier())
-        .or_raise(&call)?;
+    let comm = call.comm(handle.get()).or_raise(&call)?;
+    let finish = |comm: &Communicator| {
+        call.finish_transfers(Scope::Communicator(comm.context))?;
+        comm.barrier()
+    };
+    call.free_comm(&comm, finish).or_raise(&call)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }
@@ -156,8 +162,9 @@ pub unsafe extern "C" fn MPI_Publish_name(
     let call = enter(&entry)?;
     let service = service(&call, service_name, info).or_raise(&call)?;
     let port = port_bytes(port_name).or_raise(&call)?;
-    let published = call.progress.runtime().modex.publish_name(service, port);
-    published.map_err(refusal(MPI_ERR_SERVICE, "publish", service)).or_raise(&call)?;
+    let request = LauncherRequest::publish_name(service, port);
+    let reply = launcher::ask(&call.progress, request).or_raise(&call)?;
+    reply.map_err(refusal(MPI_ERR_SERVICE, "publish", service)).or_raise(&call)?;
     Ok(())
 }
 
@@ -171,12 +178,12 @@ pub unsafe extern "C" fn MPI_Unpublish_name(
     let call = enter(&entry)?;
     let service = service(&call, service_name, info).or_raise(&call)?;
     let port = port_bytes(port_name).or_raise(&call)?;
-    let (modex, refusal) =
-        (&call.progress.runtime().modex, refusal(MPI_ERR_SERVICE, "unpublish", service));
-    if modex.look_up_name(service).map_err(&refusal).or_raise(&call)? != port {
+    let refusal = refusal(MPI_ERR_SERVICE, "unpublish", service);
+    if look_up(&call, service).or_raise(&call)?.map_err(&refusal).or_raise(&call)? != port {
         Err(refusal("it stands for another port".into())).or_raise(&call)?;
     }
-    modex.unpublish_name(service).map_err(refusal).or_raise(&call)?;
+    let request = LauncherRequest::unpublish_name(service);
+    launcher::ask(&call.progress, request).or_raise(&call)?.map_err(refusal).or_raise(&call)?;
     Ok(())
 }
 
@@ -189,24 +196,24 @@ pub unsafe extern "C" fn MPI_Lookup_name(
 ) -> Outcome {
     let call = enter(&entry)?;
     let service = service(&call, service_name, info).or_raise(&call)?;
-    let port = call.progress.runtime().modex.look_up_name(service);
+    let port = look_up(&call, service).or_raise(&call)?;
     let port = port.map_err(refusal(MPI_ERR_NAME, "look up", service)).or_raise(&call)?;
     port_name.set_text("port_name", port, MPI_MAX_PORT_NAME).or_raise(&call)?;
     Ok(())
 }
 
-/// Only the root runs `open_line`, so only its arguments are looked at.
-fn meet<L: Line>(
+/// Only the root runs `open_channel`, so only its arguments are looked at.
+fn meet<L: LeaderChannel>(
     call: &Call,
     comm: MPI_Comm,
     root: c_int,
-    open_line: impl FnOnce() -> Result<L>,
+    open_channel: impl FnOnce() -> Result<L>,
     newcomm: Out<MPI_Comm>,
 ) -> Result {
     let (comm, newcomm) = (call.comm(comm)?, cleared(newcomm)?);
     comm.require_intra()?;
     comm.partner("root", root, MPI_ERR_ROOT)?;
-    newcomm.set(call.new_comm(comm.join(call, root as u32, open_line)?)?);
+    newcomm.set(call.new_comm(comm.join(call, root as u32, open_channel)?)?);
     Ok(())
 }
 
@@ -269,6 +276,11 @@ fn port_text(port_name: In<c_char>) -> Result<String> {
 fn service<'call>(call: &Call, service_name: In<c_char>, info: MPI_Info) -> Result<&'call [u8]> {
     call.info(info)?;
     service_name.bounded("service_name", LONGEST_SERVICE, MPI_ERR_ARG)
+}
+
+fn look_up(call: &Call, service: &[u8]) -> Result<Result<Vec<u8>, String>> {
+    let reply = launcher::ask(&call.progress, LauncherRequest::look_up_name(service))?;
+    Ok(reply.and_then(LauncherReply::port))
 }
 
 fn refusal(class: c_int, verb: &str, service: &[u8]) -> impl Fn(String) -> Error {

@@ -52,8 +52,10 @@ pub unsafe extern "C" fn MPI_Intercomm_create_from_groups(
     let info = call.info(info).or_raise(&call)?;
     let session = call.session_of(local_group);
     let local_group = call.groups.get("local_group", local_group).or_raise(&call)?;
-    let Some(local) =
-        call.meeting_of(local_group, occasion).filter(|_| remote_group != MPI_GROUP_EMPTY)
+    let Some(local) = call
+        .meeting_of(local_group, occasion)
+        .or_raise(&call)?
+        .filter(|_| remote_group != MPI_GROUP_EMPTY)
     else {
         return Ok(());
     };

@@ -4,7 +4,7 @@
 //! until the message has left, so the buffer cannot fragment.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use glass_pml::{Buffer, Mode, Progress};
@@ -13,7 +13,7 @@ use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::communicator::Communicator;
 use crate::objects::p2p::Address;
-use crate::objects::request::{Activity, Operation};
+use crate::objects::request::{Activity, Operation, Scope};
 use crate::objects::status::{Completion, Status};
 
 /// The place where a process, a communicator or a session may have a buffer.
@@ -102,7 +102,8 @@ impl Operation for Flush {
 pub struct BufferedSends {
     /// The buffer of `MPI_Buffer_attach`, for communicators that have none of their own.
     pub process_buffer: Attachment,
-    unsent: Cell<usize>,
+    /// How many messages have not left, by the scopes of their communicator.
+    unsent: RefCell<HashMap<[Scope; 2], usize>>,
 }
 
 impl BufferedSends {
@@ -133,21 +134,30 @@ impl BufferedSends {
         let ticket = budget.next_ticket.replace(budget.next_ticket.get() + 1);
         budget.unsent.borrow_mut().insert(ticket);
         budget.used.set(used + len);
-        self.unsent.set(self.unsent.get() + 1);
+        let scopes = comm.scopes();
+        *self.unsent.borrow_mut().entry(scopes).or_default() += 1;
         let sends = self.clone();
         comm.progress.spawn(async move {
             progress.pml().completion(request).await;
             budget.unsent.borrow_mut().remove(&ticket);
             budget.used.set(budget.used.get() - len);
-            sends.unsent.set(sends.unsent.get() - 1);
+            sends.count_as_sent(scopes);
         });
         // ANCHOR_END: copy
         Ok(())
     }
 
-    /// Waits for the messages of every buffer to leave.
-    pub fn finish(&self, progress: &Progress) -> Result {
-        Ok(progress.wait_until(|| (self.unsent.get() == 0).then_some(()))?)
+    fn count_as_sent(&self, scopes: [Scope; 2]) {
+        let mut unsent = self.unsent.borrow_mut();
+        if let Some(count @ 2..) = unsent.remove(&scopes) {
+            unsent.insert(scopes, count - 1);
+        }
+    }
+
+    /// Waits for the messages of `scope` to leave, whichever buffer they are charged to.
+    pub fn finish(&self, progress: &Progress, scope: Scope) -> Result {
+        let have_left = || self.unsent.borrow().keys().all(|scopes| !scopes.contains(&scope));
+        Ok(progress.wait_until(|| have_left().then_some(()))?)
     }
 }
 

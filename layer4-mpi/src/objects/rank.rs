@@ -13,7 +13,7 @@ use super::datatype::{self, Datatype};
 use super::group::Group;
 use super::message::Message;
 use super::op::{self, Op};
-use super::request::{Orphans, Request};
+use super::request::{FreedRequests, Request};
 use super::session::Session;
 use crate::abi::*;
 use crate::base::table::Table;
@@ -32,7 +32,7 @@ pub struct Rank {
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
     pub ops: Table<MPI_Op, Op>,
     pub requests: Table<MPI_Request, Request>,
-    pub orphans: Orphans,
+    pub freed_requests: FreedRequests,
     pub messages: Table<MPI_Message, Message>,
     pub buffered_sends: Rc<BufferedSends>,
 }
@@ -52,7 +52,7 @@ impl Rank {
             datatypes: datatype::predefined(),
             ops: op::predefined(),
             requests: Table::default(),
-            orphans: Orphans::default(),
+            freed_requests: FreedRequests::default(),
             messages: Table::default(),
             buffered_sends: Rc::default(),
         }

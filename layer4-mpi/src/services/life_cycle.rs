@@ -3,28 +3,48 @@
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
+use glass_btl::Peer;
+
 use super::diagnose::{self, check};
 use super::state::Services;
-use super::{observe, tool};
+use super::{drain, observe, tool};
 use crate::abi::*;
 use crate::base::error::{AbortChannel, ErrorHandler, Result, require};
 use crate::objects::communicator;
 use crate::objects::info::Info;
+use crate::objects::launcher;
 use crate::objects::process::Process;
 use crate::objects::rank::Rank;
+use crate::objects::request::Scope;
 use crate::objects::session::Session;
 use crate::objects::world::{self, World};
 
+/// `MPI_Init` waits for the whole job to start, and `MPI_Session_init` for nobody.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FirstCall {
+    Init,
+    SessionInit,
+}
+
 impl Rank {
     /// Joins the job, and opens the transports.
-    fn open() -> Result<Rank> {
+    fn open(first_call: FirstCall) -> Result<Rank> {
         let runtime = tool::open_runtime()?;
         // It stays open if a step below fails, because that error must end the other ranks too.
         let abort_channel = ManuallyDrop::new(AbortChannel::open(&runtime));
         observe::record_events(&runtime.events);
         let coll = glass_coll::Framework::open(&runtime)?;
-        let (progress, checker) = check::wrap(glass_pml::open(runtime)?)?;
-        coll.check_settings()?;
+        let progress = match first_call {
+            FirstCall::Init => glass_pml::open(runtime)?,
+            FirstCall::SessionInit => {
+                coll.publish_settings()?;
+                glass_pml::open_alone(runtime)?
+            }
+        };
+        if first_call == FirstCall::Init {
+            coll.check_settings()?;
+        }
+        let (progress, checker) = check::wrap(progress)?;
         let modex = &progress.runtime().modex;
         world::name_this_host(modex.host_name_of(modex.me()));
         let rank = Rank::new(progress, coll);
@@ -40,7 +60,9 @@ impl Process {
         let is_first = world::get() == World::NotStarted;
         let why = "MPI has been initialized before; a process may do that only once";
         require(is_first, MPI_ERR_OTHER, format_args!("{why}"))?;
-        let rank = self.open_rank(thread_level)?;
+        let rank = self.open_rank(FirstCall::Init, thread_level)?;
+        let everyone = (0..rank.progress.runtime().modex.size() as u32).map(Peer);
+        launcher::await_start_of(&rank.progress, &rank.coll, everyone)?;
         communicator::predefine(&rank);
         world::start(thread_level);
         rank.meet_parents(&*rank.communicators.get("", MPI_COMM_WORLD)?)
@@ -53,7 +75,13 @@ impl Process {
             format_args!("there is no MPI_Init to end; end a session with MPI_Session_finalize");
         require(matches!(world::get(), World::Running { .. }), MPI_ERR_OTHER, why)?;
         rank.delete_predefined_attributes()?;
+        drain::start_replying(&rank.progress);
+        rank.buffered_sends.finish(&rank.progress, Scope::World)?;
+        rank.freed_requests.finish_world_sends(&rank.progress)?;
+        let senders = rank.freed_requests.possible_senders(&rank.progress);
+        drain::await_last_messages(&rank.progress, senders)?;
         if self.has_sessions() {
+            rank.freed_requests.finish_world_receives(&rank.progress)?;
             communicator::withdraw_predefined(&rank);
         } else {
             self.close_rank()?;
@@ -69,11 +97,11 @@ impl Process {
     }
 
     /// The process's one rank, opened on first use and made fit for `thread_level`.
-    pub fn open_rank(&self, thread_level: c_int) -> Result<Rc<Rank>> {
+    fn open_rank(&self, first_call: FirstCall, thread_level: c_int) -> Result<Rc<Rank>> {
         let rank = match self.rank() {
             Some(rank) => rank,
             None => {
-                let rank = self.keep_rank(Rank::open()?);
+                let rank = self.keep_rank(Rank::open(first_call)?);
                 diagnose::start(&rank)?;
                 rank
             }
@@ -88,11 +116,11 @@ impl Process {
     fn close_rank(&self) -> Result {
         let rank = self.running_rank()?;
         rank.services().checker.iter().for_each(|checker| checker.take_stock(&rank));
-        rank.buffered_sends.finish(&rank.progress)?;
-        rank.orphans.finish_sends(&rank.progress)?;
-        rank.take_leave()?;
+        rank.freed_requests.finish_the_rest(&rank.progress)?;
+        rank.finish_last_barriers()?;
+        launcher::finish_first_barrier(&rank.progress)?;
         rank.progress.launcher_barrier()?;
-        rank.orphans.finish_receives(&rank.progress)?;
+        rank.freed_requests.finish_world_receives(&rank.progress)?;
         rank.progress.runtime().modex.finalize()?;
         rank.close_services();
         self.drop_rank();
@@ -103,13 +131,14 @@ impl Process {
     /// in use on two threads, though each has only one.
     pub fn start_session(&self, info: &Info, handler: ErrorHandler) -> Result<MPI_Session> {
         let session = Session::new(info, handler)?;
-        self.open_rank(MPI_THREAD_MULTIPLE)?;
+        self.open_rank(FirstCall::SessionInit, MPI_THREAD_MULTIPLE)?;
         self.add_session(session)
     }
 
-    /// `MPI_Session_finalize`. It waits for no other process.
+    /// `MPI_Session_finalize`. It waits only for the session's own transfers.
     pub fn end_session(&self, session: &Session) -> Result {
         let rank = self.running_rank()?;
+        rank.finish_transfers(Scope::Session(session))?;
         session.buffer.detach(&rank.progress)?;
         self.remove_session(session)
     }

@@ -1,6 +1,7 @@
 //! What is built on the objects: one-sided calls, files, spawning and the tools.
 
 pub mod diagnose;
+mod drain;
 pub mod dynamic;
 pub mod file;
 mod life_cycle;

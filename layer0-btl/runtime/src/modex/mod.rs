@@ -3,6 +3,7 @@
 //! Each rank writes a [`Card`], hands it to the launcher and waits at a barrier. After that anyone
 //! can fetch anyone's card, and does so only on first needing that peer.
 
+mod alone;
 mod bundle;
 mod card;
 mod host;
@@ -25,7 +26,7 @@ pub use self::card::Card;
 pub(crate) use self::host::info;
 pub use self::in_process::Seat;
 pub(crate) use self::mirror::Mirror;
-pub use self::services::Program;
+pub use self::services::{LauncherReply, LauncherRequest, Program};
 use crate::{Error, Result, Sleep};
 
 /// Another process, as this one numbers it. The job's own processes go by their world rank; those
@@ -232,7 +233,7 @@ impl Modex {
 
     /// Tells the launcher that this rank ends in good order.
     pub fn finalize(&self) -> Result<()> {
-        self.own_launcher.take().into_iter().for_each(singleton::Launcher::dismiss);
+        self.own_launcher.take().into_iter().for_each(singleton::Launcher::finish);
         self.store.borrow_mut().finalize()
     }
 

@@ -3,9 +3,11 @@
 //! The launcher leaves a connected socket open in each rank and names it in `PMI_FD`. A request is
 //! one line of `key=value` words, and so is its reply. `pmi/store.rs` has the requests for cards.
 
+mod deferred;
 mod environment;
 mod store;
 
+use std::collections::BTreeMap;
 use std::env;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::os::fd::RawFd;
@@ -13,7 +15,7 @@ use std::os::fd::RawFd;
 use glass_os as os;
 use socket2::Socket;
 
-use self::environment::{not_inherited, refuse_foreign_launcher, variable};
+use self::environment::{follow_launcher, not_inherited, refuse_foreign_launcher, variable};
 use crate::{Error, Result};
 
 const MAX_REPLY: u64 = 1 << 16;
@@ -25,6 +27,12 @@ pub(super) struct Pmi {
     pub job: String,
     socket: BufReader<Socket>,
     in_barrier: bool,
+    /// This rank began with a session, and did not wait for the others.
+    pub started_alone: bool,
+    /// Until it hears that they have all started too.
+    pub peers_may_be_absent: bool,
+    /// By the name of its reply, each request in `pmi/deferred.rs`, with that reply once it has come.
+    deferred: BTreeMap<String, Option<String>>,
 }
 
 impl Pmi {
@@ -34,6 +42,7 @@ impl Pmi {
         if env::var_os("PMI_FD").is_none() {
             return refuse_foreign_launcher().map(|()| None);
         }
+        follow_launcher();
         let (rank, size) = (variable("PMI_RANK")?, variable("PMI_SIZE")?);
         let socket = os::inherit_socket(variable("PMI_FD")? as RawFd).map_err(not_inherited)?;
         let mut pmi = Pmi { rank, size: size as usize, ..Pmi::over(socket, String::new()) };
@@ -48,7 +57,21 @@ impl Pmi {
 
     /// A job of one, whose launcher needs no greeting.
     pub fn over(socket: Socket, job: String) -> Pmi {
-        Pmi { rank: 0, size: 1, job, socket: BufReader::new(socket), in_barrier: false }
+        Pmi {
+            rank: 0,
+            size: 1,
+            job,
+            socket: BufReader::new(socket),
+            in_barrier: false,
+            started_alone: false,
+            peers_may_be_absent: false,
+            deferred: BTreeMap::new(),
+        }
+    }
+
+    /// Is the launcher Glass MPI's? Others end the job on a request that they do not know.
+    pub fn is_ours(&self) -> bool {
+        self.job.starts_with("glass-")
     }
 
     fn tell(&mut self, request: &str) -> Result<()> {
@@ -64,8 +87,8 @@ impl Pmi {
         Ok(())
     }
 
-    /// Reads one line, and returns it unless it is the end of a barrier, which comes unasked.
-    fn listen(&mut self) -> Result<Option<String>> {
+    /// Reads one line, and returns it unless it ends a barrier or answers a deferred request.
+    fn read_line(&mut self) -> Result<Option<String>> {
         let mut line = String::new();
         self.socket.by_ref().take(MAX_REPLY).read_line(&mut line).map_err(gone)?;
         if !line.ends_with('\n') {
@@ -73,16 +96,20 @@ impl Pmi {
         }
         if field(&line, "cmd")? == "barrier_out" {
             self.in_barrier = false;
+            self.peers_may_be_absent &= field(&line, "absent").is_ok();
             return Ok(None);
         }
-        Ok(Some(line))
+        self.keep_if_deferred(line)
     }
 
     /// The reply to a request, even if it is a refusal.
-    pub fn exchange(&mut self, request: &str) -> Result<String> {
+    fn exchange(&mut self, request: &str) -> Result<String> {
+        while !self.is_ours() && self.deferred.values().any(Option::is_none) {
+            self.read_line()?;
+        }
         self.tell(request)?;
         loop {
-            if let Some(reply) = self.listen()? {
+            if let Some(reply) = self.read_line()? {
                 return Ok(reply);
             }
         }

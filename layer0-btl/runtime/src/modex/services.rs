@@ -4,12 +4,14 @@
 
 use std::env;
 use std::fmt::Write;
+use std::time::Duration;
 
 use glass_os as os;
 
-use super::Modex;
 use super::pmi::{Pmi, field};
 use super::singleton::Launcher;
+use super::{Modex, Store};
+use crate::Sleep;
 
 /// Under this key, a spawned job finds the name of the port at which its parents wait.
 const PARENT_KEY: &str = "glass-parent";
@@ -22,6 +24,58 @@ pub struct Program {
     pub count: usize,
     /// Hints for the launcher, such as `host` and `wdir`.
     pub hints: Vec<(&'static str, Vec<u8>)>,
+}
+
+/// Something to ask the launcher, with [`Modex::poll_request`].
+pub struct LauncherRequest {
+    text: String,
+    reply_name: &'static str,
+    is_sent: bool,
+}
+
+impl LauncherRequest {
+    fn new(text: String, reply_name: &'static str) -> LauncherRequest {
+        LauncherRequest { text, reply_name, is_sent: false }
+    }
+
+    /// Lists `port` under `service`, for the jobs that share this one's launcher.
+    pub fn publish_name(service: &[u8], port: &[u8]) -> LauncherRequest {
+        let text = format!("cmd=publish_name service={} port={}", word(service), word(port));
+        LauncherRequest::new(text, "publish_result")
+    }
+
+    /// Undoes [`LauncherRequest::publish_name`].
+    pub fn unpublish_name(service: &[u8]) -> LauncherRequest {
+        let text = format!("cmd=unpublish_name service={}", word(service));
+        LauncherRequest::new(text, "unpublish_result")
+    }
+
+    /// Asks for the [port](LauncherReply::port) that is listed under `service`.
+    pub fn look_up_name(service: &[u8]) -> LauncherRequest {
+        LauncherRequest::new(format!("cmd=lookup_name service={}", word(service)), "lookup_result")
+    }
+}
+
+/// What the launcher said to a request that it granted.
+pub struct LauncherReply(String);
+
+impl LauncherReply {
+    /// Ours gives a reason in hex. Slurm reports some failures with `info=fail` and no `rc`.
+    fn unless_refusal(reply: String) -> Result<LauncherReply, String> {
+        if field(&reply, "rc").unwrap_or("0") == "0" && field(&reply, "info") != Ok("fail") {
+            return Ok(LauncherReply(reply));
+        }
+        match field(&reply, "why").ok().and_then(|why| hex::decode(why).ok()) {
+            Some(why) => Err(String::from_utf8_lossy(&why).into()),
+            None => Err(format!("the launcher refused: {}", reply.trim_end())),
+        }
+    }
+
+    /// The answer to [`LauncherRequest::look_up_name`].
+    pub fn port(self) -> Result<Vec<u8>, String> {
+        let port = field(&self.0, "port").ok().and_then(|port| hex::decode(port.get(1..)?).ok());
+        port.ok_or_else(|| "the launcher has no port of ours under that name".into())
+    }
 }
 
 impl Modex {
@@ -45,32 +99,35 @@ impl Modex {
         self.ask_for(&format!("cmd=get kvsname={job} key={PARENT_KEY}"), "value")
     }
 
-    /// Has the launcher start a job, whose [`Modex::parent_port`] is `port`.
-    pub fn spawn(&self, programs: &[Program], port: &str) -> Result<(), String> {
+    /// The request for a new job, whose [`Modex::parent_port`] is `port`.
+    pub fn spawn(&self, programs: &[Program], port: &str) -> Result<LauncherRequest, String> {
         self.with_launcher(|launcher| {
-            let request = spawn_request(programs, port, launcher.job.starts_with("glass-"))?;
-            request_of(launcher, request.trim_end()).map(drop)
+            let text = spawn_request(programs, port, launcher.is_ours())?;
+            Ok(LauncherRequest::new(text.trim_end().into(), "spawn_result"))
         })
     }
 
-    /// Lists `port` under `service`, for the jobs that share this one's launcher.
-    pub fn publish_name(&self, service: &[u8], port: &[u8]) -> Result<(), String> {
-        let request = format!("cmd=publish_name service={} port={}", word(service), word(port));
-        self.with_launcher(|launcher| request_of(launcher, &request)).map(drop)
+    /// Sends `request` when its turn comes, and returns the reply once that has come. It never
+    /// blocks. Call it until then, with [`Modex::arm_launcher`] before each sleep.
+    pub fn poll_request(
+        &self,
+        request: &mut LauncherRequest,
+    ) -> Result<Option<LauncherReply>, String> {
+        let LauncherRequest { text, reply_name, is_sent } = request;
+        let mut poll = |launcher: &mut Pmi| {
+            *is_sent = *is_sent || launcher.try_send(text, reply_name)?;
+            if *is_sent { launcher.take_reply(reply_name) } else { Ok(None) }
+        };
+        let reply = self.with_launcher(|launcher| poll(launcher).map_err(|it| it.to_string()))?;
+        reply.map(LauncherReply::unless_refusal).transpose()
     }
 
-    /// Undoes [`Modex::publish_name`].
-    pub fn unpublish_name(&self, service: &[u8]) -> Result<(), String> {
-        let request = format!("cmd=unpublish_name service={}", word(service));
-        self.with_launcher(|launcher| request_of(launcher, &request)).map(drop)
-    }
-
-    /// The port that is listed under `service`.
-    pub fn look_up_name(&self, service: &[u8]) -> Result<Vec<u8>, String> {
-        let request = format!("cmd=lookup_name service={}", word(service));
-        let reply = self.with_launcher(|launcher| request_of(launcher, &request))?;
-        let port = field(&reply, "port").ok().and_then(|port| hex::decode(port.get(1..)?).ok());
-        port.ok_or_else(|| "the launcher has no port of ours under that name".into())
+    /// Has `sleep` end when the launcher may have answered.
+    pub fn arm_launcher(&self, sleep: &mut Sleep) {
+        let own = self.own_launcher.borrow().as_ref().and_then(|it| it.pmi.descriptor());
+        self.store.borrow().descriptor().or(own).inspect(|&socket| sleep.until_readable(socket));
+        // Another thread may read this one's reply off the socket while it waits for its own.
+        sleep.at_most(Duration::from_millis(50));
     }
 
     /// A launcher that does not know refuses, or answers -1.
@@ -90,18 +147,6 @@ impl Modex {
             Some(launcher) => talk(&mut launcher.pmi),
             none => talk(&mut none.insert(Launcher::start()?).pmi),
         }
-    }
-}
-
-/// Ours gives a reason in hex. Slurm reports some failures with `info=fail` and no `rc`.
-fn request_of(launcher: &mut Pmi, request: &str) -> Result<String, String> {
-    let reply = launcher.exchange(request).map_err(|failure| failure.to_string())?;
-    if field(&reply, "rc").unwrap_or("0") == "0" && field(&reply, "info") != Ok("fail") {
-        return Ok(reply);
-    }
-    match field(&reply, "why").ok().and_then(|why| hex::decode(why).ok()) {
-        Some(why) => Err(String::from_utf8_lossy(&why).into()),
-        None => Err(format!("the launcher refused: {}", reply.trim_end())),
     }
 }
 

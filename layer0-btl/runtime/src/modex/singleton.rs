@@ -43,7 +43,7 @@ impl Launcher {
     }
 
     /// Waits for the spawned jobs to end, as `mpiexec` would. It has itself reported any failure.
-    pub fn dismiss(mut self) {
+    pub fn finish(mut self) {
         if self.pmi.ask("cmd=finalize").is_err() {
             let _ = self.socket.shutdown(Shutdown::Both);
         }

@@ -9,7 +9,7 @@ use super::node::Binding;
 use crate::observer::Recording;
 
 /// Raise it whenever a type in this file changes.
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 
 pub type Rank = u32;
 pub type Variables = Vec<(OsString, OsString)>;
@@ -67,6 +67,11 @@ pub enum Report {
         why: String,
         exit_code: u8,
     },
+    /// The rank has loaded this MPI library, which is not ours.
+    OtherMpi {
+        rank: Rank,
+        library: String,
+    },
     WantsInput,
     /// A line for the user.
     Notice(String),
@@ -81,6 +86,7 @@ impl Report {
             | Report::Channel { rank, .. }
             | Report::Journal { rank, .. }
             | Report::Ended { rank, .. }
+            | Report::OtherMpi { rank, .. }
             | Report::CannotStart { rank, .. } => Some(rank),
             Report::WantsInput | Report::Notice(_) => None,
         }
@@ -106,10 +112,12 @@ pub struct Launch {
     /// The rank that runs under gdb, in the launcher's terminal.
     pub debugged: Option<Rank>,
     pub recording: Option<Recording>,
+    /// Whether the head wants [`Report::OtherMpi`].
+    pub names_other_mpis: bool,
     /// The head's environment, for a node that has not inherited it.
     pub environment: Variables,
     /// How long the head may be silent before a proxy gives it up and ends the ranks.
-    pub patience: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

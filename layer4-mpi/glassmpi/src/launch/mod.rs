@@ -6,8 +6,8 @@
 //!   another host a *proxy*, started over ssh, holds it. Either way the head gives it orders and
 //!   takes its reports ([`message`]), so nothing else cares where a rank runs.
 
+mod connection;
 mod head;
-mod link;
 mod message;
 mod node;
 mod plan;

@@ -46,13 +46,13 @@ pub fn guarded(work: impl FnOnce(Signals) -> Result<u8>) -> Result<u8> {
     // SAFETY: no handler is installed. A parent that ignored SIGCHLD would hide every exit status.
     unsafe { signal::signal(SIGCHLD, SigHandler::SigDfl) }?;
     // A shell can leave us children of its own, as in `mpiexec ... > >(tee log)`.
-    let strangers = children::list();
+    let inherited = children::list();
     let guard = unistd::getpid();
     prctl::set_child_subreaper(true)?;
 
     // SAFETY: the command has only one thread, so the child may do whatever the parent could.
     match unsafe { unistd::fork() }.context("cannot start a process")? {
-        ForkResult::Parent { child } => stand_guard(child, &watched, &strangers),
+        ForkResult::Parent { child } => stand_guard(child, &watched, &inherited),
         ForkResult::Child => {
             prctl::set_child_subreaper(true)?;
             prctl::set_pdeathsig(SIGTERM)?;
@@ -67,13 +67,13 @@ pub fn guarded(work: impl FnOnce(Signals) -> Result<u8>) -> Result<u8> {
     }
 }
 
-fn stand_guard(worker: Pid, watched: &SigSet, strangers: &[Pid]) -> Result<u8> {
+fn stand_guard(worker: Pid, watched: &SigSet, inherited: &[Pid]) -> Result<u8> {
     loop {
         let signal = watched.wait()?;
         if signal != Signal::SIGCHLD {
             signal::kill(worker, signal)?;
         } else if let Some((_, status)) = std::iter::from_fn(reap).find(|(pid, _)| *pid == worker) {
-            end_descendants(strangers);
+            end_descendants(inherited);
             match status.code() {
                 Some(code) => return Ok(code as u8),
                 None => bail!("the launcher was killed ({status}), so the job has been ended"),

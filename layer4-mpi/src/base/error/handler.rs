@@ -39,7 +39,7 @@ impl UserHandler {
 }
 
 /// An object that has an error handler.
-pub trait ErrorOwner {
+pub trait ErrorOwner: std::any::Any {
     fn error_handler(&self) -> &HandlerSlot;
 
     /// The handle that a user's handler is given.

@@ -43,7 +43,9 @@ pub unsafe extern "C" fn MPI_File_open(
 pub unsafe extern "C" fn MPI_File_close(fh: Out<MPI_File>) -> Outcome {
     let call = enter(&entry)?;
     let fh = fh.cell("fh").inspect_err(|_| call.raise_errors_on_null_file()).or_raise(&call)?;
-    call.close_file(&*call.file(fh.get()).or_raise(&call)?, fh).or_raise(&call)?;
+    let file = call.file(fh.get()).or_raise(&call)?;
+    call.freed_requests.finish_those_of(&call.progress, &*file).or_raise(&call)?;
+    call.close_file(&file, fh).or_raise(&call)?;
     Ok(())
 }
 

@@ -11,13 +11,14 @@ use crate::c::prelude::*;
 use crate::services::window::{Flavor, Window};
 
 impl Call<'_> {
-    /// The argument `win`. From here on, this call's errors go to its handler.
+    /// The argument `win`. From here on, this call's errors go to its handler. Most calls on a window
+    /// need not wait, so this is where they serve other ranks.
     #[inline]
     fn window(&self, handle: MPI_Win) -> Result<Rc<Window>> {
-        self.services()
-            .windows
-            .get("win", handle)
-            .inspect(|window| self.raise_errors_on(window.clone()))
+        let window = self.services().windows.get("win", handle)?;
+        self.raise_errors_on(window.clone());
+        self.progress.tick()?;
+        Ok(window)
     }
 
     /// Checks the arguments that all four constructors have, and stores the new handle.

@@ -9,6 +9,7 @@ use super::{Communicator, context};
 use crate::abi::*;
 use crate::base::error::{Error, ErrorHandler, Result};
 use crate::objects::group::Group;
+use crate::objects::launcher;
 use crate::objects::rank::Rank;
 use crate::objects::session::Session;
 
@@ -48,10 +49,11 @@ impl Communicator {
 
 impl Rank {
     /// A communicator for use during one call, or nothing if this process is not in `group`.
-    pub fn meeting_of(&self, group: Group, occasion: Occasion) -> Option<Communicator> {
+    pub fn meeting_of(&self, group: Group, occasion: Occasion) -> Result<Option<Communicator>> {
         let modex = &self.progress.runtime().modex;
-        let rank = group.rank_of(modex.me())?;
-        Some(Communicator::new(self, occasion.context_for(modex, group.peers()), group, rank))
+        let Some(rank) = group.rank_of(modex.me()) else { return Ok(None) };
+        launcher::await_start_of(&self.progress, &self.coll, group.peers())?;
+        Ok(Some(Communicator::new(self, occasion.context_for(modex, group.peers()), group, rank)))
     }
 
     /// `MPI_Comm_create_group` and `MPI_Comm_create_from_group`. Rank 0 makes up the id.
@@ -60,7 +62,7 @@ impl Rank {
         group: Group,
         occasion: Occasion,
     ) -> Result<Option<Communicator>> {
-        let Some(meeting) = self.meeting_of(group, occasion) else { return Ok(None) };
+        let Some(meeting) = self.meeting_of(group, occasion)? else { return Ok(None) };
         let mut context = self.fresh_context().to_ne_bytes();
         meeting.bcast_bytes(&mut context, Root::Rank(0))?;
         Ok(Some(Communicator::new(self, u64::from_ne_bytes(context), meeting.group, meeting.rank)))

@@ -1,6 +1,6 @@
 //! Joining two groups into an intercommunicator, and merging one.
 //!
-//! Each group has a leader. The leaders swap lists of names over a [`Line`], and each passes what it
+//! Each group has a leader. The leaders swap lists of names over a [`LeaderChannel`], and each passes what it
 //! heard to its own group. If the processes come from several jobs, their address cards follow.
 
 use glass_btl::{Peer, ProcessName};
@@ -12,15 +12,16 @@ use super::{Communicator, Occasion, context};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::group::Group;
+use crate::objects::launcher;
 use crate::objects::rank::Rank;
 
 /// How two leaders talk.
-pub trait Line {
+pub trait LeaderChannel {
     /// Sends `ours`, and returns what the other leader sent.
     fn swap(&mut self, ours: &[u8]) -> Result<Vec<u8>>;
 }
 
-/// A line between leaders that can already send each other messages.
+/// A channel between leaders that can already send each other messages.
 pub struct Bridge<'a> {
     progress: &'a Progress,
     other_leader: Peer,
@@ -28,11 +29,12 @@ pub struct Bridge<'a> {
 }
 
 impl Communicator {
-    /// The line from this process, which leads this communicator, to `other_leader`.
+    /// The channel from this process, which leads this communicator, to `other_leader`.
     pub fn bridge_to(&self, other_leader: Peer, occasion: Occasion) -> Result<Bridge<'_>> {
         let why = format_args!("remote_leader is in the local group; the groups must not overlap");
         require(self.group.rank_of(other_leader).is_none(), MPI_ERR_RANK, why)?;
         let modex = &self.progress.runtime().modex;
+        launcher::await_start_of(&self.progress, &self.framework, [other_leader].into_iter())?;
         let mut leaders = [modex.me(), other_leader];
         leaders.sort_by_key(|&leader| modex.name_of(leader));
         let context = occasion.context_for(modex, leaders.into_iter());
@@ -40,20 +42,20 @@ impl Communicator {
         Ok(Bridge { progress: &self.progress, other_leader, envelope })
     }
 
-    /// Makes an intercommunicator with this one as its local side. Only `leader` runs `open_line`,
+    /// Makes an intercommunicator with this one as its local side. Only `leader` runs `open_channel`,
     /// and if that fails, every rank of this side fails alike.
-    pub fn join<L: Line>(
+    pub fn join<L: LeaderChannel>(
         &self,
         rank: &Rank,
         leader: u32,
-        open_line: impl FnOnce() -> Result<L>,
+        open_channel: impl FnOnce() -> Result<L>,
     ) -> Result<Communicator> {
         let modex = &self.progress.runtime().modex;
         let our_names = Vec::from_iter(self.group.peers().map(|peer| modex.name_of(peer)));
-        let mut line = None;
+        let mut channel = None;
         let news = self.hear_from(leader, || {
-            let (line, ours) = (line.insert(open_line()?), rank.fresh_context());
-            let reply = line.swap(&[ours.as_bytes(), our_names.as_bytes()].concat())?;
+            let (channel, ours) = (channel.insert(open_channel()?), rank.fresh_context());
+            let reply = channel.swap(&[ours.as_bytes(), our_names.as_bytes()].concat())?;
             let (theirs, their_names) = split_context(&reply)?;
             let context = context::derive([ours.min(theirs), ours.max(theirs)]);
             Ok([context.as_bytes(), their_names].concat())
@@ -61,7 +63,7 @@ impl Communicator {
         let (context, their_names) = split_context(&news)?;
         let their_names: Vec<ProcessName> = values_in(their_names);
 
-        let mut swap = |ours: &[u8]| line.as_mut().expect("the leader has opened it").swap(ours);
+        let mut swap = |ours: &[u8]| channel.as_mut().expect("the leader has opened it").swap(ours);
         // ANCHOR: cards
         if our_names.iter().chain(&their_names).any(|name| name.job != our_names[0].job) {
             let cards =
@@ -105,7 +107,7 @@ impl Communicator {
     }
 }
 
-impl Line for Bridge<'_> {
+impl LeaderChannel for Bridge<'_> {
     fn swap(&mut self, ours: &[u8]) -> Result<Vec<u8>> {
         let (progress, pml) = (self.progress, self.progress.pml());
         let ours = Buffer::from_bytes(ours);

@@ -20,7 +20,7 @@ use glass_pml::Progress;
 pub use self::blank::{predefine, withdraw_predefined};
 pub use self::facts::Facts;
 pub use self::from_group::Occasion;
-pub use self::inter::Line;
+pub use self::inter::LeaderChannel;
 pub use self::locality::{RESOURCE_HINT, hardware_info};
 pub use self::talk::values_in;
 use crate::abi::*;

@@ -1,10 +1,7 @@
 //! Starting, cancelling and freeing requests.
 
 use std::any::Any;
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-
-use glass_pml::Progress;
 
 use super::generalized::Generalized;
 use super::{Activity, Operation};
@@ -61,9 +58,10 @@ impl Call<'_> {
             let why = "request is collective or partitioned, and still active; wait for it first";
             return Err(Error::new(MPI_ERR_REQUEST, why));
         }
-        match self.requests.remove("request", handle)?.and_then(|request| request.activity) {
+        let Some(request) = self.requests.remove("request", handle)? else { return Ok(()) };
+        match request.activity {
             Some(Activity::Other(operation)) if operation.is_complete() => operation.release(),
-            Some(activity) => self.orphans.adopt(activity, &self.progress),
+            Some(activity) => self.freed_requests.add(activity, request.owner, &self.progress),
             None => Ok(()),
         }
     }
@@ -81,48 +79,4 @@ impl Call<'_> {
 fn downcast<T: Operation>(activity: Activity) -> Option<Rc<T>> {
     let Activity::Other(operation) = activity else { return None };
     (operation as Rc<dyn Any>).downcast().ok()
-}
-
-/// Operations whose requests were freed. Nobody else will wait for them, so `MPI_Finalize` does.
-#[derive(Default)]
-pub struct Orphans {
-    activities: RefCell<Vec<Activity>>,
-    /// Sweeping only when the list has doubled keeps the cost of an orphan constant.
-    next_sweep: Cell<usize>,
-}
-
-impl Orphans {
-    fn adopt(&self, activity: Activity, progress: &Progress) -> Result {
-        self.activities.borrow_mut().push(activity);
-        if self.activities.borrow().len() < self.next_sweep.get() {
-            return Ok(());
-        }
-        progress.step()?;
-        let swept = self.wait_for(progress, |activity| activity.is_complete(progress.pml()));
-        self.next_sweep.set(2 * self.activities.borrow().len());
-        swept
-    }
-
-    /// Before the last barrier: finishes everything that a peer may be waiting for.
-    pub fn finish_sends(&self, progress: &Progress) -> Result {
-        self.wait_for(progress, |activity| !matches!(activity, Activity::Receive(_)))
-    }
-
-    /// After the last barrier: every message has been sent, so a receive with no match has none.
-    pub fn finish_receives(&self, progress: &Progress) -> Result {
-        while !self.activities.borrow().is_empty() && progress.step()? {}
-        self.wait_for(progress, |receive| receive.cancel(progress.pml()).is_ok())
-    }
-
-    fn wait_for(&self, progress: &Progress, is_chosen: impl Fn(&Activity) -> bool) -> Result {
-        let (chosen, others): (Vec<_>, _) = self.activities.take().into_iter().partition(is_chosen);
-        self.activities.replace(others);
-        // A failure has no request to be reported through, so the standard makes it fatal.
-        chosen.into_iter().try_for_each(|activity| {
-            activity
-                .wait(progress)?
-                .result
-                .map_err(|error| error.into_fatal("a freed request failed"))
-        })
-    }
 }

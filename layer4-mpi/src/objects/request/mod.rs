@@ -6,6 +6,7 @@
 mod complete;
 mod control;
 mod exchange;
+mod freed;
 mod generalized;
 mod outline;
 mod several;
@@ -18,7 +19,7 @@ use std::rc::Rc;
 use glass_pml::{Pml, Progress};
 
 pub use self::complete::Approach;
-pub use self::control::Orphans;
+pub use self::freed::{FreedRequests, Scope};
 pub use self::generalized::Callbacks;
 use crate::abi::*;
 use crate::base::error::{ErrorOwner, Result};

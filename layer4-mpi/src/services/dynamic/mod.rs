@@ -4,7 +4,7 @@
 //! they [`join`](Communicator::join) their groups as `MPI_Intercomm_create` does. Spawning is a
 //! request to the launcher, which gives the children a port to call in their `MPI_Init`.
 
-mod farewell;
+mod last_barrier;
 mod socket;
 mod spawn;
 
@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use glass_btl::Port;
 
-pub use self::socket::SocketLine;
+pub use self::socket::LeaderSocket;
 pub use self::spawn::program;
 use crate::abi::*;
 use crate::base::error::{Error, Result};
@@ -23,13 +23,13 @@ use crate::objects::communicator::Communicator;
 use crate::objects::info::Info;
 use crate::objects::rank::Rank;
 
-/// A rank's links with other jobs.
+/// A rank's connections with other jobs.
 #[derive(Default)]
 pub struct Connections {
     ports: RefCell<HashMap<String, Rc<Port>>>,
     parent: Cell<Option<MPI_Comm>>,
-    /// How many [farewells](farewell) are under way.
-    farewells: Rc<Cell<usize>>,
+    /// How many [last barriers](last_barrier) are under way.
+    last_barriers: Rc<Cell<usize>>,
 }
 
 impl Connections {
@@ -58,7 +58,7 @@ impl Rank {
     }
 
     /// The root's part of `MPI_Comm_accept`. It waits for as long as it takes, unless `info` says.
-    pub fn accept(&self, name: &str, info: &Info) -> Result<SocketLine<'_>> {
+    pub fn accept(&self, name: &str, info: &Info) -> Result<LeaderSocket<'_>> {
         let port = self
             .services()
             .connections
@@ -67,13 +67,13 @@ impl Rank {
             .get(name)
             .cloned()
             .ok_or_else(no_such_port)?;
-        SocketLine::answer(&self.progress, &port, timeout(info)?)
+        LeaderSocket::answer(&self.progress, &port, timeout(info)?)
     }
 
     /// The root's part of `MPI_Comm_connect`.
-    pub fn connect(&self, name: &str, info: &Info) -> Result<SocketLine<'_>> {
-        let patience = timeout(info)?.unwrap_or(Port::default_timeout(self.progress.runtime())?);
-        SocketLine::call(&self.progress, name, patience)
+    pub fn connect(&self, name: &str, info: &Info) -> Result<LeaderSocket<'_>> {
+        let limit = timeout(info)?.unwrap_or(Port::default_timeout(self.progress.runtime())?);
+        LeaderSocket::call(&self.progress, name, limit)
     }
 
     /// In a spawned job, the last step of `MPI_Init`.

@@ -1,7 +1,7 @@
 //! Waiting on the socket between two leaders, with the rank's messages kept moving.
 //!
 //! A caller shows the port's secret, and waits to be chosen. Once chosen it says that it is still
-//! there, so that one whose patience has run out is passed over.
+//! there, so that one that has timed out is passed over.
 
 use std::io::{self, ErrorKind};
 use std::os::fd::RawFd;
@@ -13,40 +13,42 @@ use glass_pml::Progress;
 
 use crate::abi::*;
 use crate::base::error::{Error, Result};
-use crate::objects::communicator::Line;
+use crate::objects::communicator::LeaderChannel;
 
 /// Far more than the cards of the largest job.
 const LONGEST_MESSAGE: usize = 1 << 30;
 
-pub struct SocketLine<'a> {
+pub struct LeaderSocket<'a> {
     progress: &'a Progress,
-    line: Rc<MessageSocket>,
+    socket: Rc<MessageSocket>,
 }
 
-impl<'a> SocketLine<'a> {
+impl<'a> LeaderSocket<'a> {
     /// For `MPI_Comm_join`.
-    pub fn over(progress: &'a Progress, descriptor: RawFd) -> Result<SocketLine<'a>> {
+    pub fn over(progress: &'a Progress, descriptor: RawFd) -> Result<LeaderSocket<'a>> {
         let why = |cause| format!("fd is {descriptor}: {cause}; pass a connected socket");
-        let line = MessageSocket::over(descriptor);
-        Ok(SocketLine {
+        let socket = MessageSocket::over(descriptor);
+        Ok(LeaderSocket {
             progress,
-            line: line.map_err(|cause| Error::new(MPI_ERR_ARG, why(cause)))?.into(),
+            socket: socket.map_err(|cause| Error::new(MPI_ERR_ARG, why(cause)))?.into(),
         })
     }
 
     pub(super) fn answer(
         progress: &'a Progress,
         port: &Rc<Port>,
-        patience: Option<Duration>,
-    ) -> Result<SocketLine<'a>> {
-        let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
+        limit: Option<Duration>,
+    ) -> Result<LeaderSocket<'a>> {
+        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
         loop {
-            let line = wait_on(progress, port, Port::arm, deadline, Port::accept)?;
-            let line =
-                SocketLine { progress, line: line.map_err(failed("wait for a caller"))?.into() };
-            line.line.send(&[]);
-            if line.receive(deadline)?.is_ok() {
-                return Ok(line);
+            let socket = wait_on(progress, port, Port::arm, deadline, Port::accept)?;
+            let channel = LeaderSocket {
+                progress,
+                socket: socket.map_err(failed("wait for a caller"))?.into(),
+            };
+            channel.socket.send(&[]);
+            if channel.receive(deadline)?.is_ok() {
+                return Ok(channel);
             }
         }
     }
@@ -54,26 +56,26 @@ impl<'a> SocketLine<'a> {
     pub(super) fn call(
         progress: &'a Progress,
         name: &str,
-        patience: Duration,
-    ) -> Result<SocketLine<'a>> {
-        let (deadline, failed) = (Instant::now().checked_add(patience), failed("reach port_name"));
+        limit: Duration,
+    ) -> Result<LeaderSocket<'a>> {
+        let (deadline, failed) = (Instant::now().checked_add(limit), failed("reach port_name"));
         let caller = Rc::new(Connector::dial(progress.runtime(), name).map_err(&failed)?);
-        let line = wait_on(progress, &caller, Connector::arm, deadline, Connector::socket)?;
-        let line = SocketLine { progress, line: line.map_err(&failed)?.into() };
-        line.receive(deadline)?.map_err(failed)?;
-        line.line.send(&[]);
-        Ok(line)
+        let socket = wait_on(progress, &caller, Connector::arm, deadline, Connector::socket)?;
+        let channel = LeaderSocket { progress, socket: socket.map_err(&failed)?.into() };
+        channel.receive(deadline)?.map_err(failed)?;
+        channel.socket.send(&[]);
+        Ok(channel)
     }
 
     fn receive(&self, deadline: Option<Instant>) -> Result<io::Result<Vec<u8>>> {
-        let receive = |line: &MessageSocket| line.receive(LONGEST_MESSAGE);
-        wait_on(self.progress, &self.line, MessageSocket::arm, deadline, receive)
+        let receive = |socket: &MessageSocket| socket.receive(LONGEST_MESSAGE);
+        wait_on(self.progress, &self.socket, MessageSocket::arm, deadline, receive)
     }
 }
 
-impl Line for SocketLine<'_> {
+impl LeaderChannel for LeaderSocket<'_> {
     fn swap(&mut self, ours: &[u8]) -> Result<Vec<u8>> {
-        self.line.send(ours);
+        self.socket.send(ours);
         self.receive(None)?.map_err(failed("talk to the other group's root"))
     }
 }

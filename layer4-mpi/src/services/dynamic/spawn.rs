@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use glass_btl::Port;
 use glass_runtime::Program;
 
-use super::SocketLine;
+use super::LeaderSocket;
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::info::Info;
+use crate::objects::launcher;
 use crate::objects::rank::Rank;
 
 /// One program of a new job. Paths are made whole here, since the launcher is in another folder.
@@ -38,11 +39,12 @@ pub fn program(name: &[u8], arguments: Vec<Vec<u8>>, count: usize, info: &Info) 
 
 impl Rank {
     /// The root's part of `MPI_Comm_spawn_multiple`.
-    pub fn spawn(&self, programs: &[Program]) -> Result<SocketLine<'_>> {
+    pub fn spawn(&self, programs: &[Program]) -> Result<LeaderSocket<'_>> {
         let (runtime, port) = (self.progress.runtime(), self.new_port()?);
         let failed = |why| Error::new(MPI_ERR_SPAWN, format!("the new job did not start: {why}"));
-        runtime.modex.spawn(programs, &port.name()).map_err(failed)?;
-        SocketLine::answer(&self.progress, &port, Some(Port::default_timeout(runtime)?))
+        let request = runtime.modex.spawn(programs, &port.name()).map_err(failed)?;
+        launcher::ask(&self.progress, request)?.map_err(failed)?;
+        LeaderSocket::answer(&self.progress, &port, Some(Port::default_timeout(runtime)?))
             .map_err(|error| if error.is_fatal() { error } else { failed(error.to_string()) })
     }
 }

@@ -119,6 +119,8 @@ impl Call<'_> {
             .get("fh", handle)
             .inspect_err(|_| self.raise_errors_on_null_file())?;
         self.raise_errors_on(file.clone());
+        // Rank 0 serves the shared pointer, even in a loop of calls that need not wait.
+        self.progress.tick()?;
         Ok(file)
     }
 

@@ -46,6 +46,11 @@ pub fn receive() -> Option<Vec<u8>> {
     let len = unsafe {
         libc::recv(socket, message.as_mut_ptr().cast(), message.len(), libc::MSG_DONTWAIT)
     };
+    if len == 0 {
+        // The launcher has died. The kernel then kills a rank, unless it is process 1 of a container.
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::_exit(128 + libc::SIGKILL) };
+    }
     message.truncate(usize::try_from(len).ok()?);
-    (len > 0).then_some(message)
+    Some(message)
 }

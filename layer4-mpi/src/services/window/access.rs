@@ -179,9 +179,9 @@ impl Window {
             "itself, with loads and stores: it has that memory mapped",
         );
         let memory = memory.slice(0..len);
-        match &self.board {
-            Some(board) if access.is_atomic() => {
-                board.locks(rank).atomically(|| access.apply(&memory))
+        match &self.segment {
+            Some(segment) if access.is_atomic() => {
+                segment.locks(rank).atomically(|| access.apply(&memory))
             }
             _ => access.apply(&memory),
         }
@@ -192,7 +192,7 @@ impl Window {
     /// [`Window::access`], with something to wait for until the origin's buffers are free.
     pub fn start_access(&self, target: &Target, access: Access) -> Result<Activity> {
         self.access(target, access)?;
-        self.keep_moving()?;
+        self.yield_now_and_then()?;
         Ok(match (&self.messages, self.member("target_rank", target.rank)?) {
             (Some(messages), Some(rank)) => messages.origin.activity(rank),
             _ => Activity::Done,

@@ -8,9 +8,9 @@ use glass_btl::Event;
 use glass_os::{RegionKey, SharedRegion};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::board::Board;
 use super::memory::{Allocation, Exposed, page_and_total};
-use super::wire::Line;
+use super::segment::SharedSegment;
+use super::wire::Messenger;
 use super::{Facts, Hints, Messages, Origin, Part, Server, Window, hints};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
@@ -47,7 +47,7 @@ struct Offer {
 /// Where the parts are, for this process.
 struct Layout {
     bases: Vec<Option<*mut u8>>,
-    board: Option<Board>,
+    segment: Option<SharedSegment>,
     allocation: Option<Allocation>,
 }
 
@@ -62,15 +62,15 @@ impl Rank {
     ) -> Result<(MPI_Win, Rc<Window>)> {
         let offers = comm.allgather_value(Offer::new(comm, flavor, size, disp_unit, info)?)?;
         let uses_sm = offers.iter().all(|offer| offer.uses_sm == 1);
-        let Layout { bases, board, allocation } = Layout::choose(comm, flavor, &offers, uses_sm)?;
+        let Layout { bases, segment, allocation } = Layout::choose(comm, flavor, &offers, uses_sm)?;
         let base = bases[comm.rank as usize].unwrap_or_default();
         let (comm, exposed) = (Rc::new(comm.dup()), Rc::new(Exposed::new(base, size)));
         comm.name.set("the window");
-        let messages = (board.is_none() || !uses_sm).then(|| Messages {
-            origin: Origin::new(Line(comm.clone())),
-            server: Server::start(Line(comm.clone()), exposed.clone()),
+        let messages = (segment.is_none() || !uses_sm).then(|| Messages {
+            origin: Origin::new(Messenger(comm.clone())),
+            server: Server::start(Messenger(comm.clone()), exposed.clone()),
         });
-        announce(&comm, flavor, board.is_some());
+        announce(&comm, flavor, segment.is_some());
         let parts = offers.iter().zip(bases).map(|(&Offer { size, disp_unit, .. }, base)| Part {
             base,
             size,
@@ -90,7 +90,7 @@ impl Rank {
             comm,
             parts: parts.collect(),
             exposed,
-            board,
+            segment,
             messages,
             epochs,
             facts: Facts { base, size, disp_unit, flavor, model },
@@ -159,7 +159,7 @@ impl Layout {
 
     fn private(comm: &Communicator, base: *mut u8, allocation: Option<Allocation>) -> Layout {
         let bases = (0..comm.group.size()).map(|rank| (rank == comm.rank).then_some(base));
-        Layout { bases: bases.collect(), board: None, allocation }
+        Layout { bases: bases.collect(), segment: None, allocation }
     }
 
     fn allocate(comm: &Communicator, Offer { size, alignment, .. }: Offer) -> Result<Layout> {
@@ -169,7 +169,7 @@ impl Layout {
         Ok(Layout::private(comm, allocation.start, Some(allocation)))
     }
 
-    /// One region holds the board, and then each part. Either every rank succeeds or none does.
+    /// One region holds the locks, and then each part. Either every rank succeeds or none does.
     fn shared(comm: &Communicator, offers: &[Offer]) -> Result<Layout> {
         // A rank that is forbidden to share memory needs none if it is alone.
         if offers.len() == 1 && SharedRegion::create(1).is_err() {
@@ -181,7 +181,8 @@ impl Layout {
         let (page, total) = page_and_total();
         let why = format_args!("shared memory is aligned to at most {page} bytes; ask for less");
         require(offers.iter().all(|offer| offer.alignment <= page), MPI_ERR_RMA_SHARED, why)?;
-        let (mut starts, mut len) = (Vec::new(), Board::bytes(offers.len()).next_multiple_of(page));
+        let (mut starts, mut len) =
+            (Vec::new(), SharedSegment::bytes(offers.len()).next_multiple_of(page));
         for offer in offers {
             // A part that may lie anywhere gets pages of its own.
             starts.push(len.next_multiple_of(if offer.alignment > 1 { page } else { 1 }));
@@ -213,8 +214,8 @@ impl Layout {
             false => Some(region.as_ptr().wrapping_add(start)),
         };
         let bases = offers.iter().zip(starts).map(base).collect();
-        let board = Some(Board::at_start_of(region, offers.len()));
-        Ok(Layout { bases, board, allocation: None })
+        let segment = Some(SharedSegment::at_start_of(region, offers.len()));
+        Ok(Layout { bases, segment, allocation: None })
     }
 }
 

@@ -11,14 +11,12 @@ use glass_pml::{Buffer, Request};
 
 use super::Window;
 use super::origin::Until;
-use super::wire::{COMPLETE, Line, POST};
+use super::wire::{COMPLETE, Messenger, POST};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::group::Group;
 
-/// Of the calls that have nothing to wait for, one in so many moves the rank's messages.
-const CALLS_PER_STEP: u32 = 16;
-/// One in so many also offers a crowded core. A turn of the other ranks takes about as long as these.
+/// Of the calls that have nothing to wait for, one in this many offers a crowded core to other ranks.
 const CALLS_PER_YIELD: u32 = 256;
 
 /// Why this rank may reach a part, a fence aside.
@@ -90,10 +88,10 @@ impl Window {
         let (is_known, origins) = (check_assertion(assert, allowed)?, self.ranks_in(origins)?);
         self.require_not_posted()?;
         fence(SeqCst);
-        let (line, nothing, mut requests) = (self.line(), Buffer::empty(), Vec::new());
+        let (messenger, nothing, mut requests) = (self.messenger(), Buffer::empty(), Vec::new());
         for origin in origins {
-            requests.push((origin, line.receive(Some(origin), COMPLETE, &nothing)));
-            requests.extend((!is_known).then(|| (origin, line.send(origin, POST, &nothing))));
+            requests.push((origin, messenger.receive(Some(origin), COMPLETE, &nothing)));
+            requests.extend((!is_known).then(|| (origin, messenger.send(origin, POST, &nothing))));
         }
         self.epochs.posted.replace(Some(requests));
         Ok(())
@@ -107,7 +105,7 @@ impl Window {
         self.require_no_locks()?;
         for &target in &targets {
             if !is_known {
-                let request = self.line().receive(Some(target), POST, &Buffer::empty());
+                let request = self.messenger().receive(Some(target), POST, &Buffer::empty());
                 self.awaiting(Awaited::Post { from: target }, || self.comm.progress.wait(request))?;
             }
             self.parts[target].permit.set(Permit::Started);
@@ -125,7 +123,7 @@ impl Window {
         let outcome = self.finish(targets.iter().copied(), Until::Done);
         for target in targets {
             self.parts[target].permit.set(Permit::None);
-            self.comm.progress.wait(self.line().send(target, COMPLETE, &Buffer::empty()))?;
+            self.comm.progress.wait(self.messenger().send(target, COMPLETE, &Buffer::empty()))?;
         }
         outcome
     }
@@ -150,9 +148,9 @@ impl Window {
 
     /// An origin that has not completed. If there is none, the epoch of `MPI_Win_post` is over.
     fn busy_origin(&self) -> Option<usize> {
-        let (mut posted, line) = (self.epochs.posted.borrow_mut(), self.line());
+        let (mut posted, messenger) = (self.epochs.posted.borrow_mut(), self.messenger());
         while let Some(&(origin, request)) = posted.as_ref()?.last() {
-            if line.test(request).is_none() {
+            if messenger.test(request).is_none() {
                 return Some(origin);
             }
             posted.as_mut()?.pop();
@@ -211,9 +209,9 @@ impl Window {
         self.epochs.is_after_fence.set(false);
         self.epochs.locks.update(|locks| locks + 1);
         self.parts[rank].permit.set(Permit::Changing);
-        self.awaiting(Awaited::Lock { on: rank }, || match (&self.messages, &self.board) {
+        self.awaiting(Awaited::Lock { on: rank }, || match (&self.messages, &self.segment) {
             (Some(messages), _) if is_taken => messages.origin.lock(rank, is_exclusive),
-            (_, Some(board)) if is_taken => board.locks(rank).lock(&self.comm, is_exclusive),
+            (_, Some(segment)) if is_taken => segment.locks(rank).lock(&self.comm, is_exclusive),
             _ => Ok(()),
         })?;
         self.parts[rank].permit.set(Permit::Locked { is_exclusive, is_taken });
@@ -224,23 +222,27 @@ impl Window {
         for rank in ranks.clone() {
             let permit = self.parts[rank].permit.replace(Permit::Changing);
             let Permit::Locked { is_exclusive, is_taken: true } = permit else { continue };
-            match (&self.messages, &self.board) {
+            match (&self.messages, &self.segment) {
                 (Some(messages), _) => messages.origin.unlock(rank)?,
-                (_, Some(board)) => board.locks(rank).unlock(&self.comm, is_exclusive),
+                (_, Some(segment)) => segment.locks(rank).unlock(&self.comm, is_exclusive),
                 _ => {}
             }
         }
         let outcome = self.finish(ranks.clone(), Until::Done);
         self.epochs.locks.update(|locks| locks - ranks.len());
         self.parts[ranks].iter().for_each(|part| part.permit.set(Permit::None));
-        outcome.and(self.keep_moving())
+        outcome.and(self.yield_now_and_then())
     }
 
     /// `MPI_Win_flush` and `MPI_Win_flush_local`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn flush(&self, rank: c_int, until: Until) -> Result {
         self.finish(self.locked(rank)?.into_iter(), until)?;
-        if rank == self.comm.rank as c_int { self.serve_others() } else { self.keep_moving() }
+        if rank == self.comm.rank as c_int {
+            self.serve_others()
+        } else {
+            self.yield_now_and_then()
+        }
     }
 
     /// `MPI_Win_flush_all` and `MPI_Win_flush_local_all`.
@@ -248,7 +250,7 @@ impl Window {
         let why = "a flush belongs between a lock and an unlock; call MPI_Win_lock_all first";
         in_order(self.epochs.locks.get() > 0, why)?;
         self.finish((0..self.parts.len()).filter(|&rank| self.is_locked(rank)), until)?;
-        self.keep_moving()
+        self.yield_now_and_then()
     }
 
     /// `MPI_Win_sync`. There is only one copy of the memory, so this orders loads and stores.
@@ -262,7 +264,7 @@ impl Window {
     fn serve_others(&self) -> Result {
         match self.messages {
             Some(_) => Ok(self.comm.progress.test(|| None::<()>).map(drop)?),
-            None => self.keep_moving(),
+            None => self.yield_now_and_then(),
         }
     }
 
@@ -275,15 +277,13 @@ impl Window {
         self.messages.as_ref().map_or(Ok(()), |messages| messages.origin.finish(ranks, until))
     }
 
-    /// A program may poll a window in a loop that never waits. What it hopes to see may need this
-    /// rank to serve a message, or to give up its core.
+    /// A program may poll a window in a loop that never waits, and what it hopes to see may come from
+    /// a rank that needs this core.
     #[inline]
-    pub(super) fn keep_moving(&self) -> Result {
+    pub(super) fn yield_now_and_then(&self) -> Result {
         self.epochs.idle_calls.update(|calls| (calls + 1) % CALLS_PER_YIELD);
-        match self.epochs.idle_calls.get() {
-            0 => _ = self.comm.progress.test(|| None::<()>)?,
-            calls if calls.is_multiple_of(CALLS_PER_STEP) => _ = self.comm.progress.step()?,
-            _ => {}
+        if self.epochs.idle_calls.get() == 0 {
+            self.comm.progress.test(|| None::<()>)?;
         }
         Ok(())
     }
@@ -300,8 +300,8 @@ impl Window {
         self.epochs.awaited.get()
     }
 
-    fn line(&self) -> Line {
-        Line(self.comm.clone())
+    fn messenger(&self) -> Messenger {
+        Messenger(self.comm.clone())
     }
 
     fn ranks_in(&self, group: &Group) -> Result<Vec<usize>> {

@@ -5,17 +5,17 @@
 //! | `create.rs`, `memory.rs` | Where is each rank's part, and can the others map it? |
 //! | `access.rs` | Is this put, get or accumulate allowed, and which way does it go? |
 //! | `epoch.rs` | When may it begin, and when is it over? |
-//! | `board.rs` | How do ranks that map the window take turns? |
+//! | `segment.rs` | How do ranks that map the window take turns? |
 //! | `origin.rs`, `wire.rs`, `server.rs` | How does a rank that cannot map it ask the owner? |
 //! | `hints.rs` | What has the program promised? |
 
 mod access;
-mod board;
 mod create;
 mod epoch;
 mod hints;
 mod memory;
 mod origin;
+mod segment;
 mod server;
 mod wire;
 
@@ -24,7 +24,6 @@ use std::ptr;
 use std::rc::Rc;
 
 pub use self::access::{Access, Target, Update, is_comparable};
-use self::board::Board;
 pub use self::create::Flavor;
 pub use self::epoch::Awaited;
 use self::epoch::{Epochs, Permit};
@@ -32,6 +31,7 @@ pub use self::hints::{Hints, alignment};
 use self::memory::{Allocation, Exposed};
 use self::origin::Origin;
 pub use self::origin::Until;
+use self::segment::SharedSegment;
 use self::server::Server;
 use crate::abi::*;
 use crate::base::error::{Error, ErrorOwner, HandlerSlot, Result, require};
@@ -49,8 +49,8 @@ pub struct Window {
     parts: Box<[Part]>,
     exposed: Rc<Exposed>,
     /// There if every rank has mapped the whole window.
-    board: Option<Board>,
-    /// There unless the board can do everything.
+    segment: Option<SharedSegment>,
+    /// There unless the shared segment can do everything.
     messages: Option<Messages>,
     epochs: Epochs,
     facts: Facts,

@@ -24,7 +24,7 @@ use crate::objects::status::{Completion, Status};
 /// A longer put or get is not worth copying into a batch or a reply.
 const LONGEST_SMALL: usize = 8 << 10;
 /// With so many batches unanswered by a target, the origin waits. That bounds both ranks' memory.
-const MOST_FLIGHTS: usize = 32;
+const MAX_IN_FLIGHT: usize = 32;
 const REPLY_TAGS: u64 = 1 << 14;
 
 /// How far accesses must have got.
@@ -37,19 +37,19 @@ pub enum Until {
 }
 
 pub struct Origin {
-    line: Line,
+    messenger: Messenger,
     /// By target.
-    links: Box<[RefCell<Link>]>,
-    /// The targets whose batches have been begun since the [`courier`] last ran.
+    queues: Box<[RefCell<TargetQueue>]>,
+    /// The targets whose batches have been begun since the [`sender`] last ran.
     begun: RefCell<Vec<usize>>,
-    courier: Cell<Option<Waker>>,
+    sender: Cell<Option<Waker>>,
 }
 
 #[derive(Default)]
-struct Link {
+struct TargetQueue {
     batch: Batch,
-    /// The batches that have left and have not landed, oldest first.
-    flights: VecDeque<Flight>,
+    /// The batches that have been sent and not answered, oldest first.
+    in_flight: VecDeque<SentBatch>,
     /// How many have left.
     sent: u64,
     /// The value of `sent` after the last that uses the program's buffers, and after the last large one.
@@ -68,7 +68,7 @@ struct Batch {
     fetched: usize,
 }
 
-struct Flight {
+struct SentBatch {
     /// The batch's send, its large transfer, and its reply's receive.
     requests: [Option<Request>; 3],
     reply: Buffer,
@@ -76,11 +76,11 @@ struct Flight {
 }
 
 impl Origin {
-    pub fn new(line: Line) -> Rc<Origin> {
-        let links = (0..line.0.group.size()).map(|_| RefCell::default()).collect();
+    pub fn new(messenger: Messenger) -> Rc<Origin> {
+        let queues = (0..messenger.0.group.size()).map(|_| RefCell::default()).collect();
         let (begun, waker) = Default::default();
-        let origin = Rc::new(Origin { line, links, begun, courier: waker });
-        origin.line.0.progress.spawn(courier(Rc::downgrade(&origin)));
+        let origin = Rc::new(Origin { messenger, queues, begun, sender: waker });
+        origin.messenger.0.progress.spawn(sender(Rc::downgrade(&origin)));
         origin
     }
 
@@ -89,7 +89,7 @@ impl Origin {
         // Accumulates must stay in order, so even large ones go in batches, in whole elements.
         let (primitive, most) = match access {
             Access::Accumulate { update, .. } => {
-                let room = CAPACITY - size_of::<Heading>() - size_of::<Order>();
+                let room = CAPACITY - size_of::<Header>() - size_of::<Order>();
                 (update.primitive, room - room % update.primitive.size())
             }
             _ => (Primitive::Byte, usize::MAX),
@@ -126,11 +126,11 @@ impl Origin {
         let part = |whole: &Buffer| whole.slice(bytes.clone());
         let order = match access {
             Access::Put { origin } if is_large => {
-                let start = || self.line.send(target, PUT_DATA, &part(origin));
+                let start = || self.messenger.send(target, PUT_DATA, &part(origin));
                 return self.order_large(target, Order::new(Verb::LargePut, runs), start);
             }
             Access::Get { result } if is_large => {
-                let start = || self.line.receive(Some(target), GET_DATA, &part(result));
+                let start = || self.messenger.receive(Some(target), GET_DATA, &part(result));
                 return self.order_large(target, Order::new(Verb::LargeGet, runs), start);
             }
             Access::Put { .. } => Order::new(Verb::Put, runs),
@@ -154,12 +154,12 @@ impl Origin {
 
     fn order_large(&self, target: usize, order: Order, start: impl Fn() -> Request) -> Result {
         self.add(target, order, [None, None], None);
-        let mut link = self.links[target].borrow_mut();
+        let mut queue = self.queues[target].borrow_mut();
         // The order goes first, so that the target is ready for the data.
-        self.send(target, &mut link);
-        link.flights.back_mut().expect("one has just left").requests[1] = Some(start());
-        (link.last_borrower, link.last_large) = (link.sent, link.sent);
-        drop(link);
+        self.send(target, &mut queue);
+        queue.in_flight.back_mut().expect("one has just left").requests[1] = Some(start());
+        (queue.last_borrower, queue.last_large) = (queue.sent, queue.sent);
+        drop(queue);
         self.wait_for_room(target)
     }
 
@@ -170,18 +170,18 @@ impl Origin {
         operands: [Option<Buffer>; 2],
         result: Option<Buffer>,
     ) {
-        let link = &mut *self.links[target].borrow_mut();
+        let queue = &mut *self.queues[target].borrow_mut();
         let len = size_of::<Order>() + operands.iter().flatten().map(Buffer::len).sum::<usize>();
         let fetched = result.as_ref().map_or(0, Buffer::len);
-        if (link.batch.len + len).max(size_of::<Heading>() + link.batch.fetched + fetched)
+        if (queue.batch.len + len).max(size_of::<Header>() + queue.batch.fetched + fetched)
             > CAPACITY
         {
-            self.send(target, link);
+            self.send(target, queue);
         }
-        let batch = &mut link.batch;
+        let batch = &mut queue.batch;
         if batch.len == 0 {
-            (batch.bytes, batch.len) = (Buffer::scratch(CAPACITY), size_of::<Heading>());
-            self.call_courier(target);
+            (batch.bytes, batch.len) = (Buffer::scratch(CAPACITY), size_of::<Header>());
+            self.wake_sender(target);
         }
         batch.bytes.unpack(batch.len, order.as_bytes());
         batch.len += size_of::<Order>();
@@ -193,74 +193,77 @@ impl Origin {
         batch.fetched += fetched;
     }
 
-    fn call_courier(&self, target: usize) {
+    fn wake_sender(&self, target: usize) {
         let mut begun = self.begun.borrow_mut();
         // A rank whose replies are always there in time may go long without a step.
-        if begun.len() > 2 * self.links.len() {
+        if begun.len() > 2 * self.queues.len() {
             begun.sort_unstable();
             begun.dedup();
         }
         begun.push(target);
-        self.courier.take().into_iter().for_each(Waker::wake);
+        self.sender.take().into_iter().for_each(Waker::wake);
     }
 
     /// Sends the batch, if there is one.
-    fn send(&self, target: usize, link: &mut Link) {
-        if link.batch.len == 0 {
+    fn send(&self, target: usize, queue: &mut TargetQueue) {
+        if queue.batch.len == 0 {
             return;
         }
-        let Batch { bytes, len, results, fetched } = std::mem::take(&mut link.batch);
-        let tag = FIRST_REPLY + (link.sent % REPLY_TAGS) as i32;
-        bytes.unpack(0, Heading::from(tag).as_bytes());
-        let send = self.line.send(target, BATCH, &bytes.slice(0..len));
-        let reply = Buffer::scratch(size_of::<Heading>() + fetched);
-        let requests = [Some(send), None, Some(self.line.receive(Some(target), tag, &reply))];
-        link.sent += 1;
+        let Batch { bytes, len, results, fetched } = std::mem::take(&mut queue.batch);
+        let tag = FIRST_REPLY + (queue.sent % REPLY_TAGS) as i32;
+        bytes.unpack(0, Header::from(tag).as_bytes());
+        let send = self.messenger.send(target, BATCH, &bytes.slice(0..len));
+        let reply = Buffer::scratch(size_of::<Header>() + fetched);
+        let requests = [Some(send), None, Some(self.messenger.receive(Some(target), tag, &reply))];
+        queue.sent += 1;
         if fetched > 0 {
-            link.last_borrower = link.sent;
+            queue.last_borrower = queue.sent;
         }
-        link.flights.push_back(Flight { requests, reply, results });
+        queue.in_flight.push_back(SentBatch { requests, reply, results });
     }
 
-    /// Takes in the replies that have come. Have the first `batches` to `target` all landed?
-    fn has_landed(&self, target: usize, batches: u64) -> bool {
-        let link = &mut *self.links[target].borrow_mut();
-        while let Some(flight) = link.flights.front_mut() {
-            for request in &mut flight.requests {
-                request.take_if(|request| self.line.test(*request).is_some());
+    /// Takes in the replies that have come. Are the first `batches` to `target` all answered?
+    fn is_answered(&self, target: usize, batches: u64) -> bool {
+        let queue = &mut *self.queues[target].borrow_mut();
+        while let Some(batch) = queue.in_flight.front_mut() {
+            for request in &mut batch.requests {
+                request.take_if(|request| self.messenger.test(*request).is_some());
             }
-            if flight.requests.iter().any(Option::is_some) {
+            if batch.requests.iter().any(Option::is_some) {
                 break;
             }
-            link.failure = link.failure.or(flight.deliver());
-            link.flights.pop_front();
+            queue.failure = queue.failure.or(batch.deliver());
+            queue.in_flight.pop_front();
         }
-        link.sent - link.flights.len() as u64 >= batches
+        queue.sent - queue.in_flight.len() as u64 >= batches
     }
 
     fn wait_for(&self, target: usize, batches: u64) -> Result {
-        if !self.has_landed(target, batches) {
-            self.line.0.progress.wait_until(|| self.has_landed(target, batches).then_some(()))?;
+        if !self.is_answered(target, batches) {
+            self.messenger
+                .0
+                .progress
+                .wait_until(|| self.is_answered(target, batches).then_some(()))?;
         }
         Ok(())
     }
 
     fn wait_for_room(&self, target: usize) -> Result {
-        let link = self.links[target].borrow();
-        let (flights, sent) = (link.flights.len(), link.sent);
-        drop(link);
-        match flights < MOST_FLIGHTS {
+        let queue = self.queues[target].borrow();
+        let (in_flight, sent) = (queue.in_flight.len(), queue.sent);
+        drop(queue);
+        match in_flight < MAX_IN_FLIGHT {
             true => Ok(()),
-            false => self.wait_for(target, sent + 1 - MOST_FLIGHTS as u64),
+            false => self.wait_for(target, sent + 1 - MAX_IN_FLIGHT as u64),
         }
     }
 
-    /// Sends what has gathered for `target`. How many batches must land for it to get so far?
+    /// Sends what has gathered for `target`. How many batches must be answered for it to get so far?
     fn dispatch(&self, target: usize, until: Until) -> u64 {
-        let link = &mut *self.links[target].borrow_mut();
-        self.send(target, link);
-        let for_room = (link.sent + 1).saturating_sub(MOST_FLIGHTS as u64);
-        if until == Until::Done { link.sent } else { link.last_borrower.max(for_room) }
+        let queue = &mut *self.queues[target].borrow_mut();
+        self.send(target, queue);
+        let for_room = (queue.sent + 1).saturating_sub(MAX_IN_FLIGHT as u64);
+        if until == Until::Done { queue.sent } else { queue.last_borrower.max(for_room) }
     }
 
     /// Waits for the accesses to `targets` that have been started.
@@ -287,7 +290,7 @@ impl Origin {
     /// Asks every rank at once for a shared lock, and keeps those before the first that is busy.
     /// How many is that?
     pub fn try_lock_all(&self) -> Result<usize> {
-        let everyone = 0..self.links.len();
+        let everyone = 0..self.queues.len();
         self.finish(everyone.clone(), Until::Done)?;
         for target in everyone.clone() {
             self.add(target, Order::new(Verb::TryLockShared, Runs::default()), [None, None], None);
@@ -296,7 +299,7 @@ impl Origin {
         let mut kept = 0;
         for target in everyone.clone() {
             self.wait_for(target, self.dispatch(target, Until::Done))?;
-            let failure = self.links[target].borrow_mut().failure.take();
+            let failure = self.queues[target].borrow_mut().failure.take();
             match failure {
                 None if kept == target => kept += 1,
                 None => self.unlock(target)?,
@@ -309,7 +312,7 @@ impl Origin {
 
     /// Starts an unlock. It follows the small orders in their batch, but must not pass a large one.
     pub fn unlock(&self, target: usize) -> Result {
-        let last_large = self.links[target].borrow().last_large;
+        let last_large = self.queues[target].borrow().last_large;
         self.wait_for(target, last_large)?;
         self.add(target, Order::new(Verb::Unlock, Runs::default()), [None, None], None);
         Ok(())
@@ -318,17 +321,17 @@ impl Origin {
     /// For a request: it is complete when the accesses so far have finished with their buffers.
     pub fn activity(self: &Rc<Self>, target: usize) -> Activity {
         let batches = self.dispatch(target, Until::BuffersFree);
-        match self.has_landed(target, batches) {
+        match self.is_answered(target, batches) {
             true => Activity::Done,
             false => {
                 let (origin, outcome) = (self.clone(), OnceCell::new());
-                Activity::Other(Rc::new(Landing { origin, target, batches, outcome }))
+                Activity::Other(Rc::new(PendingAccess { origin, target, batches, outcome }))
             }
         }
     }
 
     fn take_failure(&self, target: usize) -> Result {
-        self.links[target]
+        self.queues[target]
             .borrow_mut()
             .failure
             .take()
@@ -338,13 +341,13 @@ impl Origin {
 
 impl Drop for Origin {
     fn drop(&mut self) {
-        self.courier.take().into_iter().for_each(Waker::wake);
+        self.sender.take().into_iter().for_each(Waker::wake);
     }
 }
 
-/// A task that sends what has gathered whenever the rank waits or tests, for whatever. The standard
+/// A task that sends what has gathered whenever the rank waits or tests. The standard
 /// promises nothing before a flush, but programs do wait for the effect of an access without one.
-async fn courier(origin: Weak<Origin>) {
+async fn sender(origin: Weak<Origin>) {
     poll_fn(|context| {
         let Some(origin) = origin.upgrade() else { return Poll::Ready(()) };
         origin
@@ -352,7 +355,7 @@ async fn courier(origin: Weak<Origin>) {
             .borrow_mut()
             .drain(..)
             .for_each(|target| _ = origin.dispatch(target, Until::Done));
-        origin.courier.set(Some(context.waker().clone()));
+        origin.sender.set(Some(context.waker().clone()));
         Poll::Pending
     })
     .await
@@ -373,10 +376,10 @@ fn refusal(target: usize, class: c_int) -> Error {
     }
 }
 
-impl Flight {
+impl SentBatch {
     /// Hands out what the reply brought, and returns its error class if it has one.
     fn deliver(&self) -> Option<c_int> {
-        let (mut class, mut start) = (Heading::default(), size_of::<Heading>());
+        let (mut class, mut start) = (Header::default(), size_of::<Header>());
         self.reply.pack(0, class.as_mut_bytes());
         for result in &self.results {
             result.copy_from(&self.reply.slice(start..start + result.len()));
@@ -387,16 +390,16 @@ impl Flight {
 }
 
 /// The request of `MPI_Rget` and its like.
-struct Landing {
+struct PendingAccess {
     origin: Rc<Origin>,
     target: usize,
     batches: u64,
     outcome: OnceCell<Result>,
 }
 
-impl Operation for Landing {
+impl Operation for PendingAccess {
     fn is_complete(&self) -> bool {
-        self.origin.has_landed(self.target, self.batches)
+        self.origin.is_answered(self.target, self.batches)
     }
 
     fn completion(&self) -> Completion {

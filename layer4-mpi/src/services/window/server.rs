@@ -17,10 +17,10 @@ use super::wire::*;
 use crate::abi::*;
 use crate::objects::request::Activity;
 
-const MOST_INBOXES: usize = 8;
+const MAX_INBOXES: usize = 8;
 
 pub struct Server {
-    line: Line,
+    messenger: Messenger,
     exposed: Rc<Exposed>,
     byte: Datatype,
     /// The receives that wait for batches, in the order in which they will match.
@@ -74,16 +74,16 @@ struct Reply {
 }
 
 impl Server {
-    pub fn start(line: Line, exposed: Rc<Exposed>) -> Rc<Server> {
+    pub fn start(messenger: Messenger, exposed: Rc<Exposed>) -> Rc<Server> {
         let (byte, (inboxes, lock)) = (Datatype::predefined(Primitive::Byte), Default::default());
-        let server = Rc::new(Server { line, exposed, byte, inboxes, lock });
-        server.line.0.progress.spawn(server.clone().listen());
+        let server = Rc::new(Server { messenger, exposed, byte, inboxes, lock });
+        server.messenger.0.progress.spawn(server.clone().listen());
         server
     }
 
     /// Every batch has had its reply, and no more will come.
     pub fn stop(&self) {
-        let pml = self.line.0.progress.pml();
+        let pml = self.messenger.0.progress.pml();
         self.inboxes.borrow().iter().for_each(|&(request, _)| pml.cancel(request));
     }
 
@@ -91,19 +91,19 @@ impl Server {
     async fn listen(self: Rc<Self>) {
         self.open(Buffer::scratch(CAPACITY));
         while let Some((request, inbox)) = self.oldest_inbox() {
-            let status = self.line.0.progress.pml().completion(request).await;
+            let status = self.messenger.0.progress.pml().completion(request).await;
             self.inboxes.borrow_mut().pop_front();
             if !status.cancelled {
                 self.serve(status.source, inbox.slice(0..status.bytes_received));
                 self.open(inbox);
-                self.keep_up(status.bytes_received);
+                self.add_inbox_if_busy(status.bytes_received);
             }
         }
     }
     // ANCHOR_END: listen
 
     fn open(&self, inbox: Buffer) {
-        self.inboxes.borrow_mut().push_back((self.line.receive(None, BATCH, &inbox), inbox));
+        self.inboxes.borrow_mut().push_back((self.messenger.receive(None, BATCH, &inbox), inbox));
     }
 
     fn oldest_inbox(&self) -> Option<(Request, Buffer)> {
@@ -112,18 +112,18 @@ impl Server {
 
     /// A well-filled batch is probably one of a stream. With more inboxes, the next ones can
     /// arrive while this one is served.
-    fn keep_up(&self, batch_len: usize) {
-        if batch_len > CAPACITY / 2 && self.inboxes.borrow().len() < MOST_INBOXES {
+    fn add_inbox_if_busy(&self, batch_len: usize) {
+        if batch_len > CAPACITY / 2 && self.inboxes.borrow().len() < MAX_INBOXES {
             self.open(Buffer::scratch(CAPACITY));
         }
     }
 
     /// Without a sender and a tag there is nobody to tell, so such a batch is dropped.
     fn serve(self: &Rc<Self>, origin: u32, bytes: Buffer) -> Option<()> {
-        self.line.0.group.peer(origin)?;
+        self.messenger.0.group.peer(origin)?;
         let mut batch = Cursor { bytes, used: 0 };
-        let tag = i32::try_from(batch.read::<Heading>()?).ok().filter(|&tag| tag >= FIRST_REPLY)?;
-        let data = Cursor { bytes: Buffer::scratch(CAPACITY), used: size_of::<Heading>() };
+        let tag = i32::try_from(batch.read::<Header>()?).ok().filter(|&tag| tag >= FIRST_REPLY)?;
+        let data = Cursor { bytes: Buffer::scratch(CAPACITY), used: size_of::<Header>() };
         let (to, class, transfers) = (origin as usize, MPI_SUCCESS, Vec::new());
         let mut reply = Reply { to, tag, class, data, transfers, lock: None };
         while batch.used < batch.bytes.len() && reply.class != MPI_ERR_INTERN {
@@ -133,13 +133,13 @@ impl Server {
         }
         match reply.lock {
             Some(is_exclusive) => {
-                // It may wait long, and needs only its heading.
-                let used = size_of::<Heading>();
+                // It may wait long, and needs only its header.
+                let used = size_of::<Header>();
                 reply.data = Cursor { bytes: Buffer::scratch(used), used };
                 self.lock.borrow_mut().waiting.push_back((is_exclusive, reply));
             }
             None if reply.transfers.is_empty() => self.answer(reply),
-            None => self.line.0.progress.spawn(self.clone().answer_later(reply)),
+            None => self.messenger.0.progress.spawn(self.clone().answer_later(reply)),
         }
         self.grant_lock();
         Some(())
@@ -164,8 +164,8 @@ impl Server {
                 // A refused transfer still needs its other half, which then moves nothing.
                 let memory = self.memory(runs, Primitive::Byte, reply).unwrap_or_default();
                 reply.transfers.push(match verb {
-                    Verb::LargePut => self.line.receive(Some(reply.to), PUT_DATA, &memory),
-                    _ => self.line.send(reply.to, GET_DATA, &memory),
+                    Verb::LargePut => self.messenger.receive(Some(reply.to), PUT_DATA, &memory),
+                    _ => self.messenger.send(reply.to, GET_DATA, &memory),
                 });
             }
             _ => self.access(verb, (operator, primitive), runs, batch, reply)?,
@@ -252,14 +252,14 @@ impl Server {
     /// Other batches are served meanwhile: this origin may have gone off to compute.
     async fn answer_later(self: Rc<Self>, reply: Reply) {
         for &transfer in &reply.transfers {
-            self.line.0.progress.pml().completion(transfer).await;
+            self.messenger.0.progress.pml().completion(transfer).await;
         }
         self.answer(reply);
     }
 
     fn answer(&self, Reply { to, tag, class, data, .. }: Reply) {
-        data.bytes.unpack(0, Heading::from(class).as_bytes());
-        let send = self.line.send(to, tag, &data.bytes.slice(0..data.used));
-        Activity::Send(send).detach(self.line.0.progress.pml());
+        data.bytes.unpack(0, Header::from(class).as_bytes());
+        let send = self.messenger.send(to, tag, &data.bytes.slice(0..data.used));
+        Activity::Send(send).detach(self.messenger.0.progress.pml());
     }
 }

@@ -29,7 +29,7 @@ pub const FIRST_REPLY: i32 = 100;
 /// The longest batch, and the longest reply.
 pub const CAPACITY: usize = 32 << 10;
 /// The number at the front of both.
-pub type Heading = i64;
+pub type Header = i64;
 
 /// In a reply, in place of an error class.
 pub const BUSY: i32 = -1;
@@ -111,9 +111,9 @@ impl Runs {
 }
 
 /// Sends and receives among the window's ranks.
-pub struct Line(pub Rc<Communicator>);
+pub struct Messenger(pub Rc<Communicator>);
 
-impl Line {
+impl Messenger {
     pub fn send(&self, to: usize, tag: i32, data: &Buffer) -> Request {
         let Communicator { context, rank: source, ref group, ref progress, .. } = *self.0;
         let peer = group.peer(to as u32).expect("the rank has been checked");

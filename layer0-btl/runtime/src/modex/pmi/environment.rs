@@ -10,6 +10,13 @@ pub(super) fn variable(name: &str) -> Result<u32> {
     })
 }
 
+/// Under our own launcher, makes sure that this process does not outlive it.
+pub(super) fn follow_launcher() -> Option<()> {
+    let pipe = env::var("GLASS_LAUNCHER_PIPE").ok()?;
+    let (descriptor, inode) = pipe.split_once(':')?;
+    glass_os::die_when_pipe_closes(descriptor.parse().ok()?, inode.parse().ok()?).ok()
+}
+
 pub(super) fn not_inherited(cause: std::io::Error) -> Error {
     Error::Launcher(format!(
         "PMI_FD does not name a launcher's socket ({cause}). A script between mpiexec and this \

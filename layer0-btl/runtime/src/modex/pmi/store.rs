@@ -4,7 +4,7 @@ use std::os::fd::{AsRawFd, RawFd};
 
 use super::{Pmi, field};
 use crate::modex::Store;
-use crate::{Error, Result, Sleep};
+use crate::{Error, Result};
 
 /// Slurm reads 1,024 bytes for a whole line, so a card travels in parts of this many hex digits.
 const PART: usize = 512;
@@ -25,6 +25,7 @@ impl Store for Pmi {
     }
 
     fn get(&mut self, rank: u32) -> Result<Vec<u8>> {
+        self.wait_for_start_of(rank)?;
         let mut digits = String::new();
         let damaged = |why: &str| Error::Launcher(format!("rank {rank}'s card is damaged: {why}"));
         for number in 0..MOST_PARTS {
@@ -41,14 +42,13 @@ impl Store for Pmi {
 
     fn enter_barrier(&mut self) -> Result<()> {
         self.in_barrier = true;
-        self.tell("cmd=barrier_in")
+        // With sessions, a process that never uses MPI is no fault.
+        let is_optional = self.started_alone && self.is_ours();
+        self.tell(if is_optional { "cmd=barrier_in optional=1" } else { "cmd=barrier_in" })
     }
 
     fn barrier_is_over(&mut self) -> Result<bool> {
-        let socket = self.socket.get_ref().as_raw_fd();
-        if self.in_barrier && (!self.socket.buffer().is_empty() || Sleep::is_readable(socket)) {
-            self.listen()?;
-        }
+        self.read_what_has_come()?;
         Ok(!self.in_barrier)
     }
 

@@ -69,6 +69,10 @@ impl Fault {
         Fault::new(Weight::AfterFinalize, 1, summary).pointing_to(Symptom::FailedCheck)
     }
 
+    pub fn incomplete_check(message: String) -> Fault {
+        Fault::new(Weight::AfterFinalize, 1, message)
+    }
+
     pub fn debugger_quit() -> Fault {
         Fault::new(Weight::Ordinary, 1, "the debugger has quit, so the job was ended".into())
     }

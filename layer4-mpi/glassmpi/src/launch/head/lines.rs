@@ -11,7 +11,7 @@ use crate::launch::message::{Rank, Stream};
 /// How long part of a line waits for its rest.
 const PROMPT_DELAY: Duration = Duration::from_millis(50);
 /// How long the others wait for an open line.
-const PATIENCE: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// Each piece this large renews that wait: it is a long line on its way, not a progress bar.
 const LARGE_PIECE: usize = 1 << 10;
 /// A longer part of a line is shown without delay.
@@ -95,7 +95,7 @@ impl Lines {
     /// The sources had no chance to speak until now, so their silence means nothing.
     pub fn restart_clocks(&mut self, now: Instant) {
         self.held.values_mut().for_each(|held| held.due = now + PROMPT_DELAY);
-        self.open.iter_mut().for_each(|(_, limit)| *limit = now + PATIENCE);
+        self.open.iter_mut().for_each(|(_, limit)| *limit = now + LONGEST_WAIT);
     }
 
     /// Nobody need wait for this rank to finish a line.
@@ -130,7 +130,8 @@ impl Lines {
             }
             self.merged.extend(line);
             let renews = self.held.is_empty() || line.len() >= LARGE_PIECE;
-            let limit = self.open.filter(|_| !renews).map_or(now + PATIENCE, |(_, limit)| limit);
+            let limit =
+                self.open.filter(|_| !renews).map_or(now + LONGEST_WAIT, |(_, limit)| limit);
             self.open = (!line.ends_with(b"\n")).then_some((source, limit));
         }
         if !rest.is_empty() {

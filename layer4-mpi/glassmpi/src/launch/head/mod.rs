@@ -1,17 +1,18 @@
-//! The head: one poll loop that serves the whole job, from the first rank's start to the last word.
+//! The head: one poll loop that serves the whole job, from the first rank's start to the last output.
 
 mod diagnosis;
-mod family;
 mod fault;
 mod findings;
+mod job_tree;
 mod lines;
 mod nodes;
 mod output;
 mod pmi;
 mod remote;
 mod symptom;
+mod unwatched;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -28,9 +29,9 @@ use nix::sys::signal::Signal;
 
 use self::diagnosis::Diagnosis;
 pub use self::diagnosis::component as diagnosis_component;
-pub use self::family::Elder;
-use self::family::Family;
 use self::fault::{Fault, Weight};
+use self::job_tree::JobTree;
+pub use self::job_tree::ParentLauncher;
 pub use self::lines::Label;
 use self::nodes::Nodes;
 use self::output::Output;
@@ -38,7 +39,7 @@ use self::pmi::{Effect, Phase, World};
 pub use self::remote::components;
 use super::message::{Order, Rank, Report, Stream};
 use super::node::GRACE;
-use super::plan::{Brief, Options, Plan};
+use super::plan::{Options, Plan, SpawnSpec};
 use crate::observer::Observer;
 use crate::os::{self, Intake, Signals, Watch};
 
@@ -52,7 +53,7 @@ pub struct Job<'a> {
     signals: Signals,
     nodes: Nodes<'a>,
     world: World,
-    pub family: Family,
+    pub job_tree: JobTree,
     diagnosis: Diagnosis,
     output: Output,
     observer: Observer,
@@ -61,6 +62,9 @@ pub struct Job<'a> {
     ended: BTreeSet<Rank>,
     /// How these end says nothing new.
     aborters: BTreeSet<Rank>,
+    /// Under `--check`, `--trace` or `--explain`, the ranks that loaded each other MPI library.
+    other_mpis: BTreeMap<String, Vec<Rank>>,
+    is_checked: bool,
     started: Instant,
     stage: Stage,
     fault: Option<Fault>,
@@ -87,18 +91,21 @@ impl<'a> Job<'a> {
         let programs = plan.ranks.iter().map(|place| place.program);
         let program = plan.programs.first().and_then(|it| Path::new(&it.command[0]).file_name());
         let program = program.unwrap_or_default().to_string_lossy();
+        let is_checked = diagnosis::is_checked(params);
         Ok(Job {
             plan,
             options,
             signals,
             world: World::new(name, programs, plan.universe_size),
-            family: Family::new(Brief::inherited_from(options, plan)),
+            job_tree: JobTree::new(SpawnSpec::inherited_from(options, plan)),
             diagnosis: Diagnosis::new(plan.ranks.len()),
             output: Output::new(options.label)?,
             observer: Observer::new(&options.observer, &program, plan.ranks.len())?,
             input: Intake::default(),
             ended: BTreeSet::new(),
             aborters: BTreeSet::new(),
+            other_mpis: BTreeMap::new(),
+            is_checked,
             started: Instant::now(),
             stage: Stage::Running,
             fault: None,
@@ -107,9 +114,9 @@ impl<'a> Job<'a> {
     }
 
     /// Makes this a spawned job.
-    pub fn work_for(&mut self, elder: Rc<Elder>, brief: &Brief) {
-        self.family.obey(elder, brief.ancestors);
-        self.world.preload(&brief.store);
+    pub fn set_parent(&mut self, parent: Rc<ParentLauncher>, spec: &SpawnSpec) {
+        self.job_tree.set_parent(parent, spec.ancestors);
+        self.world.preload(&spec.store);
     }
 
     /// Returns the job's exit code.
@@ -124,7 +131,7 @@ impl<'a> Job<'a> {
             }
             self.narrate();
             losses.into_iter().for_each(|loss| self.fail(Fault::lost_host(loss)));
-            self.hear_family(&watch);
+            self.step_job_tree(&watch);
             self.forward_input(&watch);
             self.diagnose();
             self.advance();
@@ -142,13 +149,14 @@ impl<'a> Job<'a> {
             });
         }
         self.conclude_check();
-        self.family.conclude(&mut self.fault);
-        self.say_last_words()
+        self.report_unwatched_ranks();
+        self.job_tree.conclude(&mut self.fault);
+        self.write_final_output()
     }
 
     fn is_over(&self) -> bool {
         let Stage::Ending(limit) = self.stage else { return false };
-        (self.nodes.are_done() && self.family.is_done())
+        (self.nodes.are_done() && self.job_tree.is_done())
             || limit.is_some_and(|limit| limit <= Instant::now())
     }
 
@@ -159,10 +167,10 @@ impl<'a> Job<'a> {
         }
         self.nodes.hold_output(self.output.is_congested());
         self.nodes.flush_and_watch(&mut watch);
-        self.family.watch(&mut watch);
+        self.job_tree.watch(&mut watch);
         watch.read(&self.signals);
         watch.until(self.observer.next_due());
-        // The link's heartbeat brings us back here to look again.
+        // The connection's heartbeat brings us back here to look again.
         if self.input.is_open() && !os::is_in_background(io::stdin()) {
             self.input.watch(&mut watch);
         }
@@ -211,6 +219,7 @@ impl<'a> Job<'a> {
             Report::Channel { rank, message } => self.diagnosis.hear(rank, &message),
             Report::Ended { rank, status } => {
                 self.ended.insert(rank);
+                self.world.rank_has_ended(rank).into_iter().for_each(|it| self.take_effect(it));
                 self.observer.rank_has_ended(rank);
                 self.output.rank_has_ended(rank);
                 let (status, phase) = (ExitStatus::from_raw(status), self.world.phase(rank));
@@ -222,6 +231,9 @@ impl<'a> Job<'a> {
             }
             Report::CannotStart { rank, why, exit_code } => {
                 self.fail(Fault::cannot_start(&self.who(rank), &why, exit_code));
+            }
+            Report::OtherMpi { rank, library } => {
+                self.other_mpis.entry(library).or_default().push(rank)
             }
             Report::WantsInput => {
                 self.input = Intake::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
@@ -246,11 +258,11 @@ impl<'a> Job<'a> {
         match effect {
             Effect::Reply(rank, reply) => {
                 if reply.starts_with("cmd=barrier_out") {
-                    self.family.job_has_started();
+                    self.job_tree.job_has_started();
                 }
                 self.nodes.order(rank, Order::Pmi { rank, reply });
             }
-            Effect::Family(rank, line) => self.family.serve_rank(rank, &line),
+            Effect::JobTree(rank, line) => self.job_tree.serve_rank(rank, &line),
             Effect::Abort(rank, code) => {
                 self.aborters.insert(rank);
                 self.fail(Fault::aborted(&self.who(rank), code));
@@ -259,12 +271,12 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn hear_family(&mut self, watch: &Watch) {
-        self.family.step(watch);
-        for (rank, reply) in std::mem::take(&mut self.family.replies) {
+    fn step_job_tree(&mut self, watch: &Watch) {
+        self.job_tree.step(watch);
+        for (rank, reply) in std::mem::take(&mut self.job_tree.replies) {
             self.nodes.order(rank, Order::Pmi { rank, reply });
         }
-        std::mem::take(&mut self.family.faults).into_iter().for_each(|fault| self.fail(fault));
+        std::mem::take(&mut self.job_tree.faults).into_iter().for_each(|fault| self.fail(fault));
     }
 
     /// One piece for each request, so that input of any size needs little memory.
@@ -315,7 +327,7 @@ impl<'a> Job<'a> {
                 self.fail(Fault::timed_out(limit));
             }
         }
-        let all_ended = self.ended.len() == self.plan.ranks.len() && self.family.is_done();
+        let all_ended = self.ended.len() == self.plan.ranks.len() && self.job_tree.is_done();
         self.stage = match self.stage {
             // All is well, so the output of the last ranks may take as long as it needs.
             Stage::Running if all_ended => Stage::Ending(None),
@@ -325,11 +337,11 @@ impl<'a> Job<'a> {
             _ => return,
         };
         self.nodes.end();
-        self.family.end();
+        self.job_tree.end();
     }
 
     /// Writes the rest of the output and then the fault. Only a signal cuts that short.
-    fn say_last_words(mut self) -> Result<u8> {
+    fn write_final_output(mut self) -> Result<u8> {
         self.output.release_all();
         let mut limit = None;
         let mut has_spoken = false;

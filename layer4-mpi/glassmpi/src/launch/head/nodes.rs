@@ -6,6 +6,7 @@ use std::{iter, mem};
 use anyhow::Result;
 use glass_runtime::mca::Params;
 
+use super::diagnosis::is_checked;
 use super::remote::{self, Remote};
 use crate::launch::message::{Launch, Order, Rank, Report};
 use crate::launch::node::Node;
@@ -15,7 +16,7 @@ use crate::os::{self, Watch};
 pub struct Nodes<'a> {
     plan: &'a Plan,
     here: Node,
-    /// By index in the plan's sites, for as long as the link lasts.
+    /// By index in the plan's sites, for as long as the connection lasts.
     remotes: BTreeMap<usize, Remote>,
     hold_output: bool,
     are_ending: bool,
@@ -35,8 +36,9 @@ impl<'a> Nodes<'a> {
                 reader: options.reader,
                 debugged: options.debugged,
                 recording: options.observer.recording(),
+                names_other_mpis: is_checked(params) || options.observer.recording().is_some(),
                 environment: if is_here { Vec::new() } else { remote::environment() },
-                patience: remote::patience(params)?,
+                timeout: remote::timeout(params)?,
             }));
             if is_here {
                 here.obey(order);
@@ -85,7 +87,7 @@ impl<'a> Nodes<'a> {
     }
 
     pub fn reap(&mut self) {
-        iter::from_fn(os::reap).for_each(|(pid, status)| self.here.bury(pid, status));
+        iter::from_fn(os::reap).for_each(|(pid, status)| self.here.child_has_ended(pid, status));
     }
 
     /// The new reports, and a message for each host that has just been lost.
@@ -113,7 +115,7 @@ impl<'a> Nodes<'a> {
         (reports, losses)
     }
 
-    /// Kills whatever is left here, the links included, and reports the last of its output.
+    /// Kills whatever is left here, the connections included, and reports the last of its output.
     pub fn finish(&mut self) -> Vec<Report> {
         self.remotes.clear();
         self.here.finish()

@@ -1,10 +1,15 @@
 //! The server side of PMI-1: a key-value store and a barrier, spoken in lines of `key=value` words.
 //!
+//! Two additions let a rank that begins with a session go ahead of the others. `barrier_in optional=1`
+//! does not wait for a process that has exited without using MPI, and `await ranks=FIRST-LAST` is
+//! answered once those ranks have published their entries.
+//!
 //! It touches no socket. Bytes go in and [`Effect`]s come out.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::family::{MAX_SPAWN_LINE, is_for_family};
+use super::job_tree::{MAX_SPAWN_LINE, is_for_job_tree};
 use crate::launch::message::Rank;
 
 const MAX_LINE: usize = 4096;
@@ -21,7 +26,7 @@ pub enum Effect {
     /// The rank broke the protocol.
     Violation(Rank, String),
     /// A line about spawning or about names, which concern other jobs too.
-    Family(Rank, Vec<u8>),
+    JobTree(Rank, Vec<u8>),
 }
 
 /// How far a rank has got.
@@ -39,12 +44,28 @@ pub struct World {
     clients: Vec<Client>,
     store: HashMap<String, String>,
     waiting: usize,
+    /// A rank in the barrier needs every process, even one that has exited.
+    barrier_needs_all: bool,
+    awaits: Vec<Await>,
+}
+
+/// An `await` that has not been answered.
+struct Await {
+    asker: Rank,
+    ranks: String,
+    /// Those of them that may not have started yet.
+    rest: Range<usize>,
 }
 
 struct Client {
     program: usize,
     phase: Phase,
     in_barrier: bool,
+    /// How often it has said `init`, and how often it has then got as far as a barrier.
+    inits: u32,
+    starts: u32,
+    /// It has exited, at a time when it was not using MPI.
+    is_absent: bool,
     is_spawning: bool,
     unread: Vec<u8>,
 }
@@ -56,11 +77,15 @@ impl World {
             program,
             phase: Phase::BeforeInit,
             in_barrier: false,
+            inits: 0,
+            starts: 0,
+            is_absent: false,
             is_spawning: false,
             unread: Vec::new(),
         };
         let clients = programs.map(client).collect();
-        World { name, universe_size, clients, store: HashMap::new(), waiting: 0 }
+        let (store, waiting, barrier_needs_all, awaits) = Default::default();
+        World { name, universe_size, clients, store, waiting, barrier_needs_all, awaits }
     }
 
     /// Stores what a spawned job's parents have left for it.
@@ -74,7 +99,13 @@ impl World {
 
     /// Are others in a barrier that `rank` has not entered?
     pub fn waits_for(&self, rank: Rank) -> bool {
-        self.waiting > 0 && !self.clients[rank as usize].in_barrier
+        self.barrier_needs_all && !self.clients[rank as usize].in_barrier
+    }
+
+    pub fn rank_has_ended(&mut self, rank: Rank) -> Vec<Effect> {
+        let client = &mut self.clients[rank as usize];
+        client.is_absent = client.phase != Phase::Running;
+        self.release()
     }
 
     pub fn receive(&mut self, rank: Rank, bytes: &[u8]) -> Vec<Effect> {
@@ -88,8 +119,8 @@ impl World {
                 Err(format!("a request is longer than {longest} bytes"))
             } else if unread.ends_with(b"\n") {
                 let line = std::mem::take(unread);
-                match is_for_family(&line, is_spawning) {
-                    true => Ok(vec![Effect::Family(rank, line)]),
+                match is_for_job_tree(&line, is_spawning) {
+                    true => Ok(vec![Effect::JobTree(rank, line)]),
                     false => self.serve(rank, &Request(&String::from_utf8_lossy(&line))),
                 }
             } else {
@@ -114,7 +145,7 @@ impl World {
             // ANCHOR: serve
             "get_my_kvsname" => format!("my_kvsname rc=0 kvsname={}", self.name),
             "put" => self.put(request.field("key")?, request.field("value")?),
-            "barrier_in" => return self.enter_barrier(rank),
+            "barrier_in" => return self.enter_barrier(rank, request.field("optional").is_ok()),
             "get" => match self.store.get(request.field("key")?) {
                 Some(value) => format!("get_result rc=0 value={value}"),
                 None => "get_result rc=-1 msg=key_not_found".into(),
@@ -124,6 +155,7 @@ impl World {
                 "finalize_ack rc=0".into()
             }
             // ANCHOR_END: serve
+            "await" => return self.await_ranks(rank, request.field("ranks")?),
             "get_maxes" => format!(
                 "maxes rc=0 kvsname_max={MAX_NAME} keylen_max={MAX_KEY} vallen_max={MAX_VALUE}"
             ),
@@ -145,23 +177,69 @@ impl World {
         "put_result rc=0".into()
     }
 
-    // ANCHOR: barrier
-    fn enter_barrier(&mut self, rank: Rank) -> Result<Vec<Effect>, String> {
-        if std::mem::replace(&mut self.clients[rank as usize].in_barrier, true) {
+    fn enter_barrier(&mut self, rank: Rank, is_optional: bool) -> Result<Vec<Effect>, String> {
+        let client = &mut self.clients[rank as usize];
+        if std::mem::replace(&mut client.in_barrier, true) {
             return Err("it entered one barrier twice".into());
         }
+        client.starts = client.inits;
         self.waiting += 1;
-        if self.waiting < self.clients.len() {
-            return Ok(Vec::new());
+        self.barrier_needs_all |= !is_optional;
+        Ok(self.release())
+    }
+
+    fn await_ranks(&mut self, asker: Rank, ranks: &str) -> Result<Vec<Effect>, String> {
+        let (first, last) = ranks.split_once('-').unwrap_or_default();
+        let ends = first.parse().ok().zip(last.parse::<usize>().ok());
+        let (first, last) = ends
+            .filter(|&(_, last)| last < self.clients.len())
+            .ok_or("it awaits ranks that the job does not have")?;
+        if self.awaits.len() >= MAX_PUTS_PER_RANK * self.clients.len() {
+            return Err("it awaits too much at once".into());
         }
-        self.waiting = 0;
+        self.awaits.push(Await { asker, ranks: ranks.into(), rest: first..last + 1 });
+        Ok(self.release())
+    }
+
+    /// Answers every rank whose wait is over.
+    fn release(&mut self) -> Vec<Effect> {
+        let mut replies = Vec::new();
+        self.awaits.retain_mut(|wait| {
+            let reply = wait.reply(&self.clients).map(|reply| Effect::Reply(wait.asker, reply));
+            reply.map(|reply| replies.push(reply)).is_none()
+        });
+        replies.extend(self.release_barrier());
+        replies
+    }
+
+    // ANCHOR: barrier
+    fn release_barrier(&mut self) -> Vec<Effect> {
+        let is_excused = |client: &Client| client.is_absent && !self.barrier_needs_all;
+        if !self.clients.iter().all(|client| client.in_barrier || is_excused(client)) {
+            return Vec::new();
+        }
+        let absent = if self.waiting < self.clients.len() { " absent=1" } else { "" };
+        (self.waiting, self.barrier_needs_all) = (0, false);
         let release = |(rank, client): (Rank, &mut Client)| {
-            client.in_barrier = false;
-            Effect::Reply(rank, "cmd=barrier_out rc=0\n".into())
+            let reply = Effect::Reply(rank, format!("cmd=barrier_out rc=0{absent}\n"));
+            std::mem::take(&mut client.in_barrier).then_some(reply)
         };
-        Ok((0..).zip(&mut self.clients).map(release).collect())
+        (0..).zip(&mut self.clients).filter_map(release).collect()
     }
     // ANCHOR_END: barrier
+}
+
+impl Await {
+    /// `None` while one of the ranks has yet to start. A start of an earlier program does not count.
+    fn reply(&mut self, clients: &[Client]) -> Option<String> {
+        let (ranks, needed) = (&self.ranks, clients[self.asker as usize].inits);
+        let Some(late) = self.rest.clone().find(|&rank| clients[rank].starts < needed) else {
+            return Some(format!("cmd=await_result rc=0 ranks={ranks}\n"));
+        };
+        self.rest.start = late;
+        let is_absent = clients[late].is_absent;
+        is_absent.then(|| format!("cmd=await_result rc=-1 ranks={ranks} absent={late}\n"))
+    }
 }
 
 impl Client {
@@ -176,6 +254,7 @@ impl Client {
             return Ok("response_to_init rc=-1 pmi_version=1 pmi_subversion=1".into());
         }
         self.phase = Phase::Running;
+        self.inits += 1;
         Ok("response_to_init rc=0 pmi_version=1 pmi_subversion=1".into())
     }
 }
@@ -243,6 +322,22 @@ mod tests {
     }
 
     #[test]
+    fn an_await_needs_only_its_ranks_and_an_optional_barrier_only_the_living() {
+        let mut world = World::new("job".into(), 0..3, 8);
+        for rank in [0, 1] {
+            world.receive(rank, INIT.as_bytes());
+        }
+        assert_eq!(world.receive(0, b"cmd=barrier_in optional=1\ncmd=await ranks=1-1\n"), []);
+        assert_eq!(world.receive(0, b"cmd=await ranks=0-2\n"), []);
+        let started = reply(0, "cmd=await_result rc=0 ranks=1-1");
+        assert_eq!(world.receive(1, b"cmd=barrier_in optional=1\n"), [started]);
+        assert!(!world.waits_for(2));
+        let [first, second] = [0, 1].map(|rank| reply(rank, "cmd=barrier_out rc=0 absent=1"));
+        let absent = reply(0, "cmd=await_result rc=-1 ranks=0-2 absent=2");
+        assert_eq!(world.rank_has_ended(2), [absent, first, second]);
+    }
+
+    #[test]
     fn random_requests_get_whole_lines_back_and_use_bounded_memory() {
         let long = "x".repeat(1500);
         let pieces = [
@@ -253,6 +348,7 @@ mod tests {
             "barrier_in",
             "finalize",
             "abort",
+            "await ranks=0-",
             " key=",
             " value=",
             " exitcode=",

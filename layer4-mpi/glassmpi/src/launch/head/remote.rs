@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use glass_runtime::mca::{ComponentInfo, Kind, Param, Params, Selection, Source};
 
-use crate::launch::link::Link;
+use crate::launch::connection::Connection;
 use crate::launch::message::{Order, Report, Variables};
 use crate::launch::plan::{Route, Site};
 use crate::os::{self, Inheritance, Intake, Watch};
@@ -67,22 +67,22 @@ pub fn components() -> Vec<ComponentInfo> {
     ]
 }
 
-/// How long either side of a link may be silent.
-pub fn patience(params: &Params) -> Result<Option<Duration>> {
+/// How long either side of a connection may be silent.
+pub fn timeout(params: &Params) -> Result<Option<Duration>> {
     Ok(Some(Duration::from_secs(params.size(&TIMEOUT)? as u64)).filter(|it| !it.is_zero()))
 }
 
-/// What ranks on other hosts get of our environment. It goes over the link, on no command line.
+/// What ranks on other hosts get of our environment. It goes over the connection, on no command line.
 pub fn environment() -> Variables {
     let is_bound = |name: &str| HOST_BOUND.iter().any(|start| name.starts_with(start));
     env::vars_os().filter(|(name, _)| !is_bound(&name.to_string_lossy())).collect()
 }
 
 pub struct Remote {
-    link: Link,
+    connection: Connection,
     agent: String,
     stderr: Intake,
-    /// The end of the agent's standard error, which matters only if the link fails.
+    /// The end of the agent's standard error, which matters only if the connection fails.
     complaint: Vec<u8>,
 }
 
@@ -90,7 +90,7 @@ impl Remote {
     pub fn connect(site: &Site, params: &Params) -> Result<Remote> {
         let mut command = agent_command(site, params)?;
         let agent = command.get_program().to_string_lossy().into_owned();
-        // On Ctrl-C the link must last until the ranks have ended and their output is here.
+        // On Ctrl-C the connection must last until the ranks have ended and their output is here.
         Inheritance { ignores_ctrl_c: true, ..Inheritance::default() }.pass_to(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().with_context(|| {
@@ -99,7 +99,7 @@ impl Remote {
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((to, from), stderr) = pipes.expect("all three were asked for");
         Ok(Remote {
-            link: Link::new(from.into(), to.into(), patience(params)?)?,
+            connection: Connection::new(from.into(), to.into(), timeout(params)?)?,
             agent,
             stderr: Intake::new(os::nonblocking(stderr)?),
             complaint: Vec::new(),
@@ -107,15 +107,15 @@ impl Remote {
     }
 
     pub fn send(&mut self, order: &Order) {
-        self.link.send(order);
+        self.connection.send(order);
     }
 
     pub fn was_reached(&self) -> bool {
-        self.link.has_been_greeted()
+        self.connection.has_been_greeted()
     }
 
     pub fn flush_and_watch(&mut self, watch: &mut Watch) {
-        self.link.flush_and_watch(watch);
+        self.connection.flush_and_watch(watch);
         self.stderr.watch(watch);
     }
 
@@ -123,8 +123,8 @@ impl Remote {
     pub fn receive(&mut self, watch: &Watch) -> Result<Vec<Report>, String> {
         self.complaint.extend(self.stderr.read_if_ready(watch).unwrap_or_default());
         self.complaint.drain(..self.complaint.len().saturating_sub(MAX_COMPLAINT));
-        let why = match self.link.receive(watch) {
-            Ok(reports) if self.link.is_open() => return Ok(reports),
+        let why = match self.connection.receive(watch) {
+            Ok(reports) if self.connection.is_open() => return Ok(reports),
             Ok(_) => format!("`{}` ended", self.agent),
             Err(why) => format!("{why:#}"),
         };
@@ -168,7 +168,7 @@ fn agent_command(site: &Site, params: &Params) -> Result<Command> {
     let mut ssh = Command::new(program);
     ssh.args(words);
     if Path::new(program).ends_with("ssh") {
-        // No terminal, which would mangle the link. ssh keeps the first value that an option gets,
+        // No terminal, which would mangle the connection. ssh keeps the first value that an option gets,
         // so the user's own ConnectTimeout wins.
         ssh.args(["-T", "-x", "-o", "ConnectTimeout=4"]);
     }

@@ -4,16 +4,18 @@
 mod binding;
 mod channel;
 mod journals;
+mod libraries;
 mod program;
 mod proxy;
 mod start;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, PipeWriter, Write};
 use std::mem;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{self, Signal};
@@ -22,6 +24,7 @@ use nix::unistd::Pid;
 pub use self::binding::Binding;
 use self::channel::Channel;
 use self::journals::Journals;
+use self::libraries::Libraries;
 pub use self::proxy::proxy;
 use super::message::{Order, Rank, Report, Stream};
 use crate::os::{self, Intake, Watch};
@@ -44,11 +47,14 @@ pub struct Node {
 }
 
 struct Process {
-    /// `None` once it has ended, since the id may then go to a stranger.
+    /// `None` once it has ended, since the id may then go to another process.
     pid: Option<Pid>,
     pmi: Intake,
     channel: Channel,
     output: [(Stream, Intake); 2],
+    _lifeline: PipeWriter,
+    /// Present while we have yet to find out which MPI it runs on, if the head wants to know.
+    libraries: Option<Rc<Libraries>>,
 }
 
 /// The pipe to the rank that reads standard input, and what has yet to go down it.
@@ -111,7 +117,14 @@ impl Node {
     pub fn step(&mut self, watch: &Watch) {
         self.is_out_of_time = self.kill_time.is_some_and(|time| time <= Instant::now());
         for (&rank, process) in &mut self.ranks {
+            let known = self.reports.len();
             process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
+            if matches!(self.reports[known..].last(), Some(Report::Pmi { .. }))
+                && let Some((libraries, pid)) = process.libraries.take().zip(process.pid)
+                && let Some(library) = libraries.other_mpi_in(pid)
+            {
+                self.reports.push(Report::OtherMpi { rank, library });
+            }
             process.channel.step(rank, watch, &mut self.reports);
         }
         if !self.holds_output {
@@ -130,10 +143,12 @@ impl Node {
     }
 
     /// Takes note of a child's end, if it was a rank.
-    pub fn bury(&mut self, pid: Pid, status: ExitStatus) {
+    pub fn child_has_ended(&mut self, pid: Pid, status: ExitStatus) {
         if let Some((&rank, process)) = self.ranks.iter_mut().find(|(_, it)| it.pid == Some(pid)) {
             process.pid = None;
             process.drain(rank, &mut self.reports);
+            let other_mpi = process.libraries.take().and_then(|it| it.other_mpi_linked());
+            self.reports.extend(other_mpi.map(|library| Report::OtherMpi { rank, library }));
             self.journals.read(Some(rank), &mut self.reports);
             self.reports.push(Report::Ended { rank, status: status.into_raw() });
         }

@@ -83,6 +83,16 @@ impl<'a> Found<'a> {
         command
     }
 
+    /// Lists the libraries of the program, and of any that it is given to run, as `valgrind` is.
+    pub fn ldd(&self) -> Command {
+        let arguments = self.program.command[1..].iter().map(|word| self.folder.join(word));
+        let is_program = |file: &PathBuf| file.is_file() && access(file, AccessFlags::X_OK).is_ok();
+        let mut ldd = Command::new("ldd");
+        ldd.arg(&self.file).args(arguments.filter(is_program)).current_dir(&self.folder);
+        ldd.envs(self.environment.iter().chain(&self.program.variables).cloned());
+        ldd
+    }
+
     pub fn refusal(&self, cause: &io::Error) -> Refusal {
         let file = self.file.display();
         let is_source = Language::of(&self.file).is_some();
@@ -94,7 +104,7 @@ impl<'a> Found<'a> {
                  not saved with Windows line endings"
             }
             Errno::EMFILE | Errno::ENFILE => {
-                "the launcher needs four descriptors for each rank: raise `ulimit -n`"
+                "the launcher needs five descriptors for each rank: raise `ulimit -n`"
             }
             Errno::EAGAIN | Errno::ENOMEM => "start fewer ranks here, or raise `ulimit -u`",
             _ => "check that it runs by itself on that host",

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use nix::sys::signal::Signal;
 
 use super::Node;
-use crate::launch::link::Link;
+use crate::launch::connection::Connection;
 use crate::launch::message::Order;
 use crate::os::{self, Signals, Watch};
 
@@ -22,16 +22,16 @@ pub fn proxy() -> Result<u8> {
 /// On any error the caller kills the ranks: without the head, nothing else would.
 fn serve(signals: &Signals) -> Result<()> {
     let from = io::stdin().as_fd().try_clone_to_owned()?;
-    let mut link = Link::new(from, io::stdout().as_fd().try_clone_to_owned()?, None)?;
+    let mut connection = Connection::new(from, io::stdout().as_fd().try_clone_to_owned()?, None)?;
     let mut node = Node { is_remote: true, ..Node::default() };
     let mut head_holds_output = false;
     loop {
         let mut watch = Watch::default();
-        link.flush_and_watch(&mut watch);
-        if node.is_done() && link.backlog() == 0 {
+        connection.flush_and_watch(&mut watch);
+        if node.is_done() && connection.backlog() == 0 {
             return Ok(());
         }
-        node.obey(Order::HoldOutput(head_holds_output || link.backlog() > MAX_BACKLOG));
+        node.obey(Order::HoldOutput(head_holds_output || connection.backlog() > MAX_BACKLOG));
         node.watch(&mut watch);
         watch.read(signals);
         watch.wait()?;
@@ -41,19 +41,20 @@ fn serve(signals: &Signals) -> Result<()> {
             if signal != Signal::SIGCHLD {
                 bail!("the proxy got {signal}");
             }
-            std::iter::from_fn(os::reap).for_each(|(pid, status)| node.bury(pid, status));
+            std::iter::from_fn(os::reap)
+                .for_each(|(pid, status)| node.child_has_ended(pid, status));
         }
-        for order in link.receive(&watch)? {
+        for order in connection.receive(&watch)? {
             if let Order::Start(launch) = &order {
-                link.set_patience(launch.patience);
+                connection.set_timeout(launch.timeout);
             }
             match order {
                 Order::HoldOutput(holds) => head_holds_output = holds,
                 order => node.obey(order),
             }
         }
-        ensure!(link.is_open(), "the connection to mpiexec was closed");
+        ensure!(connection.is_open(), "the connection to mpiexec was closed");
         let reports = if node.is_done() { node.finish() } else { node.take_reports() };
-        reports.iter().for_each(|report| link.send(report));
+        reports.iter().for_each(|report| connection.send(report));
     }
 }

@@ -1,16 +1,19 @@
 //! Starting one host's ranks.
 
 use std::collections::VecDeque;
-use std::io;
-use std::os::fd::AsRawFd;
+use std::fs::File;
+use std::io::{self, PipeWriter};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
 
 use super::program::{Found, Refusal};
-use super::{Channel, Input, Node, Process, binding};
+use super::{Channel, Input, Libraries, Node, Process, binding};
 use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, Intake};
@@ -23,7 +26,7 @@ impl Node {
     }
 
     fn start_all(&mut self, launch: &Launch) -> Result<(), (Rank, Refusal)> {
-        // Each rank costs us four descriptors. The ranks get the user's own limit back.
+        // Each rank costs us five descriptors. The ranks get the user's own limit back.
         let descriptor_limits = getrlimit(Resource::RLIMIT_NOFILE).ok();
         descriptor_limits.map(|(_, hard)| setrlimit(Resource::RLIMIT_NOFILE, hard, hard));
         let cores = os::cores();
@@ -35,6 +38,7 @@ impl Node {
             let found = Found::new(&launch.programs[program], &launch.environment);
             let found = found.map_err(|refusal| (first, refusal))?;
             self.reports.extend(found.warning().map(Report::Notice));
+            let libraries = launch.names_other_mpis.then(|| Rc::new(Libraries::new(found.ldd())));
             if places.is_none() {
                 places = Some(
                     launch.binding.places(launch.ranks.len()).map_err(|why| (first, why.into()))?,
@@ -58,7 +62,8 @@ impl Node {
                 let inheritance =
                     Inheritance { cpus, descriptor_limits, ignores_ctrl_c, descriptor: None };
                 let process = self.start_rank(rank, launch, command, inheritance);
-                self.ranks.insert(rank, process.map_err(|cause| (rank, found.refusal(&cause)))?);
+                let process = process.map_err(|cause| (rank, found.refusal(&cause)))?;
+                self.ranks.insert(rank, Process { libraries: libraries.clone(), ..process });
                 local_rank += 1;
             }
         }
@@ -82,6 +87,7 @@ impl Node {
         // ANCHOR_END: number
         self.journals.open(rank, launch, &mut command)?;
         let (channel, _their_channel) = Channel::open(&mut command)?;
+        let (lifeline, _their_lifeline) = open_lifeline(&mut command)?;
         let (stdout, their_stdout) = os::terminal_or_pipe()?;
         let (stderr, their_stderr) = io::pipe()?;
         let stdin = if launch.reader == Some(rank) { self.open_input()? } else { Stdio::null() };
@@ -94,6 +100,8 @@ impl Node {
             pid: Some(Pid::from_raw(child.id() as i32)),
             pmi: Intake::new(os::nonblocking(our_end)?),
             channel,
+            _lifeline: lifeline,
+            libraries: None,
             output: [
                 (Stream::Stdout, Intake::new(stdout)),
                 (Stream::Stderr, Intake::new(os::nonblocking(stderr)?)),
@@ -110,6 +118,17 @@ impl Node {
         self.reports.push(Report::WantsInput);
         Ok(reader.into())
     }
+}
+
+/// A pipe that closes when we die, at which the rank's library has the kernel kill it. Each rank needs
+/// its own, because the kernel signals only one owner. The rank's end must stay open until it starts.
+fn open_lifeline(command: &mut Command) -> io::Result<(PipeWriter, File)> {
+    let (theirs, ours) = io::pipe()?;
+    let theirs = File::from(OwnedFd::from(theirs));
+    let (descriptor, inode) = (theirs.as_raw_fd(), theirs.metadata()?.ino());
+    command.env("GLASS_LAUNCHER_PIPE", format!("{descriptor}:{inode}"));
+    Inheritance { descriptor: Some(descriptor), ..Inheritance::default() }.pass_to(command);
+    Ok((ours, theirs))
 }
 
 /// Ours, and the names under which wrapper scripts written for other launchers look for them.

@@ -1,12 +1,12 @@
 //! Who runs where: from the command line and the hosts to a number and a host for each rank.
 
-mod brief;
 mod flags;
 mod hosts;
 mod mapping;
 mod options;
 mod placement;
 mod slurm;
+mod spawn_spec;
 
 use std::env;
 use std::fs::File;
@@ -16,13 +16,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use glass_runtime::mca::Params;
 
-pub use self::brief::{Brief, Wanted};
 pub use self::flags::{FLAGS, SYNONYMS};
 use self::hosts::Host;
 pub use self::options::Options;
 use self::options::Section;
 use self::placement::Placement;
 use self::slurm::Allocation;
+pub use self::spawn_spec::{SpawnSpec, SpawnedProgram};
 use super::message::{Program, Rank};
 use crate::os;
 
@@ -159,7 +159,8 @@ fn program(section: &Section, options: &Options, allocation: &Allocation) -> Res
     let hosts = hosts_for(section, options, allocation);
     let may_spread = hosts.iter().any(|host| host.name != hosts[0].name);
     let variables = options.variables.iter().chain(&section.variables).cloned();
-    let variables = may_spread.then(brief::listen_for_other_hosts).into_iter().chain(variables);
+    let variables =
+        may_spread.then(spawn_spec::listen_for_other_hosts).into_iter().chain(variables);
     Ok(Program {
         command: section.command.clone(),
         variables: variables.chain(parameters).collect(),

@@ -108,6 +108,10 @@ impl Audit {
         self.unfreed.entry(unfreed).or_default().push(rank);
     }
 
+    pub fn has_left(&self, rank: Rank) -> bool {
+        self.unfreed.values().any(|ranks| ranks.contains(&rank))
+    }
+
     /// The new errors, as the user sees them.
     pub fn take_reports(&mut self, places: &mut Places) -> Vec<String> {
         let report = |(what, calls): (String, Vec<(Rank, Place)>)| {

@@ -10,14 +10,20 @@ mod proof;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use glass_report::diagnosis::{Statement, TOPIC};
+use glass_report::diagnosis::{CHECK, Statement, TOPIC};
 
 use self::audit::Audit;
 use self::crash::Crash;
 use self::places::Places;
+pub use self::places::name_ranks;
 use self::proof::Proof;
 use crate::launch::message::Rank;
 pub use glass_report::diagnosis::component;
+
+/// Are the ranks asked to check the program? A bad value is theirs to report.
+pub fn is_checked(params: &glass_runtime::mca::Params) -> bool {
+    params.flag(&CHECK).unwrap_or(false)
+}
 
 pub struct Diagnosis {
     proof: Proof,
@@ -97,6 +103,11 @@ impl Diagnosis {
     pub fn close_audit(&mut self) -> (Vec<String>, Option<String>) {
         let warnings = self.audit.close(self.proof.size());
         ([self.errors(), warnings].concat(), self.audit.summary())
+    }
+
+    /// Did the checks run on this rank until it left the job?
+    pub fn has_checked(&self, rank: Rank) -> bool {
+        self.audit.has_left(rank)
     }
 
     /// The lines to add to the news of a rank's death.

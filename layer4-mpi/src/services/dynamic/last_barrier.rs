@@ -12,13 +12,13 @@ use crate::objects::rank::Rank;
 
 impl Rank {
     /// Starts the last barrier of a communicator that is going, if it spans jobs.
-    pub fn bid_farewell(&self, comm: &Communicator) -> Result {
+    pub fn start_last_barrier(&self, comm: &Communicator) -> Result {
         let job_size = self.progress.runtime().modex.size();
         if !comm.group.reaches_past(job_size) && !comm.partners().reaches_past(job_size) {
             return Ok(());
         }
         let barrier = comm.collectives().plan(Call::Barrier, Style::Nonblocking)?;
-        let under_way = self.services().connections.farewells.clone();
+        let under_way = self.services().connections.last_barriers.clone();
         under_way.set(under_way.get() + 1);
         self.progress.spawn(async move {
             // Only a transport can fail it, and the wait that drives this task reports that.
@@ -29,12 +29,12 @@ impl Rank {
     }
 
     /// Returns once every connected process of another job is leaving too, or has let go of us.
-    pub fn take_leave(&self) -> Result {
+    pub fn finish_last_barriers(&self) -> Result {
         for handle in self.communicators.handles() {
-            self.bid_farewell(&*self.communicators.get("", handle)?)?;
+            self.start_last_barrier(&*self.communicators.get("", handle)?)?;
         }
         Ok(self
             .progress
-            .wait_until(|| (self.services().connections.farewells.get() == 0).then_some(()))?)
+            .wait_until(|| (self.services().connections.last_barriers.get() == 0).then_some(()))?)
     }
 }

@@ -14,7 +14,7 @@ use crate::objects::communicator::Communicator;
 const SPINS_BEFORE_YIELDING: u32 = 200;
 
 /// The window's mapping, which begins with one [`Locks`] for each rank.
-pub struct Board {
+pub struct SharedSegment {
     region: SharedRegion,
     ranks: usize,
 }
@@ -31,14 +31,14 @@ pub struct Locks {
     is_accumulating: AtomicBool,
 }
 
-impl Board {
+impl SharedSegment {
     pub fn bytes(ranks: usize) -> usize {
         ranks * size_of::<Locks>()
     }
 
-    /// `region` is new, and has at least [`Board::bytes`].
-    pub fn at_start_of(region: SharedRegion, ranks: usize) -> Board {
-        Board { region, ranks }
+    /// `region` is new, and has at least [`SharedSegment::bytes`].
+    pub fn at_start_of(region: SharedRegion, ranks: usize) -> SharedSegment {
+        SharedSegment { region, ranks }
     }
 
     #[inline]

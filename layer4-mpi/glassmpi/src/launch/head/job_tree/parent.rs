@@ -8,21 +8,21 @@ use std::os::unix::net::UnixStream;
 use anyhow::{Context, Result};
 
 use super::refusal;
-use crate::launch::plan::Brief;
+use crate::launch::plan::SpawnSpec;
 
-/// The elder speaks only when asked, so its socket is otherwise readable only once it has closed.
-pub struct Elder {
+/// The parent speaks only when asked, so its socket is otherwise readable only once it has closed.
+pub struct ParentLauncher {
     pub(super) socket: UnixStream,
     knows_outcome: Cell<bool>,
 }
 
-impl Elder {
-    pub fn on_standard_input() -> Result<(Elder, Brief)> {
+impl ParentLauncher {
+    pub fn on_standard_input() -> Result<(ParentLauncher, SpawnSpec)> {
         let socket = io::stdin().as_fd().try_clone_to_owned()?.into();
-        let elder = Elder { socket, knows_outcome: Cell::new(false) };
-        let brief =
-            serde_json::from_str(&elder.listen()).context("only mpiexec runs this command")?;
-        Ok((elder, brief))
+        let parent = ParentLauncher { socket, knows_outcome: Cell::new(false) };
+        let spec =
+            serde_json::from_str(&parent.listen()).context("only mpiexec runs this command")?;
+        Ok((parent, spec))
     }
 
     /// Says that every rank has reached `MPI_Init`.
@@ -48,7 +48,7 @@ impl Elder {
         (&self.socket).write_all(line.as_bytes()).is_ok()
     }
 
-    /// Empty if the elder has gone, which the poll loop is about to notice.
+    /// Empty if the parent has gone, which the poll loop is about to notice.
     fn listen(&self) -> String {
         BufReader::new(&self.socket)
             .lines()

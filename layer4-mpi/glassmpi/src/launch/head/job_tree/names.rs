@@ -1,4 +1,4 @@
-//! The directory behind `MPI_Publish_name`. The first launcher of a family keeps it.
+//! The directory behind `MPI_Publish_name`. The first launcher of a tree keeps it.
 
 use std::collections::HashMap;
 

@@ -6,14 +6,14 @@ use std::os::unix::ffi::OsStringExt;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::launch::plan::{Brief, Wanted};
+use crate::launch::plan::{SpawnSpec, SpawnedProgram};
 
 /// The kernel's limit on one argument, in hex.
 pub const MAX_SPAWN_LINE: usize = (2 << 17) + 64;
 const MAX_REQUEST: usize = 16 << 20;
 
-/// Is this line the family's to answer? `is_spawning` remembers that a spawn request is open.
-pub fn is_for_family(line: &[u8], is_spawning: &mut bool) -> bool {
+/// Is this line the job tree's to answer? `is_spawning` remembers that a spawn request is open.
+pub fn is_for_job_tree(line: &[u8], is_spawning: &mut bool) -> bool {
     let commands = ["cmd=publish_name ", "cmd=unpublish_name ", "cmd=lookup_name "];
     let is_part = *is_spawning || line == b"mcmd=spawn\n";
     *is_spawning = is_part && line != b"endcmd\n";
@@ -22,12 +22,12 @@ pub fn is_for_family(line: &[u8], is_spawning: &mut bool) -> bool {
 
 /// As much of a request as has come.
 #[derive(Default)]
-pub struct Draft {
+pub struct PartialRequest {
     programs: Vec<Fields>,
     len: usize,
 }
 
-impl Draft {
+impl PartialRequest {
     /// Takes one line. Was it the last?
     pub fn add(&mut self, line: &[u8]) -> bool {
         self.len += line.len();
@@ -50,14 +50,14 @@ impl Draft {
     }
 
     /// Adds the programs, and the keys that they are to find, to what the job inherits.
-    pub fn fill_in(self, mut brief: Brief) -> Result<Brief> {
+    pub fn fill_in(self, mut spec: SpawnSpec) -> Result<SpawnSpec> {
         ensure!(self.len <= MAX_REQUEST, "the arguments are longer than the limit of 8 MiB");
         for fields in self.programs {
             let arguments =
                 (1..=fields.number("argcnt")?).map(|nth| fields.get(&format!("arg{nth}")));
             let hints = fields.pairs("info")?;
             let hint = |keys: &[&str]| keys.iter().find_map(|key| hints.get(*key)).cloned();
-            brief.programs.push(Wanted {
+            spec.programs.push(SpawnedProgram {
                 command: [fields.get("execname")]
                     .into_iter()
                     .chain(arguments)
@@ -68,9 +68,9 @@ impl Draft {
                 host_file: hint(&["hostfile"]),
             });
             let store = fields.pairs("preput")?.into_iter();
-            brief.store.extend(store.map(|(key, value)| (key, value.to_string_lossy().into())));
+            spec.store.extend(store.map(|(key, value)| (key, value.to_string_lossy().into())));
         }
-        Ok(brief)
+        Ok(spec)
     }
 }
 
@@ -104,29 +104,29 @@ mod tests {
 
     use super::*;
 
-    fn read(request: &str) -> Result<Brief> {
-        let (mut draft, mut is_spawning) = (Draft::default(), false);
+    fn read(request: &str) -> Result<SpawnSpec> {
+        let (mut request, mut is_spawning) = (PartialRequest::default(), false);
         let mut lines = request.split_inclusive('\n').map(str::as_bytes).peekable();
         while let Some(line) = lines.next() {
-            assert!(is_for_family(line, &mut is_spawning));
-            assert_eq!(draft.add(line), lines.peek().is_none());
+            assert!(is_for_job_tree(line, &mut is_spawning));
+            assert_eq!(request.add(line), lines.peek().is_none());
         }
-        assert!(!is_for_family(b"cmd=finalize\n", &mut is_spawning));
-        draft.fill_in(Brief::default())
+        assert!(!is_for_job_tree(b"cmd=finalize\n", &mut is_spawning));
+        request.fill_in(SpawnSpec::default())
     }
 
     #[test]
     fn a_plain_request_for_two_programs_is_read() {
-        let brief = read(
+        let spec = read(
             "mcmd=spawn\nnprocs=2\nexecname=a\ntotspawns=2\nspawnssofar=1\nargcnt=1\narg1=x = y\n\
              preput_num=1\npreput_key_0=k\npreput_val_0=v\nendcmd\n\
              mcmd=spawn\nnprocs=1\nexecname=b\ntotspawns=2\nspawnssofar=2\nargcnt=0\n\
              info_num=1\ninfo_key_0=wdir\ninfo_val_0=/tmp\nendcmd\n",
         )
         .unwrap();
-        assert_eq!(brief.programs[0].command, ["a", "x = y"]);
-        assert_eq!(brief.programs[1].folder, Some("/tmp".into()));
-        assert_eq!(brief.store, [("k".into(), "v".into())]);
+        assert_eq!(spec.programs[0].command, ["a", "x = y"]);
+        assert_eq!(spec.programs[1].folder, Some("/tmp".into()));
+        assert_eq!(spec.store, [("k".into(), "v".into())]);
     }
 
     #[test]
@@ -137,18 +137,18 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let mut accepted = 0;
         for _ in 0..5000 {
-            let mut draft = Draft::default();
+            let mut request = PartialRequest::default();
             for line in ["mcmd=spawn", "nprocs=1", "execname=a", "argcnt=0"] {
-                draft.add(line.as_bytes());
+                request.add(line.as_bytes());
             }
             for _ in 0..random.usize(..8) {
                 let value = random.choice(["0", "1", "-1", "hex", "", "18446744073709551615"]);
-                draft.add(
+                request.add(
                     format!("{}={}", random.choice(&keys).unwrap(), value.unwrap()).as_bytes(),
                 );
             }
-            if let Ok(brief) = draft.fill_in(Brief::default()) {
-                assert!(brief.programs.iter().all(|it| (1..=2).contains(&it.command.len())));
+            if let Ok(spec) = request.fill_in(SpawnSpec::default()) {
+                assert!(spec.programs.iter().all(|it| (1..=2).contains(&it.command.len())));
                 accepted += 1;
             }
         }

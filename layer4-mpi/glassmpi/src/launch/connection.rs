@@ -22,7 +22,7 @@ const GREETING: &str = "glassmpi launch protocol ";
 const MAX_FRAME: usize = 16 << 20;
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
-pub struct Link {
+pub struct Connection {
     intake: Intake,
     decoder: Decoder,
     outlet: File,
@@ -30,24 +30,24 @@ pub struct Link {
     last_sent: Instant,
     last_heard: Instant,
     /// How long the other side may be silent.
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
-impl Link {
-    pub fn new(from: OwnedFd, to: OwnedFd, patience: Option<Duration>) -> io::Result<Link> {
-        Ok(Link {
+impl Connection {
+    pub fn new(from: OwnedFd, to: OwnedFd, timeout: Option<Duration>) -> io::Result<Connection> {
+        Ok(Connection {
             intake: Intake::new(os::nonblocking(from)?),
             decoder: Decoder::default(),
             outlet: os::nonblocking(to)?,
             unsent: greeting().into_bytes().into(),
             last_sent: Instant::now(),
             last_heard: Instant::now(),
-            patience,
+            timeout,
         })
     }
 
-    pub fn set_patience(&mut self, patience: Option<Duration>) {
-        self.patience = patience;
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.timeout = timeout;
     }
 
     pub fn send(&mut self, message: &impl Serialize) {
@@ -95,7 +95,7 @@ impl Link {
         let Some(bytes) = self.intake.read_if_ready(watch) else {
             let silence = self.last_heard.elapsed();
             ensure!(
-                self.patience.is_none_or(|patience| silence < patience),
+                self.timeout.is_none_or(|timeout| silence < timeout),
                 "it has been silent for {} seconds (the parameter plm_base_timeout sets the limit)",
                 silence.as_secs()
             );

@@ -5,10 +5,11 @@
 //! go up to its root, a launcher outlives those below it, and a fault anywhere ends them all.
 //!
 //! A process that no launcher started runs `glassmpi serve` to get a root. That one has no ranks,
-//! only this *guest*.
+//! and serves only that
+//! process, the *singleton*.
 
-mod elder;
 mod names;
+mod parent;
 mod request;
 
 use std::collections::{BTreeMap, HashMap};
@@ -23,26 +24,26 @@ use anyhow::{Context, Result};
 use nix::sys::signal::{self, Signal};
 use nix::unistd::Pid;
 
-pub use self::elder::Elder;
 use self::names::Names;
-use self::request::Draft;
-pub use self::request::{MAX_SPAWN_LINE, is_for_family};
+pub use self::parent::ParentLauncher;
+use self::request::PartialRequest;
+pub use self::request::{MAX_SPAWN_LINE, is_for_job_tree};
 use super::fault::{Fault, Weight};
 use crate::launch::message::Rank;
 use crate::launch::own_command;
-use crate::launch::plan::Brief;
+use crate::launch::plan::SpawnSpec;
 use crate::os::{self, Intake, Watch};
 
 #[derive(Default)]
-pub struct Family {
-    inheritance: Brief,
-    elder: Option<Rc<Elder>>,
+pub struct JobTree {
+    inheritance: SpawnSpec,
+    parent: Option<Rc<ParentLauncher>>,
     names: Names,
-    relatives: BTreeMap<usize, Relative>,
-    relatives_so_far: usize,
-    drafts: HashMap<Asker, Draft>,
-    /// The guest, until it has finalized. It would wait for ever for a job that has failed.
-    guest: Option<Pid>,
+    clients: BTreeMap<usize, Client>,
+    clients_so_far: usize,
+    partial_requests: HashMap<Asker, PartialRequest>,
+    /// The singleton, until it has finalized. It would wait for ever for a job that has failed.
+    singleton: Option<Pid>,
     is_ending: bool,
     /// For the head to pass on.
     pub replies: Vec<(Rank, String)>,
@@ -52,11 +53,11 @@ pub struct Family {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Asker {
     Rank(Rank),
-    Relative(usize),
+    Client(usize),
 }
 
-/// The guest, or the launcher of a job that was spawned from here.
-struct Relative {
+/// The singleton, or the launcher of a job that was spawned from here.
+struct Client {
     socket: UnixStream,
     intake: Intake,
     unread: Vec<u8>,
@@ -66,138 +67,143 @@ struct Relative {
 
 #[derive(Clone, Copy)]
 enum State {
-    Guest,
+    Singleton,
     Starting(Asker),
     Running,
     /// With this exit code, and whether that is a reason to end the other jobs.
     Over(u8, Weight),
 }
 
-impl Family {
-    pub fn new(inheritance: Brief) -> Family {
-        let mut family = Family::default();
-        family.inheritance = inheritance;
-        family
+impl JobTree {
+    pub fn new(inheritance: SpawnSpec) -> JobTree {
+        let mut job_tree = JobTree::default();
+        job_tree.inheritance = inheritance;
+        job_tree
     }
 
-    pub fn obey(&mut self, elder: Rc<Elder>, ancestors: usize) {
+    pub fn set_parent(&mut self, parent: Rc<ParentLauncher>, ancestors: usize) {
         self.inheritance.ancestors += ancestors;
-        self.elder = Some(elder);
+        self.parent = Some(parent);
     }
 
     /// Serves the process whose socket is our standard input.
-    pub fn receive_guest(&mut self, pid: Pid) -> Result<()> {
-        self.add_relative(io::stdin().as_fd().try_clone_to_owned()?.into(), State::Guest)?;
-        self.guest = Some(pid);
+    pub fn serve_singleton(&mut self, pid: Pid) -> Result<()> {
+        self.add_client(io::stdin().as_fd().try_clone_to_owned()?.into(), State::Singleton)?;
+        self.singleton = Some(pid);
         Ok(())
     }
 
     /// Every rank has reached `MPI_Init`.
     pub fn job_has_started(&self) {
-        self.elder.iter().for_each(|elder| elder.confirm());
+        self.parent.iter().for_each(|parent| parent.confirm());
     }
 
-    /// Takes a line that [`is_for_family`].
+    /// Takes a line that [`is_for_job_tree`].
     pub fn serve_rank(&mut self, rank: Rank, line: &[u8]) {
         self.serve(Asker::Rank(rank), line);
     }
 
     pub fn watch(&self, watch: &mut Watch) {
-        self.elder.iter().filter(|_| !self.is_ending).for_each(|elder| watch.read(&elder.socket));
-        self.relatives.values().for_each(|relative| relative.intake.watch(watch));
+        self.parent
+            .iter()
+            .filter(|_| !self.is_ending)
+            .for_each(|parent| watch.read(&parent.socket));
+        self.clients.values().for_each(|client| client.intake.watch(watch));
     }
 
     pub fn step(&mut self, watch: &Watch) {
-        if self.elder.as_ref().is_some_and(|elder| watch.is_ready(&elder.socket)) {
+        if self.parent.as_ref().is_some_and(|parent| watch.is_ready(&parent.socket)) {
             self.abandon();
         }
-        for number in Vec::from_iter(self.relatives.keys().copied()) {
-            let relative = self.relative(number);
-            relative.unread.extend(relative.intake.read_if_ready(watch).unwrap_or_default());
-            let whole = relative.unread.iter().rposition(|&byte| byte == b'\n');
-            let lines = Vec::from_iter(relative.unread.drain(..whole.map_or(0, |end| end + 1)));
-            lines.split_inclusive(|&byte| byte == b'\n').for_each(|line| self.hear(number, line));
-            if !self.relative(number).intake.is_open() {
-                self.bury(number);
+        for number in Vec::from_iter(self.clients.keys().copied()) {
+            let client = self.client(number);
+            client.unread.extend(client.intake.read_if_ready(watch).unwrap_or_default());
+            let whole = client.unread.iter().rposition(|&byte| byte == b'\n');
+            let lines = Vec::from_iter(client.unread.drain(..whole.map_or(0, |end| end + 1)));
+            lines
+                .split_inclusive(|&byte| byte == b'\n')
+                .for_each(|line| self.handle_line(number, line));
+            if !self.client(number).intake.is_open() {
+                self.client_closed(number);
             }
         }
     }
 
     pub fn is_done(&self) -> bool {
-        self.relatives.is_empty()
+        self.clients.is_empty()
     }
 
     /// Has the spawned jobs end.
     pub fn end(&mut self) {
         self.is_ending = true;
-        self.relatives.retain(|_, relative| {
-            !matches!(relative.state, State::Guest)
-                && relative.socket.shutdown(Shutdown::Write).is_ok()
+        self.clients.retain(|_, client| {
+            !matches!(client.state, State::Singleton)
+                && client.socket.shutdown(Shutdown::Write).is_ok()
         });
     }
 
-    /// Tells the elder how the job went. The reason for not starting is its caller's to report.
+    /// Tells the parent how the job went. The reason for not starting is its caller's to report.
     pub fn conclude(&self, fault: &mut Option<Fault>) {
-        let Some(elder) = &self.elder else { return };
+        let Some(parent) = &self.parent else { return };
         let message = fault.as_ref().and_then(|fault| fault.message.as_deref());
-        if elder.refuse(message.unwrap_or("its processes ended without calling MPI_Init")) {
+        if parent.refuse(message.unwrap_or("its processes ended without calling MPI_Init")) {
             *fault = None;
         }
         let is_fatal = fault.as_ref().is_some_and(|fault| fault.weight > Weight::AfterFinalize);
         let code = fault.as_ref().map_or(0, |fault| fault.exit_code);
-        elder.tell(&format!("cmd=end exitcode={code} fatal={is_fatal}\n"));
+        parent.tell(&format!("cmd=end exitcode={code} fatal={is_fatal}\n"));
     }
 
     fn serve(&mut self, asker: Asker, line: &[u8]) {
-        if line.starts_with(b"cmd=") && !self.drafts.contains_key(&asker) {
+        if line.starts_with(b"cmd=") && !self.partial_requests.contains_key(&asker) {
             let request = String::from_utf8_lossy(line);
-            let reply = match &self.elder {
-                Some(elder) => elder.ask(&request),
+            let reply = match &self.parent {
+                Some(parent) => parent.ask(&request),
                 None => self.names.serve(&request),
             };
             self.reply(asker, reply);
-        } else if self.drafts.entry(asker).or_default().add(line) {
-            let draft = self.drafts.remove(&asker).unwrap_or_default();
-            let brief = draft.fill_in(self.inheritance.clone());
-            if let Err(why) = brief.and_then(|brief| self.start_launcher(&brief, asker)) {
+        } else if self.partial_requests.entry(asker).or_default().add(line) {
+            let request = self.partial_requests.remove(&asker).unwrap_or_default();
+            let spec = request.fill_in(self.inheritance.clone());
+            if let Err(why) = spec.and_then(|spec| self.start_launcher(&spec, asker)) {
                 self.reply(asker, refusal("spawn", &format!("{why:#}")));
             }
         }
     }
 
-    fn start_launcher(&mut self, brief: &Brief, asker: Asker) -> Result<()> {
+    fn start_launcher(&mut self, spec: &SpawnSpec, asker: Asker) -> Result<()> {
         anyhow::ensure!(!self.is_ending, "this job is ending");
         let (mut ours, theirs) = UnixStream::pair()?;
         let mut command = own_command("glassmpi");
         // A group of its own keeps Ctrl-C from being reported once for each job.
         let started = command.arg("spawned").process_group(0).stdin(OwnedFd::from(theirs)).spawn();
         drop((started.context("cannot start a launcher for it")?, command));
-        writeln!(ours, "{}", serde_json::to_string(brief)?)?;
-        self.add_relative(ours, State::Starting(asker))
+        writeln!(ours, "{}", serde_json::to_string(spec)?)?;
+        self.add_client(ours, State::Starting(asker))
     }
 
-    fn add_relative(&mut self, socket: UnixStream, state: State) -> Result<()> {
+    fn add_client(&mut self, socket: UnixStream, state: State) -> Result<()> {
         let intake = Intake::new(os::nonblocking(socket.try_clone()?)?);
-        let relative = Relative { socket, intake, unread: Vec::new(), is_spawning: false, state };
-        self.relatives_so_far += 1;
-        self.relatives.insert(self.relatives_so_far, relative);
+        let client = Client { socket, intake, unread: Vec::new(), is_spawning: false, state };
+        self.clients_so_far += 1;
+        self.clients.insert(self.clients_so_far, client);
         Ok(())
     }
 
-    fn relative(&mut self, number: usize) -> &mut Relative {
-        self.relatives.get_mut(&number).expect("only `bury` and `end` remove one")
+    fn client(&mut self, number: usize) -> &mut Client {
+        self.clients.get_mut(&number).expect("only `client_closed` and `end` remove one")
     }
 
-    fn hear(&mut self, number: usize, line: &[u8]) {
-        let relative = self.relative(number);
-        if is_for_family(line, &mut relative.is_spawning) {
-            return self.serve(Asker::Relative(number), line);
+    fn handle_line(&mut self, number: usize, line: &[u8]) {
+        let client = self.client(number);
+        if is_for_job_tree(line, &mut client.is_spawning) {
+            return self.serve(Asker::Client(number), line);
         }
         let line = String::from_utf8_lossy(line);
-        match (field(&line, "cmd"), relative.state) {
+        match (field(&line, "cmd"), client.state) {
             ("spawn_result", State::Starting(asker)) => {
                 let has_started = field(&line, "rc") == "0";
-                relative.state = if has_started {
+                client.state = if has_started {
                     State::Running
                 } else {
                     State::Over(0, Weight::AfterFinalize)
@@ -207,24 +213,24 @@ impl Family {
             ("end", _) => {
                 let is_fatal = field(&line, "fatal") == "true";
                 let weight = if is_fatal { Weight::Death } else { Weight::AfterFinalize };
-                relative.state = State::Over(field(&line, "exitcode").parse().unwrap_or(1), weight);
+                client.state = State::Over(field(&line, "exitcode").parse().unwrap_or(1), weight);
             }
-            ("finalize", State::Guest) => {
-                (relative.state, relative.intake) =
+            ("finalize", State::Singleton) => {
+                (client.state, client.intake) =
                     (State::Over(0, Weight::AfterFinalize), Intake::default());
-                self.guest = None;
-                self.reply(Asker::Relative(number), "cmd=finalize_ack rc=0\n".into());
+                self.singleton = None;
+                self.reply(Asker::Client(number), "cmd=finalize_ack rc=0\n".into());
             }
             _ => {}
         }
     }
 
     /// Its socket has closed.
-    fn bury(&mut self, number: usize) {
-        let (exit_code, weight, what) = match self.relatives.remove(&number).map(|it| it.state) {
+    fn client_closed(&mut self, number: usize) {
+        let (exit_code, weight, what) = match self.clients.remove(&number).map(|it| it.state) {
             None | Some(State::Over(0, _)) => return,
-            Some(State::Guest) => {
-                self.guest = None;
+            Some(State::Singleton) => {
+                self.singleton = None;
                 return self.abandon();
             }
             Some(State::Starting(asker)) => {
@@ -248,16 +254,16 @@ impl Family {
         match asker {
             Asker::Rank(rank) => self.replies.push((rank, reply)),
             // It awaits each reply, so there is room. If it has gone, its socket will say so.
-            Asker::Relative(number) => {
-                self.relatives.get(&number).map(|it| (&it.socket).write_all(reply.as_bytes()));
+            Asker::Client(number) => {
+                self.clients.get(&number).map(|it| (&it.socket).write_all(reply.as_bytes()));
             }
         }
     }
 }
 
-impl Drop for Family {
+impl Drop for JobTree {
     fn drop(&mut self) {
-        self.guest.map(|guest| signal::kill(guest, Signal::SIGTERM));
+        self.singleton.map(|singleton| signal::kill(singleton, Signal::SIGTERM));
     }
 }
 

@@ -18,8 +18,8 @@ pub(super) fn listen_for_other_hosts() -> (OsString, OsString) {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Brief {
-    pub programs: Vec<Wanted>,
+pub struct SpawnSpec {
+    pub programs: Vec<SpawnedProgram>,
     /// What the job's key-value store starts with.
     pub store: Vec<(String, String)>,
     /// How many processes the jobs above this one have. They are part of its universe.
@@ -34,7 +34,7 @@ pub struct Brief {
 
 /// One program, with the hints that the launcher heeds.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Wanted {
+pub struct SpawnedProgram {
     pub command: Vec<OsString>,
     pub ranks: usize,
     pub folder: Option<OsString>,
@@ -42,16 +42,16 @@ pub struct Wanted {
     pub host_file: Option<OsString>,
 }
 
-impl Brief {
+impl SpawnSpec {
     /// What a job passes on to any that it spawns.
-    pub fn inherited_from(options: &Options, plan: &Plan) -> Brief {
+    pub fn inherited_from(options: &Options, plan: &Plan) -> SpawnSpec {
         let first = options.sections.first();
         let mut host_lists = first.into_iter().flat_map(|it| [&it.host_file, &it.hosts]);
         let is_away = plan.sites.iter().any(|site| !matches!(site.route, Route::Here));
         let own_variables = first.into_iter().flat_map(|it| &it.variables);
         let variables = options.variables.iter().chain(own_variables).cloned();
-        Brief {
-            // A launcher with no ranks has a guest.
+        SpawnSpec {
+            // A launcher with no ranks serves a singleton.
             ancestors: plan.ranks.len().max(1),
             mca: options.mca.clone(),
             variables: is_away.then(listen_for_other_hosts).into_iter().chain(variables).collect(),
@@ -59,12 +59,12 @@ impl Brief {
             hosts: host_lists.find(|list| !list.is_empty()).cloned().unwrap_or_default(),
             ranks_per_host: options.ranks_per_host,
             by_host: options.by_host,
-            ..Brief::default()
+            ..SpawnSpec::default()
         }
     }
 
     pub fn options(&self) -> Result<Options> {
-        let Brief { mca, mut variables, label, ranks_per_host, by_host, .. } = self.clone();
+        let SpawnSpec { mca, mut variables, label, ranks_per_host, by_host, .. } = self.clone();
         variables.push(("PMI_SPAWNED".into(), "1".into()));
         if self.programs.iter().any(|it| it.hosts.is_some() || it.host_file.is_some()) {
             variables.insert(0, listen_for_other_hosts());
@@ -81,7 +81,7 @@ impl Brief {
         })
     }
 
-    fn section(&self, wanted: &Wanted) -> Result<Section> {
+    fn section(&self, wanted: &SpawnedProgram) -> Result<Section> {
         let hosts = match (&wanted.hosts, &wanted.host_file) {
             (Some(list), _) => {
                 hosts::parse_list(&list.to_string_lossy()).context("the hint host")?
@@ -89,7 +89,7 @@ impl Brief {
             (None, Some(file)) => hosts::read_file(Path::new(file))?,
             (None, None) => self.hosts.clone(),
         };
-        let Wanted { command, ranks, folder, .. } = wanted.clone();
+        let SpawnedProgram { command, ranks, folder, .. } = wanted.clone();
         Ok(Section { command, ranks: Some(ranks), hosts, folder, ..Section::default() })
     }
 }

@@ -1,0 +1,62 @@
+//! `--check`, `--trace` and `--explain` see only the ranks that run on our library. If some did not,
+//! an empty report would look like a clean one.
+
+use super::Job;
+use super::diagnosis::name_ranks;
+use super::fault::Fault;
+use super::pmi::Phase;
+use crate::launch::message::Rank;
+
+impl Job<'_> {
+    /// Once the job has ended. It fails a check, and is a warning otherwise.
+    pub(super) fn report_unwatched_ranks(&mut self) {
+        let tool = match self.options.observer.recording() {
+            _ if self.is_checked => "--check",
+            Some(recording) if recording.limit.is_some() => "--trace",
+            Some(_) => "--explain",
+            None => return,
+        };
+        let reasons = self.why_unwatched();
+        if reasons.is_empty() {
+            return;
+        }
+        let message = format!("{tool} did not see the whole job:\n  {}", reasons.join("\n  "));
+        match self.is_checked && self.fault.is_none() {
+            true => self.fault = Some(Fault::incomplete_check(message)),
+            false => self.output.say(&format!("warning: {message}")),
+        }
+    }
+
+    fn why_unwatched(&mut self) -> Vec<String> {
+        let (mut reasons, mut is_explained) = (Vec::new(), vec![false; self.plan.ranks.len()]);
+        for (library, ranks) in &mut self.other_mpis {
+            ranks.sort_unstable();
+            ranks.iter().for_each(|&rank| is_explained[rank as usize] = true);
+            reasons.push(format!(
+                "{} loaded {library}, which is not Glass MPI. Rebuild with our mpicc, or put our \
+                 lib folder first in LD_LIBRARY_PATH",
+                name_ranks(ranks)
+            ));
+        }
+        // In a job that failed, ranks may have been ended before they could start.
+        if self.fault.is_some() {
+            return reasons;
+        }
+        let others = (0..is_explained.len() as Rank).filter(|&rank| !is_explained[rank as usize]);
+        let (idle, mut unchecked): (Vec<_>, _) =
+            others.partition(|&rank| self.world.phase(rank) == Phase::BeforeInit);
+        unchecked.retain(|&rank| self.is_checked && !self.diagnosis.has_checked(rank));
+        if !idle.is_empty() {
+            let ranks = name_ranks(&idle);
+            reasons.push(format!("{ranks} never called Glass MPI's MPI_Init or MPI_Session_init"));
+        }
+        if !unchecked.is_empty() {
+            reasons.push(format!(
+                "{} ran no checks. A script around the program must pass on the GLASS_ variables \
+                 and the open descriptors",
+                name_ranks(&unchecked)
+            ));
+        }
+        reasons
+    }
+}

@@ -1,5 +1,6 @@
 //! The commands, tested as a user meets them: installed, and with real processes.
 
+mod aborts;
 mod at_rest;
 mod bound;
 mod cluster;
@@ -12,6 +13,7 @@ mod install;
 mod memcheck;
 mod model;
 mod networks;
+mod sanitizers;
 mod spawning;
 mod streams;
 #[path = "../support/mod.rs"]

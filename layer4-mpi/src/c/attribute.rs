@@ -33,11 +33,9 @@ pub unsafe extern "C" fn MPI_Comm_set_attr(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.comm(comm)
-        .or_raise(&call)?
-        .attributes
-        .set(comm, call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?, attribute_val.raw())
-        .or_raise(&call)?;
+    let object = call.comm(comm).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?;
+    object.attributes.set(comm, key, attribute_val.raw()).or_raise(&call)?;
     Ok(())
 }
 
@@ -51,18 +49,17 @@ pub unsafe extern "C" fn MPI_Comm_get_attr(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    report(comm.attribute(&call, comm_keyval).or_raise(&call)?, attribute_val, flag).or_raise(&call)
+    let value = comm.attribute(&call, comm_keyval).or_raise(&call)?;
+    report(value, attribute_val, flag).or_raise(&call)
 }
 
 /// Deletes a communicator's attribute.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Comm_delete_attr(comm: MPI_Comm, comm_keyval: c_int) -> Outcome {
     let call = enter(&entry)?;
-    call.comm(comm)
-        .or_raise(&call)?
-        .attributes
-        .delete(comm, &*call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?)
-        .or_raise(&call)?;
+    let object = call.comm(comm).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?;
+    object.attributes.delete(comm, &key).or_raise(&call)?;
     Ok(())
 }
 
@@ -93,11 +90,9 @@ pub unsafe extern "C" fn MPI_Attr_put(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.comm(comm)
-        .or_raise(&call)?
-        .attributes
-        .set(comm, call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?, attribute_val.raw())
-        .or_raise(&call)?;
+    let object = call.comm(comm).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?;
+    object.attributes.set(comm, key, attribute_val.raw()).or_raise(&call)?;
     Ok(())
 }
 
@@ -111,18 +106,17 @@ pub unsafe extern "C" fn MPI_Attr_get(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    report(comm.attribute(&call, keyval).or_raise(&call)?, attribute_val, flag).or_raise(&call)
+    let value = comm.attribute(&call, keyval).or_raise(&call)?;
+    report(value, attribute_val, flag).or_raise(&call)
 }
 
 /// Deprecated: use `MPI_Comm_delete_attr`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Attr_delete(comm: MPI_Comm, keyval: c_int) -> Outcome {
     let call = enter(&entry)?;
-    call.comm(comm)
-        .or_raise(&call)?
-        .attributes
-        .delete(comm, &*call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?)
-        .or_raise(&call)?;
+    let object = call.comm(comm).or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?;
+    object.attributes.delete(comm, &key).or_raise(&call)?;
     Ok(())
 }
 

@@ -16,13 +16,9 @@ pub unsafe extern "C" fn MPI_Bsend(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    call.buffered_sends
-        .send(
-            &comm,
-            comm.address(dest, tag).or_raise(&call)?,
-            &call.buffer(buf, count, datatype).or_raise(&call)?,
-        )
-        .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    call.buffered_sends.send(&comm, address, &data).or_raise(&call)?;
     Ok(())
 }
 
@@ -41,9 +37,8 @@ pub unsafe extern "C" fn MPI_Ibsend(
     let comm = call.comm(comm).or_raise(&call)?;
     let data = call.buffer(buf, count, datatype).or_raise(&call)?;
     let request = request.cell("request").or_raise(&call)?;
-    call.buffered_sends
-        .send(&comm, comm.address(dest, tag).or_raise(&call)?, &data)
-        .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    call.buffered_sends.send(&comm, address, &data).or_raise(&call)?;
     request.set(call.new_request(comm, Activity::Done).or_raise(&call)?);
     Ok(())
 }

@@ -53,10 +53,9 @@ pub unsafe extern "C" fn MPI_Waitall(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = requests(count, array_of_requests).or_raise(&call)?;
-    call.several(requests, Wait)
-        .or_raise(&call)?
-        .all(&Cell::default(), statuses(requests, array_of_statuses).or_raise(&call)?)
-        .or_raise(&call)?;
+    let several = call.several(requests, Wait).or_raise(&call)?;
+    let places = statuses(requests, array_of_statuses).or_raise(&call)?;
+    several.all(&Cell::default(), places).or_raise(&call)?;
     Ok(())
 }
 
@@ -70,13 +69,10 @@ pub unsafe extern "C" fn MPI_Testall(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = requests(count, array_of_requests).or_raise(&call)?;
-    call.several(requests, Test)
-        .or_raise(&call)?
-        .all(
-            flag.cell("flag").or_raise(&call)?,
-            statuses(requests, array_of_statuses).or_raise(&call)?,
-        )
-        .or_raise(&call)?;
+    let several = call.several(requests, Test).or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let places = statuses(requests, array_of_statuses).or_raise(&call)?;
+    several.all(flag, places).or_raise(&call)?;
     Ok(())
 }
 
@@ -90,13 +86,10 @@ pub unsafe extern "C" fn MPI_Request_get_status_all(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = &copied(count, array_of_requests).or_raise(&call)?;
-    call.several(requests, Look)
-        .or_raise(&call)?
-        .all(
-            flag.cell("flag").or_raise(&call)?,
-            statuses(requests, array_of_statuses).or_raise(&call)?,
-        )
-        .or_raise(&call)?;
+    let several = call.several(requests, Look).or_raise(&call)?;
+    let flag = flag.cell("flag").or_raise(&call)?;
+    let places = statuses(requests, array_of_statuses).or_raise(&call)?;
+    several.all(flag, places).or_raise(&call)?;
     Ok(())
 }
 
@@ -109,8 +102,8 @@ pub unsafe extern "C" fn MPI_Waitany(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    let several =
-        call.several(requests(count, array_of_requests).or_raise(&call)?, Wait).or_raise(&call)?;
+    let handles = requests(count, array_of_requests).or_raise(&call)?;
+    let several = call.several(handles, Wait).or_raise(&call)?;
     let indx = indx.cell("index").or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
     several.any(indx, &Cell::default(), status).or_raise(&call)?;
@@ -127,8 +120,8 @@ pub unsafe extern "C" fn MPI_Testany(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    let several =
-        call.several(requests(count, array_of_requests).or_raise(&call)?, Test).or_raise(&call)?;
+    let handles = requests(count, array_of_requests).or_raise(&call)?;
+    let several = call.several(handles, Test).or_raise(&call)?;
     let indx = indx.cell("index").or_raise(&call)?;
     let flag = flag.cell("flag").or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;

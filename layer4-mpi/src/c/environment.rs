@@ -23,12 +23,8 @@ pub unsafe extern "C" fn MPI_Get_library_version(
 ) -> Outcome {
     let call = enter_anytime(&entry);
     let text = concat!("Glass MPI ", env!("CARGO_PKG_VERSION"));
-    resultlen
-        .set(
-            "resultlen",
-            version.set_text("version", text, MPI_MAX_LIBRARY_VERSION_STRING).or_raise(&call)?,
-        )
-        .or_raise(&call)?;
+    let len = version.set_text("version", text, MPI_MAX_LIBRARY_VERSION_STRING).or_raise(&call)?;
+    resultlen.set("resultlen", len).or_raise(&call)?;
     Ok(())
 }
 
@@ -40,9 +36,8 @@ pub unsafe extern "C" fn MPI_Get_processor_name(
 ) -> Outcome {
     let call = enter_anytime(&entry);
     let host = world::host_name();
-    resultlen
-        .set("resultlen", name.set_text("name", host, MPI_MAX_PROCESSOR_NAME).or_raise(&call)?)
-        .or_raise(&call)?;
+    let len = name.set_text("name", host, MPI_MAX_PROCESSOR_NAME).or_raise(&call)?;
+    resultlen.set("resultlen", len).or_raise(&call)?;
     Ok(())
 }
 

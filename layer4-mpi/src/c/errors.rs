@@ -10,7 +10,8 @@ use crate::objects::communicator::directory;
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Error_class(errorcode: c_int, errorclass: Out<c_int>) -> Outcome {
     let call = enter_anytime(&entry);
-    errorclass.set("errorclass", codes::class_of(errorcode).or_raise(&call)?).or_raise(&call)?;
+    let class = codes::class_of(errorcode).or_raise(&call)?;
+    errorclass.set("errorclass", class).or_raise(&call)?;
     Ok(())
 }
 
@@ -22,9 +23,8 @@ pub unsafe extern "C" fn MPI_Error_string(
     resultlen: Out<c_int>,
 ) -> Outcome {
     let call = enter_anytime(&entry);
-    let len = string
-        .set_text("string", codes::text_of(errorcode).or_raise(&call)?, MPI_MAX_ERROR_STRING)
-        .or_raise(&call)?;
+    let text = codes::text_of(errorcode).or_raise(&call)?;
+    let len = string.set_text("string", text, MPI_MAX_ERROR_STRING).or_raise(&call)?;
     resultlen.set("resultlen", len).or_raise(&call)?;
     Ok(())
 }
@@ -88,11 +88,8 @@ pub unsafe extern "C" fn MPI_Comm_create_errhandler(
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
     let call = enter_anytime(&entry);
-    create_errhandler(
-        comm_errhandler_fn.function("comm_errhandler_fn").or_raise(&call)?,
-        errhandler,
-    )
-    .or_raise(&call)?;
+    let function = comm_errhandler_fn.function("comm_errhandler_fn").or_raise(&call)?;
+    create_errhandler(function, errhandler).or_raise(&call)?;
     Ok(())
 }
 

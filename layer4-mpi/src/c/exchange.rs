@@ -26,10 +26,8 @@ pub unsafe extern "C" fn MPI_Sendrecv(
     let address = comm.address(dest, sendtag).or_raise(&call)?;
     let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    comm.exchange(address, &data, pattern, &room)
-        .or_raise(&call)?
-        .report(status)
-        .or_raise(&call)?;
+    let received = comm.exchange(address, &data, pattern, &room).or_raise(&call)?;
+    received.report(status).or_raise(&call)?;
     Ok(())
 }
 
@@ -52,10 +50,9 @@ pub unsafe extern "C" fn MPI_Sendrecv_replace(
     let status = status.unless_ignored().or_raise(&call)?;
     let address = comm.address(dest, sendtag).or_raise(&call)?;
     let pattern = comm.pattern(source, recvtag).or_raise(&call)?;
-    comm.exchange(address, &copy_of(&room).or_raise(&call)?, pattern, &room)
-        .or_raise(&call)?
-        .report(status)
-        .or_raise(&call)?;
+    let copy = copy_of(&room).or_raise(&call)?;
+    let received = comm.exchange(address, &copy, pattern, &room).or_raise(&call)?;
+    received.report(status).or_raise(&call)?;
     Ok(())
 }
 

@@ -39,13 +39,8 @@ pub unsafe extern "C" fn MPI_Group_translate_ranks(
         MPI_PROC_NULL => Ok(MPI_PROC_NULL),
         _ => Ok(or_undefined(rank_in_group2(from.member("ranks1", rank)?))),
     };
-    let ranks = ranks1
-        .slice("ranks1", n)
-        .or_raise(&call)?
-        .iter()
-        .map(translate)
-        .collect::<Result<Vec<_>>>()
-        .or_raise(&call)?;
+    let ranks1 = ranks1.slice("ranks1", n).or_raise(&call)?;
+    let ranks = ranks1.iter().map(translate).collect::<Result<Vec<_>>>().or_raise(&call)?;
     ranks2.set_all("ranks2", ranks.into_iter()).or_raise(&call)?;
     Ok(())
 }
@@ -109,7 +104,8 @@ pub unsafe extern "C" fn MPI_Group_incl(
 ) -> Outcome {
     let call = enter(&entry)?;
     let old = call.group("group", group).or_raise(&call)?;
-    hand_out(&call, &[group], listed(&old, n, ranks).or_raise(&call)?, newgroup).or_raise(&call)
+    let chosen = listed(&old, n, ranks).or_raise(&call)?;
+    hand_out(&call, &[group], chosen, newgroup).or_raise(&call)
 }
 
 /// The group without these ranks.
@@ -122,8 +118,8 @@ pub unsafe extern "C" fn MPI_Group_excl(
 ) -> Outcome {
     let call = enter(&entry)?;
     let old = call.group("group", group).or_raise(&call)?;
-    hand_out(&call, &[group], old.difference(&listed(&old, n, ranks).or_raise(&call)?), newgroup)
-        .or_raise(&call)
+    let chosen = listed(&old, n, ranks).or_raise(&call)?;
+    hand_out(&call, &[group], old.difference(&chosen), newgroup).or_raise(&call)
 }
 
 /// The processes whose ranks are in some (first, last, stride) triplets.
@@ -136,8 +132,8 @@ pub unsafe extern "C" fn MPI_Group_range_incl(
 ) -> Outcome {
     let call = enter(&entry)?;
     let old = call.group("group", group).or_raise(&call)?;
-    hand_out(&call, &[group], in_ranges(&old, n, ranges.into()).or_raise(&call)?, newgroup)
-        .or_raise(&call)
+    let chosen = in_ranges(&old, n, ranges.into()).or_raise(&call)?;
+    hand_out(&call, &[group], chosen, newgroup).or_raise(&call)
 }
 
 /// The group without the ranks in some (first, last, stride) triplets.
@@ -150,13 +146,8 @@ pub unsafe extern "C" fn MPI_Group_range_excl(
 ) -> Outcome {
     let call = enter(&entry)?;
     let old = call.group("group", group).or_raise(&call)?;
-    hand_out(
-        &call,
-        &[group],
-        old.difference(&in_ranges(&old, n, ranges.into()).or_raise(&call)?),
-        newgroup,
-    )
-    .or_raise(&call)
+    let chosen = in_ranges(&old, n, ranges.into()).or_raise(&call)?;
+    hand_out(&call, &[group], old.difference(&chosen), newgroup).or_raise(&call)
 }
 
 /// Frees a group. Communicators that were made from it are not affected.

@@ -33,9 +33,8 @@ pub unsafe extern "C" fn MPI_Info_create_env(
             .or_raise(&call)?;
         words.iter().map(copy).collect::<Result<Vec<OsString>>>().or_raise(&call)?
     };
-    info.cell("info")
-        .or_raise(&call)?
-        .set(call.new_info(info::environment(command_line)).or_raise(&call)?);
+    let place = info.cell("info").or_raise(&call)?;
+    place.set(call.new_info(info::environment(command_line)).or_raise(&call)?);
     Ok(())
 }
 
@@ -161,7 +160,8 @@ pub unsafe extern "C" fn MPI_Info_get_nthkey(
         require((n as usize) < keys, MPI_ERR_ARG, why)?;
         key.set_text("key", &entries[n as usize].0, MPI_MAX_INFO_KEY)
     };
-    info::read(info, copy).or_raise(&call)?.or_raise(&call)?;
+    let copied = info::read(info, copy).or_raise(&call)?;
+    copied.or_raise(&call)?;
     Ok(())
 }
 

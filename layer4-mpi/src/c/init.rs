@@ -74,8 +74,8 @@ pub unsafe extern "C" fn MPI_Query_thread(provided: Out<c_int>) -> Outcome {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Is_thread_main(flag: Out<c_int>) -> Outcome {
     let call = enter_anytime(&entry);
-    flag.set("flag", (main_thread().or_raise(&call)? == os::this_thread()).into())
-        .or_raise(&call)?;
+    let main = main_thread().or_raise(&call)?;
+    flag.set("flag", (main == os::this_thread()).into()).or_raise(&call)?;
     Ok(())
 }
 

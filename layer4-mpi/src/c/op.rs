@@ -31,9 +31,8 @@ pub unsafe extern "C" fn MPI_Op_free(op: Out<MPI_Op>) -> Outcome {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Op_commutative(op: MPI_Op, commute: Out<c_int>) -> Outcome {
     let call = enter(&entry)?;
-    commute
-        .set("commute", call.ops.get("op", op).or_raise(&call)?.is_commutative().into())
-        .or_raise(&call)?;
+    let op = call.ops.get("op", op).or_raise(&call)?;
+    commute.set("commute", op.is_commutative().into()).or_raise(&call)?;
     Ok(())
 }
 

@@ -89,7 +89,8 @@ pub unsafe extern "C" fn MPI_Precv_init_c(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Pready(partition: c_int, request: MPI_Request) -> Outcome {
     let call = enter(&entry)?;
-    sending(&call, request).or_raise(&call)?.mark_ready(iter::once(partition)).or_raise(&call)?;
+    let send = sending(&call, request).or_raise(&call)?;
+    send.mark_ready(iter::once(partition)).or_raise(&call)?;
     Ok(())
 }
 
@@ -101,10 +102,8 @@ pub unsafe extern "C" fn MPI_Pready_range(
     request: MPI_Request,
 ) -> Outcome {
     let call = enter(&entry)?;
-    sending(&call, request)
-        .or_raise(&call)?
-        .mark_ready(partition_low..=partition_high)
-        .or_raise(&call)?;
+    let send = sending(&call, request).or_raise(&call)?;
+    send.mark_ready(partition_low..=partition_high).or_raise(&call)?;
     Ok(())
 }
 
@@ -117,9 +116,8 @@ pub unsafe extern "C" fn MPI_Pready_list(
 ) -> Outcome {
     let call = enter(&entry)?;
     let sending = sending(&call, request).or_raise(&call)?;
-    let list = array_of_partitions
-        .slice("array_of_partitions", length.size("length", MPI_ERR_ARG).or_raise(&call)?)
-        .or_raise(&call)?;
+    let len = length.size("length", MPI_ERR_ARG).or_raise(&call)?;
+    let list = array_of_partitions.slice("array_of_partitions", len).or_raise(&call)?;
     sending.mark_ready(list.iter().copied()).or_raise(&call)?;
     Ok(())
 }
@@ -132,7 +130,8 @@ pub unsafe extern "C" fn MPI_Parrived(
     flag: Out<c_int>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    let has_arrived = call.activity(request).or_raise(&call)?.is_none()
+    let activity = call.activity(request).or_raise(&call)?;
+    let has_arrived = activity.is_none()
         || call
             .operation::<Receiving>(request, "one from MPI_Precv_init")
             .or_raise(&call)?

@@ -23,15 +23,8 @@ pub unsafe extern "C" fn MPI_Send_init(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let data = call.buffer(buf, count, datatype).or_raise(&call)?;
-    prepare_send(
-        &call,
-        &comm,
-        comm.address(dest, tag).or_raise(&call)?,
-        data,
-        Mode::Standard,
-        request,
-    )
-    .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    prepare_send(&call, &comm, address, data, Mode::Standard, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -49,15 +42,8 @@ pub unsafe extern "C" fn MPI_Ssend_init(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let data = call.buffer(buf, count, datatype).or_raise(&call)?;
-    prepare_send(
-        &call,
-        &comm,
-        comm.address(dest, tag).or_raise(&call)?,
-        data,
-        Mode::Synchronous,
-        request,
-    )
-    .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    prepare_send(&call, &comm, address, data, Mode::Synchronous, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -75,15 +61,8 @@ pub unsafe extern "C" fn MPI_Rsend_init(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let data = call.buffer(buf, count, datatype).or_raise(&call)?;
-    prepare_send(
-        &call,
-        &comm,
-        comm.address(dest, tag).or_raise(&call)?,
-        data,
-        Mode::Standard,
-        request,
-    )
-    .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    prepare_send(&call, &comm, address, data, Mode::Standard, request).or_raise(&call)?;
     Ok(())
 }
 

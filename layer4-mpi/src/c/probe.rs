@@ -109,8 +109,8 @@ pub unsafe extern "C" fn MPI_Mrecv(
     let message = call.message(handle.get()).or_raise(&call)?;
     let room = call.buffer(buf, count, datatype).or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    call.wait(&call.receive_message(handle, message, &room).or_raise(&call)?.into(), status)
-        .or_raise(&call)?;
+    let receive = call.receive_message(handle, message, &room).or_raise(&call)?;
+    call.wait(&receive.into(), status).or_raise(&call)?;
     call.progress.tick().or_raise(&call)
 }
 

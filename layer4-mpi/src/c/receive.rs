@@ -19,7 +19,8 @@ pub unsafe extern "C" fn MPI_Recv(
     let room = call.buffer(buf, count, datatype).or_raise(&call)?;
     let pattern = comm.pattern(source, tag).or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    comm.receive(pattern, &room).or_raise(&call)?.report(status).or_raise(&call)?;
+    let received = comm.receive(pattern, &room).or_raise(&call)?;
+    received.report(status).or_raise(&call)?;
     Ok(())
 }
 // ANCHOR_END: recv

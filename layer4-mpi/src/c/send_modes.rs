@@ -16,12 +16,9 @@ pub unsafe extern "C" fn MPI_Ssend(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    comm.send(
-        comm.address(dest, tag).or_raise(&call)?,
-        &call.buffer(buf, count, datatype).or_raise(&call)?,
-        Mode::Synchronous,
-    )
-    .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    comm.send(address, &data, Mode::Synchronous).or_raise(&call)?;
     Ok(())
 }
 
@@ -57,12 +54,9 @@ pub unsafe extern "C" fn MPI_Rsend(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    comm.send(
-        comm.address(dest, tag).or_raise(&call)?,
-        &call.buffer(buf, count, datatype).or_raise(&call)?,
-        Mode::Standard,
-    )
-    .or_raise(&call)?;
+    let address = comm.address(dest, tag).or_raise(&call)?;
+    let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+    comm.send(address, &data, Mode::Standard).or_raise(&call)?;
     Ok(())
 }
 

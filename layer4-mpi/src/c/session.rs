@@ -32,7 +32,8 @@ pub unsafe extern "C" fn MPI_Session_init(
 pub unsafe extern "C" fn MPI_Session_finalize(session: Out<MPI_Session>) -> Outcome {
     let call = enter_locked(&entry);
     let handle = session.cell("session").or_raise(&call)?;
-    call.end_session(&*call.session(handle.get()).or_raise(&call)?).or_raise(&call)?;
+    let session = call.session(handle.get()).or_raise(&call)?;
+    call.end_session(&session).or_raise(&call)?;
     handle.set(MPI_SESSION_NULL);
     close_rank_at_exit();
     Ok(())

@@ -6,8 +6,8 @@ use crate::c::prelude::*;
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Test_cancelled(status: In<MPI_Status>, flag: Out<c_int>) -> Outcome {
     let call = enter_anytime(&entry);
-    flag.set("flag", Status::from(status.get("status").or_raise(&call)?).cancelled.into())
-        .or_raise(&call)?;
+    let status = status.get("status").or_raise(&call)?;
+    flag.set("flag", Status::from(status).cancelled.into()).or_raise(&call)?;
     Ok(())
 }
 
@@ -27,7 +27,8 @@ pub unsafe extern "C" fn MPI_Status_get_source(
     source: Out<c_int>,
 ) -> Outcome {
     let call = enter_anytime(&entry);
-    source.set("source", status.get("status").or_raise(&call)?.MPI_SOURCE).or_raise(&call)?;
+    let status = status.get("status").or_raise(&call)?;
+    source.set("source", status.MPI_SOURCE).or_raise(&call)?;
     Ok(())
 }
 
@@ -35,10 +36,8 @@ pub unsafe extern "C" fn MPI_Status_get_source(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_source(status: Out<MPI_Status>, source: c_int) -> Outcome {
     let call = enter_anytime(&entry);
-    status
-        .cell("status")
-        .or_raise(&call)?
-        .update(|status| MPI_Status { MPI_SOURCE: source, ..status });
+    let place = status.cell("status").or_raise(&call)?;
+    place.update(|status| MPI_Status { MPI_SOURCE: source, ..status });
     Ok(())
 }
 
@@ -46,7 +45,8 @@ pub unsafe extern "C" fn MPI_Status_set_source(status: Out<MPI_Status>, source: 
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_get_tag(status: In<MPI_Status>, tag: Out<c_int>) -> Outcome {
     let call = enter_anytime(&entry);
-    tag.set("tag", status.get("status").or_raise(&call)?.MPI_TAG).or_raise(&call)?;
+    let status = status.get("status").or_raise(&call)?;
+    tag.set("tag", status.MPI_TAG).or_raise(&call)?;
     Ok(())
 }
 
@@ -65,7 +65,8 @@ pub unsafe extern "C" fn MPI_Status_get_error(
     error: Out<c_int>,
 ) -> Outcome {
     let call = enter_anytime(&entry);
-    error.set("error", status.get("status").or_raise(&call)?.MPI_ERROR).or_raise(&call)?;
+    let status = status.get("status").or_raise(&call)?;
+    error.set("error", status.MPI_ERROR).or_raise(&call)?;
     Ok(())
 }
 
@@ -73,9 +74,7 @@ pub unsafe extern "C" fn MPI_Status_get_error(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Status_set_error(status: Out<MPI_Status>, error: c_int) -> Outcome {
     let call = enter_anytime(&entry);
-    status
-        .cell("status")
-        .or_raise(&call)?
-        .update(|status| MPI_Status { MPI_ERROR: error, ..status });
+    let place = status.cell("status").or_raise(&call)?;
+    place.update(|status| MPI_Status { MPI_ERROR: error, ..status });
     Ok(())
 }

@@ -17,10 +17,8 @@ pub unsafe extern "C" fn MPI_Barrier(comm: MPI_Comm) -> Outcome {
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Ibarrier(comm: MPI_Comm, request: Out<MPI_Request>) -> Outcome {
     let call = enter(&entry)?;
-    call.collective(comm)
-        .or_raise(&call)?
-        .start(glass_coll::Call::Barrier, request)
-        .or_raise(&call)?;
+    let on = call.collective(comm).or_raise(&call)?;
+    on.start(glass_coll::Call::Barrier, request).or_raise(&call)?;
     Ok(())
 }
 
@@ -32,9 +30,7 @@ pub unsafe extern "C" fn MPI_Barrier_init(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.collective(comm)
-        .or_raise(&call)?
-        .prepare(glass_coll::Call::Barrier, info, request)
-        .or_raise(&call)?;
+    let on = call.collective(comm).or_raise(&call)?;
+    on.prepare(glass_coll::Call::Barrier, info, request).or_raise(&call)?;
     Ok(())
 }

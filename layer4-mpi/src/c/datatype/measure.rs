@@ -20,16 +20,16 @@ pub(super) fn set_or_undefined<T: Integer>(
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_size(datatype: MPI_Datatype, size: Out<Count>) -> Outcome {
     let call = enter(&entry)?;
-    set_or_undefined("size", size, Some(call.layout("datatype", datatype).or_raise(&call)?.size()))
-        .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    set_or_undefined("size", size, Some(layout.size())).or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Type_size_c`.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Type_size_x(datatype: MPI_Datatype, size: Out<MPI_Count>) -> Outcome {
     let call = enter(&entry)?;
-    set_or_undefined("size", size, Some(call.layout("datatype", datatype).or_raise(&call)?.size()))
-        .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    set_or_undefined("size", size, Some(layout.size())).or_raise(&call)
 }
 
 /// Gives where an element is deemed to begin, and the distance from one element to the next.
@@ -142,14 +142,9 @@ pub unsafe extern "C" fn MPI_Get_elements(
     count: Out<Count>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    set_or_undefined(
-        "count",
-        count,
-        call.layout("datatype", datatype)
-            .or_raise(&call)?
-            .elements_in(bytes_in(status).or_raise(&call)?),
-    )
-    .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    let bytes = bytes_in(status).or_raise(&call)?;
+    set_or_undefined("count", count, layout.elements_in(bytes)).or_raise(&call)
 }
 
 /// The deprecated name of `MPI_Get_elements_c`.
@@ -160,14 +155,9 @@ pub unsafe extern "C" fn MPI_Get_elements_x(
     count: Out<MPI_Count>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    set_or_undefined(
-        "count",
-        count,
-        call.layout("datatype", datatype)
-            .or_raise(&call)?
-            .elements_in(bytes_in(status).or_raise(&call)?),
-    )
-    .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    let bytes = bytes_in(status).or_raise(&call)?;
+    set_or_undefined("count", count, layout.elements_in(bytes)).or_raise(&call)
 }
 
 fn bytes_in(status: In<MPI_Status>) -> Result<usize> {

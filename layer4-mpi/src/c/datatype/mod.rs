@@ -126,9 +126,8 @@ pub unsafe extern "C" fn MPI_Type_create_f90_integer(
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    newtype
-        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_INTEGER, &[r]).or_raise(&call)?)
-        .or_raise(&call)?;
+    let kind = call.fortran_kind(MPI_COMBINER_F90_INTEGER, &[r]).or_raise(&call)?;
+    newtype.set("newtype", kind).or_raise(&call)?;
     Ok(())
 }
 
@@ -140,9 +139,8 @@ pub unsafe extern "C" fn MPI_Type_create_f90_real(
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    newtype
-        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_REAL, &[p, r]).or_raise(&call)?)
-        .or_raise(&call)?;
+    let kind = call.fortran_kind(MPI_COMBINER_F90_REAL, &[p, r]).or_raise(&call)?;
+    newtype.set("newtype", kind).or_raise(&call)?;
     Ok(())
 }
 
@@ -154,8 +152,7 @@ pub unsafe extern "C" fn MPI_Type_create_f90_complex(
     newtype: Out<MPI_Datatype>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    newtype
-        .set("newtype", call.fortran_kind(MPI_COMBINER_F90_COMPLEX, &[p, r]).or_raise(&call)?)
-        .or_raise(&call)?;
+    let kind = call.fortran_kind(MPI_COMBINER_F90_COMPLEX, &[p, r]).or_raise(&call)?;
+    newtype.set("newtype", kind).or_raise(&call)?;
     Ok(())
 }

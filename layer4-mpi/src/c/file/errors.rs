@@ -46,7 +46,8 @@ pub unsafe extern "C" fn MPI_File_get_errhandler(
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    get_errhandler(&*file_or_null(&call, file).or_raise(&call)?, errhandler).or_raise(&call)?;
+    let file = file_or_null(&call, file).or_raise(&call)?;
+    get_errhandler(&*file, errhandler).or_raise(&call)?;
     Ok(())
 }
 

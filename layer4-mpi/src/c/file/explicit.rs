@@ -13,7 +13,8 @@ pub unsafe extern "C" fn MPI_File_read_at(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.at(offset).run(status).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.at(offset).run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_at`.
@@ -27,7 +28,8 @@ pub unsafe extern "C" fn MPI_File_iread_at(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.at(offset).start(request).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.at(offset).start(request).or_raise(&call)
 }
 
 /// `MPI_File_read_at` by all of the file's ranks together.
@@ -41,12 +43,8 @@ pub unsafe extern "C" fn MPI_File_read_at_all(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .run(status)
-        .or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.at(offset).together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_at_all`.
@@ -60,12 +58,8 @@ pub unsafe extern "C" fn MPI_File_iread_at_all(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .start(request)
-        .or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.at(offset).together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_at_all`.
@@ -78,12 +72,8 @@ pub unsafe extern "C" fn MPI_File_read_at_all_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .begin()
-        .or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.at(offset).together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_read_at_all_begin`.
@@ -108,7 +98,8 @@ pub unsafe extern "C" fn MPI_File_write_at(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.at(offset).run(status).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.at(offset).run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_at`.
@@ -122,7 +113,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_at(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.at(offset).start(request).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.at(offset).start(request).or_raise(&call)
 }
 
 /// `MPI_File_write_at` by all of the file's ranks together.
@@ -136,12 +128,8 @@ pub unsafe extern "C" fn MPI_File_write_at_all(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .run(status)
-        .or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.at(offset).together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_at_all`.
@@ -155,12 +143,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_at_all(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .start(request)
-        .or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.at(offset).together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_at_all`.
@@ -173,12 +157,8 @@ pub unsafe extern "C" fn MPI_File_write_at_all_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .at(offset)
-        .together()
-        .begin()
-        .or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.at(offset).together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_write_at_all_begin`.

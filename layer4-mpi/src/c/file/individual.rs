@@ -12,7 +12,8 @@ pub unsafe extern "C" fn MPI_File_read(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.run(status).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read`.
@@ -25,7 +26,8 @@ pub unsafe extern "C" fn MPI_File_iread(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.start(request).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.start(request).or_raise(&call)
 }
 
 /// `MPI_File_read` by all of the file's ranks together.
@@ -38,7 +40,8 @@ pub unsafe extern "C" fn MPI_File_read_all(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.together().run(status).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_all`.
@@ -51,7 +54,8 @@ pub unsafe extern "C" fn MPI_File_iread_all(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.together().start(request).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_all`.
@@ -63,7 +67,8 @@ pub unsafe extern "C" fn MPI_File_read_all_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.together().begin().or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_read_all_begin`.
@@ -87,7 +92,8 @@ pub unsafe extern "C" fn MPI_File_write(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.run(status).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write`.
@@ -100,7 +106,8 @@ pub unsafe extern "C" fn MPI_File_iwrite(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.start(request).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.start(request).or_raise(&call)
 }
 
 /// `MPI_File_write` by all of the file's ranks together.
@@ -113,7 +120,8 @@ pub unsafe extern "C" fn MPI_File_write_all(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.together().run(status).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.together().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_all`.
@@ -126,7 +134,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_all(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.together().start(request).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.together().start(request).or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_all`.
@@ -138,7 +147,8 @@ pub unsafe extern "C" fn MPI_File_write_all_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.together().begin().or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_write_all_begin`.
@@ -166,6 +176,7 @@ pub unsafe extern "C" fn MPI_File_seek(fh: MPI_File, offset: MPI_Offset, whence:
 pub unsafe extern "C" fn MPI_File_get_position(fh: MPI_File, offset: Out<MPI_Offset>) -> Outcome {
     let call = enter(&entry)?;
     let file = call.file(fh).or_raise(&call)?;
-    offset.set("offset", file.position().or_raise(&call)?).or_raise(&call)?;
+    let position = file.position().or_raise(&call)?;
+    offset.set("offset", position).or_raise(&call)?;
     Ok(())
 }

@@ -12,7 +12,8 @@ pub unsafe extern "C" fn MPI_File_read_shared(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().run(status).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.shared().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_read_shared`.
@@ -25,7 +26,8 @@ pub unsafe extern "C" fn MPI_File_iread_shared(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().start(request).or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.shared().start(request).or_raise(&call)
 }
 
 /// `MPI_File_read_shared` by all of the file's ranks together, in rank order.
@@ -38,12 +40,8 @@ pub unsafe extern "C" fn MPI_File_read_ordered(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .shared()
-        .together()
-        .run(status)
-        .or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.shared().together().run(status).or_raise(&call)
 }
 
 /// The first half of `MPI_File_read_ordered`.
@@ -55,7 +53,8 @@ pub unsafe extern "C" fn MPI_File_read_ordered_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.read(fh, buf, count, datatype).or_raise(&call)?.shared().together().begin().or_raise(&call)
+    let read = call.read(fh, buf, count, datatype).or_raise(&call)?;
+    read.shared().together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_read_ordered_begin`.
@@ -79,7 +78,8 @@ pub unsafe extern "C" fn MPI_File_write_shared(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.shared().run(status).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.shared().run(status).or_raise(&call)
 }
 
 /// Starts `MPI_File_write_shared`.
@@ -92,7 +92,8 @@ pub unsafe extern "C" fn MPI_File_iwrite_shared(
     request: Out<MPI_Request>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype).or_raise(&call)?.shared().start(request).or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.shared().start(request).or_raise(&call)
 }
 
 /// `MPI_File_write_shared` by all of the file's ranks together, in rank order.
@@ -105,12 +106,8 @@ pub unsafe extern "C" fn MPI_File_write_ordered(
     status: Out<MPI_Status>,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .shared()
-        .together()
-        .run(status)
-        .or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.shared().together().run(status).or_raise(&call)
 }
 
 /// The first half of `MPI_File_write_ordered`.
@@ -122,12 +119,8 @@ pub unsafe extern "C" fn MPI_File_write_ordered_begin(
     datatype: MPI_Datatype,
 ) -> Outcome {
     let call = enter(&entry)?;
-    call.write(fh, buf, count, datatype)
-        .or_raise(&call)?
-        .shared()
-        .together()
-        .begin()
-        .or_raise(&call)
+    let write = call.write(fh, buf, count, datatype).or_raise(&call)?;
+    write.shared().together().begin().or_raise(&call)
 }
 
 /// Ends `MPI_File_write_ordered_begin`.
@@ -162,6 +155,7 @@ pub unsafe extern "C" fn MPI_File_get_position_shared(
 ) -> Outcome {
     let call = enter(&entry)?;
     let file = call.file(fh).or_raise(&call)?;
-    offset.set("offset", file.shared_position().or_raise(&call)?).or_raise(&call)?;
+    let position = file.shared_position().or_raise(&call)?;
+    offset.set("offset", position).or_raise(&call)?;
     Ok(())
 }

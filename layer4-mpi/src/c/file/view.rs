@@ -59,12 +59,9 @@ pub unsafe extern "C" fn MPI_File_get_byte_offset(
     let call = enter(&entry)?;
     let file = call.file(fh).or_raise(&call)?;
     let view = file.view();
-    disp.set(
-        "disp",
-        view.byte_offset(view.position_of("offset", offset).or_raise(&call)?).or_raise(&call)?
-            as MPI_Offset,
-    )
-    .or_raise(&call)?;
+    let position = view.position_of("offset", offset).or_raise(&call)?;
+    let bytes = view.byte_offset(position).or_raise(&call)?;
+    disp.set("disp", bytes as MPI_Offset).or_raise(&call)?;
     Ok(())
 }
 
@@ -79,12 +76,8 @@ pub unsafe extern "C" fn MPI_File_get_type_extent(
     let file = call.file(fh).or_raise(&call)?;
     let view = file.view();
     let datatype = (datatype, call.datatypes.get("datatype", datatype).or_raise(&call)?);
-    extent
-        .set_number(
-            "extent",
-            view.representation.layout_of(&datatype).or_raise(&call)?.extent() as i64,
-        )
-        .or_raise(&call)?;
+    let layout = view.representation.layout_of(&datatype).or_raise(&call)?;
+    extent.set_number("extent", layout.extent() as i64).or_raise(&call)?;
     Ok(())
 }
 

@@ -12,8 +12,8 @@ use crate::objects::topology::{Grid, Topology, fill_dims};
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Dims_create(nnodes: c_int, ndims: c_int, dims: Out<c_int>) -> Outcome {
     let call = enter(&entry)?;
-    let cells =
-        dims.cells("dims", ndims.size("ndims", MPI_ERR_DIMS).or_raise(&call)?).or_raise(&call)?;
+    let len = ndims.size("ndims", MPI_ERR_DIMS).or_raise(&call)?;
+    let cells = dims.cells("dims", len).or_raise(&call)?;
     let mut sizes = Vec::from_iter(cells.iter().map(Cell::get));
     fill_dims(nnodes, &mut sizes).or_raise(&call)?;
     fill("dims", dims, ndims, sizes.into_iter()).or_raise(&call)?;
@@ -34,10 +34,9 @@ pub unsafe extern "C" fn MPI_Cart_create(
     let comm = call.comm(comm_old).or_raise(&call)?;
     let comm_cart = cleared(comm_cart).or_raise(&call)?;
     let grid = grid_of(ndims, dims, periods).or_raise(&call)?;
-    comm_cart.set(
-        call.new_comm(comm.arrange(grid.size(), Topology::Cartesian(grid)).or_raise(&call)?)
-            .or_raise(&call)?,
-    );
+    let made = comm.arrange(grid.size(), Topology::Cartesian(grid)).or_raise(&call)?;
+    let handle = call.new_comm(made).or_raise(&call)?;
+    comm_cart.set(handle);
     Ok(())
 }
 
@@ -52,8 +51,8 @@ pub unsafe extern "C" fn MPI_Cart_map(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    let place =
-        comm.place_among(grid_of(ndims, dims, periods).or_raise(&call)?.size()).or_raise(&call)?;
+    let grid = grid_of(ndims, dims, periods).or_raise(&call)?;
+    let place = comm.place_among(grid.size()).or_raise(&call)?;
     newrank.set("newrank", or_undefined(place)).or_raise(&call)?;
     Ok(())
 }
@@ -68,10 +67,10 @@ pub unsafe extern "C" fn MPI_Cart_sub(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let newcomm = cleared(newcomm).or_raise(&call)?;
-    let is_kept = remain_dims
-        .slice("remain_dims", comm.grid().or_raise(&call)?.dimensions.len())
-        .or_raise(&call)?;
-    newcomm.set(call.new_comm(comm.slice_grid(is_kept).or_raise(&call)?).or_raise(&call)?);
+    let grid = comm.grid().or_raise(&call)?;
+    let is_kept = remain_dims.slice("remain_dims", grid.dimensions.len()).or_raise(&call)?;
+    let made = comm.slice_grid(is_kept).or_raise(&call)?;
+    newcomm.set(call.new_comm(made).or_raise(&call)?);
     Ok(())
 }
 
@@ -80,7 +79,8 @@ pub unsafe extern "C" fn MPI_Cart_sub(
 pub unsafe extern "C" fn MPI_Cartdim_get(comm: MPI_Comm, ndims: Out<c_int>) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    ndims.set("ndims", comm.grid().or_raise(&call)?.dimensions.len() as c_int).or_raise(&call)?;
+    let grid = comm.grid().or_raise(&call)?;
+    ndims.set("ndims", grid.dimensions.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -113,12 +113,8 @@ pub unsafe extern "C" fn MPI_Cart_rank(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let grid = comm.grid().or_raise(&call)?;
-    rank.set(
-        "rank",
-        grid.rank_at(coords.slice("coords", grid.dimensions.len()).or_raise(&call)?)
-            .or_raise(&call)?,
-    )
-    .or_raise(&call)?;
+    let coords = coords.slice("coords", grid.dimensions.len()).or_raise(&call)?;
+    rank.set("rank", grid.rank_at(coords).or_raise(&call)?).or_raise(&call)?;
     Ok(())
 }
 

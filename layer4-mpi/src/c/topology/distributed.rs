@@ -28,8 +28,9 @@ pub unsafe extern "C" fn MPI_Dist_graph_create_adjacent(
     let newcomm = cleared(comm_dist_graph).or_raise(&call)?;
     let indegree = indegree.size("indegree", MPI_ERR_ARG).or_raise(&call)?;
     let outdegree = outdegree.size("outdegree", MPI_ERR_ARG).or_raise(&call)?;
+    let sources = edges_to(&comm, "sources", sources, sourceweights, indegree).or_raise(&call)?;
     let neighborhood = Neighborhood {
-        sources: edges_to(&comm, "sources", sources, sourceweights, indegree).or_raise(&call)?,
+        sources,
         destinations: edges_to(&comm, "destinations", destinations, destweights, outdegree)
             .or_raise(&call)?,
         is_weighted: !sourceweights.is(MPI_UNWEIGHTED) && !destweights.is(MPI_UNWEIGHTED),
@@ -70,10 +71,8 @@ pub unsafe extern "C" fn MPI_Dist_graph_create(
         starts.push(iter::repeat_n(source, degree));
         total += degree;
     }
-    let edges = starts
-        .into_iter()
-        .flatten()
-        .zip(edges_to(&comm, "destinations", destinations, weights, total).or_raise(&call)?);
+    let edges = edges_to(&comm, "destinations", destinations, weights, total).or_raise(&call)?;
+    let edges = starts.into_iter().flatten().zip(edges);
     let neighborhood = comm.deliver_edges(edges, !weights.is(MPI_UNWEIGHTED)).or_raise(&call)?;
     newcomm.set(make(&call, &comm, neighborhood, &info).or_raise(&call)?);
     Ok(())

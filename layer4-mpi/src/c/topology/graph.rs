@@ -21,10 +21,9 @@ pub unsafe extern "C" fn MPI_Graph_create(
     let comm = call.comm(comm_old).or_raise(&call)?;
     let comm_graph = cleared(comm_graph).or_raise(&call)?;
     let graph = graph_of(&comm, nnodes, indx, edges).or_raise(&call)?;
-    comm_graph.set(
-        call.new_comm(comm.arrange(graph.index.len(), Topology::Graph(graph)).or_raise(&call)?)
-            .or_raise(&call)?,
-    );
+    let made = comm.arrange(graph.index.len(), Topology::Graph(graph)).or_raise(&call)?;
+    let handle = call.new_comm(made).or_raise(&call)?;
+    comm_graph.set(handle);
     Ok(())
 }
 
@@ -39,9 +38,8 @@ pub unsafe extern "C" fn MPI_Graph_map(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    let place = comm
-        .place_among(graph_of(&comm, nnodes, indx, edges).or_raise(&call)?.index.len())
-        .or_raise(&call)?;
+    let graph = graph_of(&comm, nnodes, indx, edges).or_raise(&call)?;
+    let place = comm.place_among(graph.index.len()).or_raise(&call)?;
     newrank.set("newrank", or_undefined(place)).or_raise(&call)?;
     Ok(())
 }
@@ -55,8 +53,10 @@ pub unsafe extern "C" fn MPI_Graphdims_get(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    nnodes.set("nnodes", comm.graph().or_raise(&call)?.index.len() as c_int).or_raise(&call)?;
-    nedges.set("nedges", comm.graph().or_raise(&call)?.edges.len() as c_int).or_raise(&call)?;
+    let graph = comm.graph().or_raise(&call)?;
+    nnodes.set("nnodes", graph.index.len() as c_int).or_raise(&call)?;
+    let graph = comm.graph().or_raise(&call)?;
+    nedges.set("nedges", graph.edges.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -71,10 +71,10 @@ pub unsafe extern "C" fn MPI_Graph_get(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    fill("indx", indx, maxindex, comm.graph().or_raise(&call)?.index.iter().copied())
-        .or_raise(&call)?;
-    fill("edges", edges, maxedges, comm.graph().or_raise(&call)?.edges.iter().copied())
-        .or_raise(&call)?;
+    let graph = comm.graph().or_raise(&call)?;
+    fill("indx", indx, maxindex, graph.index.iter().copied()).or_raise(&call)?;
+    let graph = comm.graph().or_raise(&call)?;
+    fill("edges", edges, maxedges, graph.edges.iter().copied()).or_raise(&call)?;
     Ok(())
 }
 
@@ -87,9 +87,8 @@ pub unsafe extern "C" fn MPI_Graph_neighbors_count(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    nneighbors
-        .set("nneighbors", neighbors_of(&comm, rank).or_raise(&call)?.len() as c_int)
-        .or_raise(&call)?;
+    let found = neighbors_of(&comm, rank).or_raise(&call)?;
+    nneighbors.set("nneighbors", found.len() as c_int).or_raise(&call)?;
     Ok(())
 }
 
@@ -103,13 +102,8 @@ pub unsafe extern "C" fn MPI_Graph_neighbors(
 ) -> Outcome {
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
-    fill(
-        "neighbors",
-        neighbors,
-        maxneighbors,
-        neighbors_of(&comm, rank).or_raise(&call)?.iter().copied(),
-    )
-    .or_raise(&call)?;
+    let found = neighbors_of(&comm, rank).or_raise(&call)?;
+    fill("neighbors", neighbors, maxneighbors, found.iter().copied()).or_raise(&call)?;
     Ok(())
 }
 

@@ -352,8 +352,8 @@ pub unsafe extern "C" fn MPI_Compare_and_swap(
     let call = enter(&entry)?;
     let window = call.window(win).or_raise(&call)?;
     let why = format_args!("datatype must be an integer or logical type, or MPI_BYTE");
-    require(call.element(datatype).or_raise(&call)?.is_some_and(is_comparable), MPI_ERR_TYPE, why)
-        .or_raise(&call)?;
+    let element = call.element(datatype).or_raise(&call)?;
+    require(element.is_some_and(is_comparable), MPI_ERR_TYPE, why).or_raise(&call)?;
     let origin = &call.named_buffer(ORIGIN, origin_addr, 1, datatype).or_raise(&call)?;
     let compare = &call
         .named_buffer(&["compare_addr", "", "datatype"], compare_addr, 1, datatype)

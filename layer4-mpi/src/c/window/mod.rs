@@ -79,11 +79,10 @@ pub unsafe extern "C" fn MPI_Win_allocate(
 ) -> Outcome {
     let call = enter(&entry)?;
     let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr")).or_raise(&call)?;
-    baseptr.set(
-        call.new_window(Flavor::Allocate, (size, disp_unit.wide()), info, comm, win)
-            .or_raise(&call)?
-            .base(),
-    );
+    let window = call
+        .new_window(Flavor::Allocate, (size, disp_unit.wide()), info, comm, win)
+        .or_raise(&call)?;
+    baseptr.set(window.base());
     Ok(())
 }
 
@@ -99,11 +98,10 @@ pub unsafe extern "C" fn MPI_Win_allocate_shared(
 ) -> Outcome {
     let call = enter(&entry)?;
     let baseptr = call.comm(comm).and(baseptr.cast().cell("baseptr")).or_raise(&call)?;
-    baseptr.set(
-        call.new_window(Flavor::Shared, (size, disp_unit.wide()), info, comm, win)
-            .or_raise(&call)?
-            .base(),
-    );
+    let window = call
+        .new_window(Flavor::Shared, (size, disp_unit.wide()), info, comm, win)
+        .or_raise(&call)?;
+    baseptr.set(window.base());
     Ok(())
 }
 
@@ -166,7 +164,8 @@ pub unsafe extern "C" fn MPI_Win_shared_query(
 pub unsafe extern "C" fn MPI_Win_free(win: Out<MPI_Win>) -> Outcome {
     let call = enter(&entry)?;
     let win = win.cell("win").or_raise(&call)?;
-    call.free_window(&*call.window(win.get()).or_raise(&call)?).or_raise(&call)?;
+    let window = call.window(win.get()).or_raise(&call)?;
+    call.free_window(&window).or_raise(&call)?;
     win.set(MPI_WIN_NULL);
     Ok(())
 }

@@ -70,8 +70,8 @@ pub unsafe extern "C" fn MPI_Win_create_errhandler(
     errhandler: Out<MPI_Errhandler>,
 ) -> Outcome {
     let call = enter_anytime(&entry);
-    create_errhandler(win_errhandler_fn.function("win_errhandler_fn").or_raise(&call)?, errhandler)
-        .or_raise(&call)?;
+    let function = win_errhandler_fn.function("win_errhandler_fn").or_raise(&call)?;
+    create_errhandler(function, errhandler).or_raise(&call)?;
     Ok(())
 }
 
@@ -152,8 +152,8 @@ pub unsafe extern "C" fn MPI_Win_get_attr(
 ) -> Outcome {
     let call = enter(&entry)?;
     let window = call.window(win).or_raise(&call)?;
-    report(window.attribute(&call, win_keyval).or_raise(&call)?, attribute_val, flag)
-        .or_raise(&call)
+    let value = window.attribute(&call, win_keyval).or_raise(&call)?;
+    report(value, attribute_val, flag).or_raise(&call)
 }
 
 /// Deletes a window's attribute.
@@ -161,9 +161,7 @@ pub unsafe extern "C" fn MPI_Win_get_attr(
 pub unsafe extern "C" fn MPI_Win_delete_attr(win: MPI_Win, win_keyval: c_int) -> Outcome {
     let call = enter(&entry)?;
     let window = call.window(win).or_raise(&call)?;
-    window
-        .attributes
-        .delete(win, &*call.keyvals.get::<MPI_Win>(win_keyval).or_raise(&call)?)
-        .or_raise(&call)?;
+    let key = call.keyvals.get::<MPI_Win>(win_keyval).or_raise(&call)?;
+    window.attributes.delete(win, &key).or_raise(&call)?;
     Ok(())
 }

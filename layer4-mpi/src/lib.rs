@@ -5,22 +5,17 @@
 //!
 //! # Where things are
 //!
-//! | Question | Modules |
-//! |---|---|
-//! | What does C share with us? | [`abi`] has the types and constants, and [`c`] the functions |
-//! | How does a call get in and out? | [`call`], [`error`] |
-//! | How are its arguments checked? | [`pointer`](mod@pointer), [`table`], [`user_buffer`] |
-//! | What does the library own, and for how long? | [`process`], [`session`], [`dynamic`] |
-//! | Who talks to whom? | [`group`], [`communicator`], [`topology`] |
-//! | What is sent, and how is it combined? | [`datatype`], [`op`] |
-//! | How does a message reach layer 2? | [`p2p`], with [`buffered`], [`message`] and [`partitioned`] |
-//! | How does a collective reach layer 3? | [`collective`] |
-//! | When is it over, and how did it end? | [`request`], [`status`] |
-//! | What is built on those two layers? | [`window`] for one-sided calls, and [`file`](mod@file) |
-//! | What may a program hang on an object? | [`attribute`], [`info`], [`name`] |
-//! | Who is watching? | [`observe`] for narration and traces, [`diagnose`] for reports, [`tool`] for `MPI_T` |
+//! Each folder uses only those below it in this table. `tests/imports.rs` checks that.
 //!
-//! To follow a message, read `c/send.rs`, `call.rs` and `p2p.rs`, in that order.
+//! | Folder | Its question | Start with |
+//! |---|---|---|
+//! | [`c`] | Which functions can C call, and how does a call get in? | `send.rs`, `enter.rs` |
+//! | [`services`] | What is built on messages and collectives? | `life_cycle.rs`, then `window`, `file`, `dynamic` (spawning), and the tools `observe`, `diagnose` and `tool` (`MPI_T`) |
+//! | [`objects`] | What does a handle name? | `rank.rs`, `call.rs`, then `communicator`, `datatype` and `request`. `p2p.rs` leads to layer 2, and `collective` to layer 3 |
+//! | [`base`] | How are arguments checked, and what is an error? | `table`, `pointer`, `error`, `lock.rs` |
+//! | [`abi`] | Which types and constants does C share with us? | `handles.rs` |
+//!
+//! To follow a message, read `c/send.rs`, `c/enter.rs` and `objects/p2p.rs`, in that order.
 //!
 //! # An entry point
 //!
@@ -30,29 +25,31 @@
 //! /// Sends a message, and returns when `buf` may be used again.
 //! #[mpi_call]
 //! pub unsafe extern "C" fn MPI_Send(buf: In<c_void>, count: Count, …) -> Outcome {
-//!     let call = enter("MPI_Send")?;
-//!     let comm = call.comm(comm)?;
-//!     let data = call.buffer(buf, count, datatype)?;
-//!     let address = comm.address(dest, tag)?;
-//!     comm.send(address, &data, Mode::Standard)?;
+//!     let call = enter(&entry)?;
+//!     let comm = call.comm(comm).or_raise(&call)?;
+//!     let data = call.buffer(buf, count, datatype).or_raise(&call)?;
+//!     let address = comm.address(dest, tag).or_raise(&call)?;
+//!     comm.send(address, &data, Mode::Standard).or_raise(&call)?;
 //!     Ok(())
 //! }
 //! ```
 //!
 //! - `#[mpi_call]` exports the function and its `PMPI_` name. If the signature has an alias such as
-//!   `Count`, it also compiles the same text with wide types, as `MPI_Send_c`. It notes the call
-//!   and its main arguments for [`observe`].
-//! - [`In`](pointer::In), [`Out`](pointer::Out) and [`Callback`](pointer::Callback) are C's
+//!   `Count`, it also compiles the same text with wide types, as `MPI_Send_c`. It declares
+//!   [`entry`](base::entry::Entry), which holds the call's name and main arguments, and adds nothing else.
+//! - [`In`](base::pointer::In), [`Out`](base::pointer::Out) and [`Callback`](abi::Callback) are C's
 //!   pointers. Their methods check for null, so the body needs no `unsafe`.
-//! - [`enter`](call::enter) comes first. It takes the lock if there is one, and gives access to the
-//!   [`Rank`](process::Rank) and its [tables](table::Table) of handles. Calls that are legal without
-//!   `MPI_Init` use [`enter_anytime`](call::enter_anytime), and see the [`Process`](process::Process).
-//! - `call.comm` comes next, because it also says whose error handler hears of a failure. Other
-//!   objects that have a handler say so with [`blame`](call::Call::blame).
-//! - [`Outcome`](error::Outcome) is C's `int`. Each `?` returns an error code, and as `call` goes out
-//!   of scope the error handler runs. Check every argument before changing anything.
+//! - The first line takes one of the ways in. `enter` gives the [`Rank`](objects::rank::Rank) and its
+//!   [tables](base::table::Table) of handles, and takes the lock if threads may call at once.
+//!   `enter_locked` is for the calls that start and end MPI. `enter_anytime` is for those that any
+//!   thread may make at any time, and has no way to the rank.
+//! - `call.comm` comes next, because it also says whose error handler hears of a failure. Other objects
+//!   that have a handler say so with [`raise_errors_on`](objects::call::Call::raise_errors_on).
+//! - A step that can fail ends in [`or_raise`](objects::call::OrRaise::or_raise), which runs that
+//!   handler and makes the error's code, and `?`, which returns the code.
+//!   [`Outcome`](base::error::Outcome) is C's `int`. Check every argument before changing anything.
 //! - The work itself is safe Rust, in the object's own module. It never calls an `MPI_` function,
-//!   and reaches the user's code only through [`call_user`](call::call_user).
+//!   and reaches the user's code only through [`call_user`](base::lock::call_user).
 //!
 //! `mpi.h` is generated from the description in `layer4-mpi/api`. `cargo test -p glass-api` checks
 //! these signatures and [`abi`] against it.

@@ -60,7 +60,9 @@ fn upward_uses(sources: &[Source]) -> Vec<String> {
     let mut found = Vec::new();
     for level in 0..FOLDERS.len() {
         let (below, above): (Vec<_>, Vec<_>) = sources.iter().partition(|it| it.level() <= level);
-        let types = below.iter().flat_map(|it| it.words_after("struct ")).collect();
+        let [types, namesakes] = [&below, &above]
+            .map(|side| BTreeSet::from_iter(side.iter().flat_map(|it| it.words_after("struct "))));
+        let types = &types - &namesakes;
         let known = BTreeSet::from_iter(below.iter().flat_map(|it| it.words_after("fn ")));
         let added = above.iter().flat_map(|it| it.methods_added_to(&types));
         let added = Vec::from_iter(added.filter(|method| !known.contains(method)));

@@ -96,6 +96,7 @@ static void end_the_job(const char *scene) {
         leave_text_in_a_pipe(scene[0] == 'f');
     } else if (!strcmp(scene, "locked-malloc")) {
         malloc_is_locked = 1;
+        MPI_Abort(MPI_COMM_WORLD, 42);
     } else if (!strcmp(scene, "handler-in-a-call")) {
         fault_in_a_call(give_up);
     } else if (!strcmp(scene, "threads-beside-a-call")) {

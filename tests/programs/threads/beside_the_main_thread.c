@@ -3,7 +3,7 @@
 // ranks: 1
 // flags: -x LEVEL=funneled
 // flags: -x LEVEL=multiple
-// flags: -x LEVEL=funneled --trace /dev/null
+// flags: -x LEVEL=funneled --trace trace.json
 // flags: -x LEVEL=funneled --check
 #include <pthread.h>
 #include <sched.h>

@@ -19,6 +19,8 @@ SETTINGS = [
     "set debuginfod enabled off",
     "set print inferior-events off",
     "set print thread-events off",
+    # gdb 13 crashes when `finish` prints an Option that was returned in registers.
+    "set print finish off",
     "skip -rfunction ^(core|alloc|std)::",
 ]
 

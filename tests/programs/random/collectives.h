@@ -2,6 +2,8 @@
 
 enum form { BLOCKING, NONBLOCKING, PERSISTENT };
 
+static enum form draw_form(void) { return one_in(&all, 3) ? BLOCKING : below(&all, 3); }
+
 // Needs `form`, `comm` and `request` where it is used.
 #define COLLECTIVE(Name, Iname, ...)                                                               \
     (form == BLOCKING      ? MPI_##Name(__VA_ARGS__ comm->handle)                                  \
@@ -27,7 +29,7 @@ static void conclude(enum form form, MPI_Request request, struct operation opera
 }
 
 static void barrier(struct comm *comm) {
-    enum form form = below(&all, 3);
+    enum form form = draw_form();
     MPI_Request request = MPI_REQUEST_NULL;
     COLLECTIVE(Barrier, Ibarrier, );
     conclude(form, request, (struct operation){0}, NULL, NULL);
@@ -101,7 +103,7 @@ static void fill_movement(void *call) {
 }
 
 static void move_blocks(struct comm *comm) {
-    enum form form = below(&all, 3);
+    enum form form = draw_form();
     struct movement it = {.comm = comm, .pattern = below(&all, 5), .sent = malloc(2 * sizeof *it.sent)};
     it.root = below(&all, comm->size);
     it.unit = one_in(&all, 2) ? 1 : draw_divisor(&all, MOST_WORDS);
@@ -143,4 +145,32 @@ static void move_blocks(struct comm *comm) {
                    r->byte_places, r->types, );
     free_type(&it.out->layout), free_type(&it.in->layout);
     conclude(form, request, (struct operation){.buffers = {it.out, it.in}, .arrays = s}, fill_movement, &it);
+}
+
+// Each rank has edges to the ranks at a few distances, which may repeat or be zero.
+static void exchange_with_neighbors(struct comm *comm) {
+    enum { MOST_EDGES = 3 };
+    int edges = 1 + below(&all, MOST_EDGES), sources[MOST_EDGES], targets[MOST_EDGES];
+    int words = draw_length(&all, 14);
+    struct buffer *out = new_buffer(draw_layout(&own, words, 0), edges * words);
+    struct buffer *in = new_buffer(draw_layout(&own, words, 0), edges * words);
+    for (int i = 0; i < edges; i++) {
+        int distance = below(&all, comm->size);
+        uint64_t key = draw(&all);
+        targets[i] = (comm->rank + distance) % comm->size;
+        sources[i] = (comm->rank + comm->size - distance) % comm->size;
+        write_data(out, i * words, words, key + comm->rank);
+        expect_data(in, i * words, words, key + sources[i]);
+    }
+    struct comm graph = *comm;
+    int weights[MOST_EDGES] = {0};
+    MPI_Dist_graph_create_adjacent(comm->handle, edges, sources, weights, edges, targets, weights,
+                                   MPI_INFO_NULL, 0, &graph.handle);
+    comm = &graph;
+    enum form form = draw_form();
+    MPI_Request request = MPI_REQUEST_NULL;
+    COLLECTIVE(Neighbor_alltoall, Ineighbor_alltoall, out->words, out->count / edges, out->layout.type,
+               in->words, in->count / edges, in->layout.type, );
+    conclude(form, request, (struct operation){.buffers = {out, in}}, NULL, NULL);
+    MPI_Comm_free(&graph.handle);
 }

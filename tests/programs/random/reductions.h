@@ -59,7 +59,7 @@ static void fill_reduction(void *call) {
 }
 
 static void reduce(struct comm *comm) {
-    enum form form = below(&all, 3);
+    enum form form = draw_form();
     struct reduction it = {.comm = comm, .result = below(&all, RESULTS)};
     it.operator = below(&all, OPERATORS);
     it.root = below(&all, comm->size);
@@ -111,6 +111,14 @@ static void reduce(struct comm *comm) {
              fill_reduction, &it);
 }
 
+// Collectives back to back, so that quick ranks run several calls ahead of the late one.
+static void many_collectives(struct comm *comm) {
+    for (int i = 0; i < 10; i++) {
+        make_room();
+        (one_in(&all, 2) ? move_blocks : reduce)(comm);
+    }
+}
+
 // This library promises more than the standard: rounding is the same in every call and form.
 static void round_alike(struct comm *comm) {
     int count = 1 + draw_length(&all, 15), is_scan = one_in(&all, 3);
@@ -118,7 +126,7 @@ static void round_alike(struct comm *comm) {
     for (int i = 0; i < count; i++)
         out[i] = (below(&own, 2001) - 1000) / 7.0f * (1 << below(&own, 20));
     for (int call = 0; call < 6; call++) {
-        enum form form = below(&all, 3);
+        enum form form = draw_form();
         MPI_Request request = MPI_REQUEST_NULL;
         if (is_scan)
             COLLECTIVE(Scan, Iscan, out, call ? later : first, count, MPI_FLOAT, MPI_SUM, );

@@ -22,7 +22,7 @@
 #include "files.h"
 
 #define QUICK_SEEDS "1-3"
-enum { STEPS = 60, COMMS = 4, MOST_THREADS = 4, TIMER_MICROSECONDS = 700 };
+enum { STEPS = 50, COMMS = 4, MOST_THREADS = 4, TIMER_MICROSECONDS = 700 };
 
 #define STEP(function) {#function, function}
 // A kind that is listed twice is drawn twice as often.
@@ -35,7 +35,7 @@ static const struct {
     STEP(move_blocks),       STEP(move_blocks),       STEP(move_blocks),
     STEP(move_blocks),       STEP(reduce),            STEP(reduce),
     STEP(reduce),            STEP(round_alike),       STEP(one_sided),
-    STEP(file_access),
+    STEP(file_access),       STEP(many_collectives),  STEP(exchange_with_neighbors),
 };
 
 static MPI_Comm worlds[MOST_THREADS];

@@ -113,7 +113,7 @@ static void epoch(struct window *win) {
 }
 
 static void one_sided(struct comm *comm) {
-    enum { CREATED, ALLOCATED, DYNAMIC } flavor = below(&all, 3);
+    enum { CREATED, DYNAMIC, ALLOCATED, SHARED } flavor = below(&all, 4);
     struct window win = {.comm = comm, .region = 1 + draw_length(&all, 14)};
     win.words = (comm->size + 1) * win.region + 1;
     for (int rank = 0; rank < comm->size; rank++) {
@@ -122,13 +122,22 @@ static void one_sided(struct comm *comm) {
             win.models[rank][i] = hash(rank, i);
     }
     MPI_Aint bytes = win.words * WORD, base = 0;
-    unsigned *memory = flavor == ALLOCATED ? NULL : calloc(1, bytes), *model = win.models[comm->rank];
+    unsigned *memory = flavor >= ALLOCATED ? NULL : calloc(1, bytes), *model = win.models[comm->rank];
     MPI_Comm brief;
-    MPI_Comm_dup(comm->handle, &brief);
+    int size;
+    MPI_Comm_split_type(comm->handle, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &brief);
+    MPI_Comm_size(brief, &size);
+    if (size < comm->size) { // The ranks cannot all share memory.
+        MPI_Comm_free(&brief);
+        MPI_Comm_dup(comm->handle, &brief);
+        flavor = flavor == SHARED ? ALLOCATED : flavor;
+    }
     if (flavor == CREATED) {
         MPI_Win_create(memory, bytes, 1, MPI_INFO_NULL, brief, &win.handle);
     } else if (flavor == ALLOCATED) {
         MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, brief, &memory, &win.handle);
+    } else if (flavor == SHARED) {
+        MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, brief, &memory, &win.handle);
     } else {
         MPI_Win_create_dynamic(MPI_INFO_NULL, brief, &win.handle);
         MPI_Win_attach(win.handle, memory, bytes);
@@ -150,7 +159,7 @@ static void one_sided(struct comm *comm) {
         MPI_Barrier(comm->handle);
     }
     MPI_Win_free(&win.handle);
-    if (flavor != ALLOCATED)
+    if (flavor < ALLOCATED)
         free(memory);
     for (int rank = 0; rank < comm->size; rank++)
         free(win.models[rank]);

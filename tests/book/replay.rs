@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use crate::page::{Block, Page};
 use crate::pattern::reconcile;
-use crate::support::{self, Outcome, PATIENCE, Running};
+use crate::support::{self, Outcome, Running, TIMEOUT};
 
 /// One test for the blocks that need no tool, and an ignored one for each tool.
 pub fn trials(page: &Page) -> Vec<Trial> {
@@ -113,6 +113,6 @@ impl Terminal {
         }
         bash.env("LC_ALL", "C.UTF-8").current_dir(&self.folder).stdin(Stdio::null());
         // Cargo may have a build to do, or to wait for.
-        Running::start(&mut bash).finish(PATIENCE * if line.contains("cargo ") { 10 } else { 1 })
+        Running::start(&mut bash).finish(TIMEOUT * if line.contains("cargo ") { 10 } else { 1 })
     }
 }

@@ -14,7 +14,7 @@ use std::time::Duration;
 use crate::support::{Outcome, Running};
 
 /// The first check in Rust builds four layers and all that they depend on.
-const PATIENCE: Duration = Duration::from_secs(900);
+const TIMEOUT: Duration = Duration::from_secs(900);
 
 /// The space in its name is part of the test.
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -30,7 +30,7 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
 }
 
 fn exercise(folder: &Path, arguments: &[&str]) -> Outcome {
-    Running::start(&mut command(folder, arguments)).finish(PATIENCE)
+    Running::start(&mut command(folder, arguments)).finish(TIMEOUT)
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pretty_assertions::assert_eq;
 
-use crate::support::{self, PATIENCE, Running};
+use crate::support::{self, Running, TIMEOUT};
 use crate::{Bench, run, start};
 
 /// A job in which rank 1 pauses and the others wait for it, and the `/proc` entry of one rank.
@@ -25,7 +25,7 @@ fn waiting_job(bench: &Bench, flags: &str, rank: u32) -> (Running, String) {
         sleep(Duration::from_millis(300));
         (before[0] == "S" && before == state_and_times()).then_some(())
     };
-    support::within(PATIENCE, is_asleep).expect("a waiting rank must sleep");
+    support::within(TIMEOUT, is_asleep).expect("a waiting rank must sleep");
     (job, entry)
 }
 

@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use pretty_assertions::assert_eq;
 
-use crate::support::PATIENCE;
+use crate::support::TIMEOUT;
 use crate::{Bench, kill, run, start};
 
 #[test]
@@ -113,5 +113,5 @@ fn sigusr1_is_passed_on_and_nohup_is_heeded() {
     job.await_output("up", 2);
     kill(job.child.id(), Signal::SIGHUP);
     kill(job.child.id(), Signal::SIGUSR1);
-    assert_eq!(job.finish(PATIENCE).succeeded().sorted_lines(), ["got", "got", "up", "up"]);
+    assert_eq!(job.finish(TIMEOUT).succeeded().sorted_lines(), ["got", "got", "up", "up"]);
 }

@@ -45,7 +45,7 @@ fn a_signal_to_the_first_process_ends_every_generation() {
 fn a_childs_crash_ends_a_parent_that_has_no_launcher() {
     let bench = bench();
     let job = start(bench.pipeline("exec ./lineage end segfault"));
-    let outcome = job.finish(support::PATIENCE);
+    let outcome = job.finish(support::TIMEOUT);
     assert!(outcome.stderr.contains("was killed by signal 11"), "{outcome}");
     assert_eq!(outcome.code(), None, "{outcome}");
     bench.assert_nothing_is_left();

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use nix::sys::signal::Signal;
 use pretty_assertions::assert_eq;
 
-use crate::support::PATIENCE;
+use crate::support::TIMEOUT;
 use crate::{Bench, PROMISE, kill, run, start};
 
 /// Flags for three ranks here, and for three on other hosts.
@@ -47,7 +47,7 @@ fn a_prompt_appears_before_its_answer_is_typed() {
         let mut job = start(mpiexec);
         job.await_output("Name? ", 1);
         job.child.stdin.take().unwrap().write_all(b"Ada\n").unwrap();
-        assert_eq!(job.finish(PATIENCE).succeeded().stdout, "Name? Hello Ada\n");
+        assert_eq!(job.finish(TIMEOUT).succeeded().stdout, "Name? Hello Ada\n");
     }
 }
 

@@ -2,14 +2,14 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use pretty_assertions::assert_eq;
 
-use crate::support::{PATIENCE, Running};
-use crate::{Stage, assert_has_in_order, place_of};
+use crate::support::{Running, TIMEOUT};
+use crate::{Scratch, assert_has_in_order, place_of};
 
 #[test]
-fn a_send_is_told_from_its_source_line_to_its_system_call() {
+fn a_send_is_narrated_from_its_source_line_to_its_system_call() {
     for flags in [&[][..], &["-O2", "-no-pie"]] {
         let line = "mpiexec -n 2 --mca btl tcp,self --mca btl_tcp_max_send_size 512k --explain ./scenes loop 2";
-        let told = Stage::compiled_with(flags).run(line).succeeded().stderr;
+        let told = Scratch::compiled_with(flags).run(line).succeeded().stderr;
         let header = format!("[0] {}: if (rank == 0) MPI_Send(large, bytes", place_of("MPI_Send("));
         assert_has_in_order(
             &told,
@@ -34,7 +34,7 @@ fn a_send_is_told_from_its_source_line_to_its_system_call() {
 #[test]
 fn a_collective_names_its_rule_and_the_programs_names_stay_text() {
     let line = "mpiexec -n 4 --mca coll ^sm --explain-rank 1 ./scenes tour";
-    let told = Stage::new().run(line).succeeded().stderr;
+    let told = Scratch::new().run(line).succeeded().stderr;
     assert_has_in_order(
         &told,
         &[
@@ -49,8 +49,9 @@ fn a_collective_names_its_rule_and_the_programs_names_stay_text() {
 
 #[test]
 fn a_long_loop_is_counted_but_for_the_calls_that_differ() {
-    let stage = Stage::new();
-    let told = stage.run("mpiexec -n 2 --explain-call send ./scenes loop 30000").succeeded().stderr;
+    let scratch = Scratch::new();
+    let told =
+        scratch.run("mpiexec -n 2 --explain-call send ./scenes loop 30000").succeeded().stderr;
     assert_has_in_order(
         &told,
         &["MPI_Send again", "over the eager limit", "(call 30,000 from this line"],
@@ -61,7 +62,7 @@ fn a_long_loop_is_counted_but_for_the_calls_that_differ() {
     let counted: usize = counted.unwrap().replace(',', "").parse().unwrap();
     assert_eq!(counted + told.matches("mpi: MPI_Send(").count(), 30_000);
 
-    let told = stage.run("mpiexec -n 1 --explain ./scenes polls 1000").succeeded().stderr;
+    let told = scratch.run("mpiexec -n 1 --explain ./scenes polls 1000").succeeded().stderr;
     assert_has_in_order(&told, &["nothing came, 996 more", "MPI_Iprobe, 1 more"]);
 }
 
@@ -70,7 +71,7 @@ fn filters_leave_only_what_was_asked_for() {
     let flags =
         "--explain-rank 1 --explain-call mpi_RECV,Sned --explain-depth mpi --explain-repeats 9";
     let told =
-        Stage::new().run(&format!("mpiexec -n 2 {flags} ./scenes loop 5")).succeeded().stderr;
+        Scratch::new().run(&format!("mpiexec -n 2 {flags} ./scenes loop 5")).succeeded().stderr;
     let lines = Vec::from_iter(told.lines().filter(|line| line.starts_with('[')));
     assert_eq!(lines.len(), 10, "{told}");
     assert!(
@@ -81,25 +82,25 @@ fn filters_leave_only_what_was_asked_for() {
 }
 
 #[test]
-fn a_call_that_waits_is_told_before_it_returns() {
-    let stage = Stage::new();
-    let mut shell = stage.command("/bin/sh -c");
+fn a_call_that_waits_is_narrated_before_it_returns() {
+    let scratch = Scratch::new();
+    let mut shell = scratch.command("/bin/sh -c");
     let mpiexec = crate::support::prefix().join("bin/mpiexec");
     shell.arg("exec \"$0\" -n 2 --explain-rank 1 ./scenes hang 2>&1").arg(mpiexec);
     let job = Running::start(&mut shell);
     let told = job.await_output("(still waiting in this call)", 1);
     assert_has_in_order(&told, &["tag=99", "posted queue", "(still waiting"]);
     kill(Pid::from_raw(job.child.id() as i32), Signal::SIGINT).unwrap();
-    assert_has_in_order(&job.finish(PATIENCE).stdout, &["(it never returned"]);
+    assert_has_in_order(&job.finish(TIMEOUT).stdout, &["(it never returned"]);
 }
 
 #[test]
 fn what_cannot_be_explained_says_why() {
-    let stage = Stage::compiled_with(&["-g0"]);
-    let told = stage.run("mpiexec -n 2 --explain ./scenes loop 1").succeeded().stderr;
+    let scratch = Scratch::compiled_with(&["-g0"]);
+    let told = scratch.run("mpiexec -n 2 --explain ./scenes loop 1").succeeded().stderr;
     assert_has_in_order(&told, &["[0] scenes+0x", ": MPI_Send", "compile with -g"]);
     assert_has_in_order(
-        &stage.run("mpiexec -n 1 --explain true").succeeded().stderr,
+        &scratch.run("mpiexec -n 1 --explain true").succeeded().stderr,
         &["nothing to explain"],
     );
     for (flags, complaint) in [
@@ -110,6 +111,6 @@ fn what_cannot_be_explained_says_why() {
         ("--trace ./scenes", "does not end in .json"),
         ("--trace nowhere/run.json", "cannot write nowhere/run.json"),
     ] {
-        stage.run(&format!("mpiexec -n 2 {flags} ./scenes loop 1")).failed_saying(&[complaint]);
+        scratch.run(&format!("mpiexec -n 2 {flags} ./scenes loop 1")).failed_saying(&[complaint]);
     }
 }

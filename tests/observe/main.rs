@@ -16,21 +16,21 @@ use tempfile::TempDir;
 const SOURCE: &str = include_str!("scenes.c");
 
 /// A folder that holds the compiled `scenes`.
-struct Stage(TempDir);
+struct Scratch(TempDir);
 
-impl Stage {
-    fn new() -> Stage {
-        Stage::compiled_with(&[])
+impl Scratch {
+    fn new() -> Scratch {
+        Scratch::compiled_with(&[])
     }
 
-    fn compiled_with(flags: &[&str]) -> Stage {
+    fn compiled_with(flags: &[&str]) -> Scratch {
         let folder = support::scratch();
         support::compile(
             &support::workspace().join("tests/observe/scenes.c"),
             folder.path(),
             flags,
         );
-        Stage(folder)
+        Scratch(folder)
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -5,8 +5,8 @@ use nix::unistd::Pid;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::support::{PATIENCE, Running, within};
-use crate::{Stage, place_of};
+use crate::support::{Running, TIMEOUT, within};
+use crate::{Scratch, place_of};
 
 struct Trace {
     events: Vec<Value>,
@@ -16,8 +16,8 @@ struct Trace {
 impl Trace {
     /// Also checks what Perfetto needs: that the spans of a track nest, and that an arrow's end lies
     /// in the span that began last.
-    fn read(stage: &Stage) -> Trace {
-        let mut file: Value = serde_json::from_str(&stage.read("run.json")).unwrap();
+    fn read(scratch: &Scratch) -> Trace {
+        let mut file: Value = serde_json::from_str(&scratch.read("run.json")).unwrap();
         let events = serde_json::from_value(file["traceEvents"].take()).unwrap();
         let trace = Trace { events, about: file["otherData"].take() };
         let nanoseconds = |value: &Value| (value.as_f64().unwrap() * 1000.0).round() as i64;
@@ -75,13 +75,13 @@ impl Trace {
 
 #[test]
 fn every_message_has_an_arrow_even_inside_a_collective() {
-    let stage = Stage::new();
+    let scratch = Scratch::new();
     for (pml, btl) in [("ob1", "sm"), ("ob1", "tcp"), ("cm", "sm"), ("cm", "tcp")] {
         let line = format!(
             "mpiexec -n 4 --mca pml {pml} --mca btl {btl},self --mca coll ^sm --trace run.json ./scenes tour"
         );
-        stage.run(&line).succeeded();
-        let trace = Trace::read(&stage);
+        scratch.run(&line).succeeded();
+        let trace = Trace::read(&scratch);
         let about = json!({"format": "glassmpi-trace", "version": 1, "program": "scenes", "dropped": [0, 0, 0, 0]});
         assert_eq!(trace.about, about);
         // Two rounds of four in the barrier, the send, and three in the broadcast.
@@ -93,10 +93,10 @@ fn every_message_has_an_arrow_even_inside_a_collective() {
 
 #[test]
 fn a_wait_in_shared_memory_has_an_arrow_from_the_rank_that_was_late() {
-    let stage = Stage::new();
-    stage.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
-    let trace = Trace::read(&stage);
-    let waits = trace.with("name", "wait for a note");
+    let scratch = Scratch::new();
+    scratch.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
+    let trace = Trace::read(&scratch);
+    let waits = trace.with("name", "wait for a post");
     assert_eq!(
         trace.arrows_of("wait"),
         waits.iter().filter(|it| it["args"]["collective"].is_string()).count()
@@ -112,9 +112,9 @@ fn a_wait_in_shared_memory_has_an_arrow_from_the_rank_that_was_late() {
 
 #[test]
 fn each_thread_has_its_own_track() {
-    let stage = Stage::new();
-    stage.run("mpiexec -n 1 --trace run.json ./scenes threads").succeeded();
-    let trace = Trace::read(&stage);
+    let scratch = Scratch::new();
+    scratch.run("mpiexec -n 1 --trace run.json ./scenes threads").succeeded();
+    let trace = Trace::read(&scratch);
     let calls = trace.with("name", "MPI_Sendrecv");
     assert_eq!(
         [1, 100_001].map(|tid| calls.iter().filter(|it| it["tid"] == tid).count()),
@@ -125,35 +125,36 @@ fn each_thread_has_its_own_track() {
 
 #[test]
 fn a_job_that_fails_leaves_a_whole_trace() {
-    let stage = Stage::new();
+    let scratch = Scratch::new();
     let check = || {
-        let trace = Trace::read(&stage);
+        let trace = Trace::read(&scratch);
         assert_eq!(trace.arrows(), 2);
         let last = trace.with("name", "MPI_Recv").pop().unwrap()["args"]["what"].to_string();
         assert!(last.contains("tag=99") && last.contains("did not return"), "{last}");
     };
     for how in ["abort", "crash", "kill"] {
-        stage
+        scratch
             .run(&format!("mpiexec -n 2 --trace run.json ./scenes {how}"))
             .failed_saying(&["rank 0"]);
         check();
     }
-    let job = Running::start(&mut stage.command("mpiexec -n 2 --trace run.json ./scenes hang"));
+    let job = Running::start(&mut scratch.command("mpiexec -n 2 --trace run.json ./scenes hang"));
     job.await_output("waiting", 1);
     let is_there =
         |text: String| text.contains("tag=99") && text.matches(r#""ph":"s""#).count() == 2;
-    within(PATIENCE, || is_there(stage.read("run.json")).then_some(())).unwrap();
+    within(TIMEOUT, || is_there(scratch.read("run.json")).then_some(())).unwrap();
     kill(Pid::from_raw(job.child.id() as i32), Signal::SIGKILL).unwrap();
-    job.finish(PATIENCE);
+    job.finish(TIMEOUT);
     check();
 }
 
 #[test]
 fn events_past_the_limit_are_counted() {
-    let stage = Stage::new();
-    let said =
-        stage.run("mpiexec -n 2 --trace run.json --trace-limit 200 ./scenes loop 1000").succeeded();
-    let trace = Trace::read(&stage);
+    let scratch = Scratch::new();
+    let said = scratch
+        .run("mpiexec -n 2 --trace run.json --trace-limit 200 ./scenes loop 1000")
+        .succeeded();
+    let trace = Trace::read(&scratch);
     let dropped = [0, 1].map(|rank| trace.about["dropped"][rank].as_u64().unwrap());
     // A send is a call, a message and a fragment, and a receive is at least a call and a match.
     assert!(dropped[0] > 3000 - 100 && dropped[1] > 2000 - 100, "{dropped:?}");
@@ -166,21 +167,21 @@ fn events_past_the_limit_are_counted() {
 
 #[test]
 fn a_burst_within_the_limit_loses_nothing() {
-    let stage = Stage::new();
+    let scratch = Scratch::new();
     let line = "mpiexec -n 2 --trace run.json --trace-limit 16384 ./scenes loop 2000";
-    stage.run(line).succeeded();
-    let trace = Trace::read(&stage);
+    scratch.run(line).succeeded();
+    let trace = Trace::read(&scratch);
     assert_eq!((trace.arrows(), &trace.about["dropped"]), (2000, &json!([0, 0])));
 }
 
 #[test]
 fn ranks_on_other_hosts_are_traced_and_explained() {
-    let stage = Stage::new();
+    let scratch = Scratch::new();
     // A stand-in for ssh, run by `sh` so that it need not be executable.
-    std::fs::write(stage.path("agent"), "shift; exec sh -c \"exec $*\"").unwrap();
-    let mut mpiexec = stage.command("mpiexec --host one,two --trace run.json --explain-rank 1");
+    std::fs::write(scratch.path("agent"), "shift; exec sh -c \"exec $*\"").unwrap();
+    let mut mpiexec = scratch.command("mpiexec --host one,two --trace run.json --explain-rank 1");
     mpiexec.args(["--mca", "plm_rsh_agent", "sh agent", "./scenes", "loop", "300"]);
     let said = crate::support::run(&mut mpiexec).succeeded();
     assert!(said.stderr.contains(&format!("[1] {}: ", place_of("else MPI_Recv("))), "{said}");
-    assert_eq!(Trace::read(&stage).arrows(), 300);
+    assert_eq!(Trace::read(&scratch).arrows(), 300);
 }

@@ -5,13 +5,13 @@ use std::process::Command;
 use pretty_assertions::assert_eq;
 use serde_json::{Value, json};
 
-use crate::{Stage, place_of, support};
+use crate::{Scratch, place_of, support};
 
-fn tour() -> Stage {
-    let stage = Stage::new();
-    stage.run("mpiexec -n 4 --mca coll ^sm --trace run.json ./scenes tour").succeeded();
-    stage.run("glassmpi view run.json -o page.html").succeeded();
-    stage
+fn tour() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.run("mpiexec -n 4 --mca coll ^sm --trace run.json ./scenes tour").succeeded();
+    scratch.run("glassmpi view run.json -o page.html").succeeded();
+    scratch
 }
 
 fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
@@ -43,16 +43,16 @@ fn the_page_holds_rounds_and_lateness_and_nothing_from_outside() {
 
 #[test]
 fn a_diagram_shows_calls_or_rounds_and_names_stay_text() {
-    let stage = tour();
-    let trace = stage.read("run.json").replace("\"MPI_Recv\"", "\"MPI_Recv<script>&\"");
-    fs::write(stage.path("run.json"), trace).unwrap();
-    stage.run("glassmpi view run.json --svg all.svg").succeeded();
-    let all = stage.read("all.svg");
+    let scratch = tour();
+    let trace = scratch.read("run.json").replace("\"MPI_Recv\"", "\"MPI_Recv<script>&\"");
+    fs::write(scratch.path("run.json"), trace).unwrap();
+    scratch.run("glassmpi view run.json --svg all.svg").succeeded();
+    let all = scratch.read("all.svg");
     for text in ["MPI_Recv&lt;script&gt;&amp;, tag 5", "envelope only, tag 5", "matches tag 5"] {
         assert!(all.contains(text), "no {text:?} in:\n{all}");
     }
-    stage.run("glassmpi view run.json --svg one.svg --call MPI_Barrier").succeeded();
-    let one = stage.read("one.svg");
+    scratch.run("glassmpi view run.json --svg one.svg --call MPI_Barrier").succeeded();
+    let one = scratch.read("one.svg");
     assert_eq!((one.matches(">round ").count(), one.matches("marker-end").count()), (2, 8));
 
     for (call, complaint) in [
@@ -61,56 +61,58 @@ fn a_diagram_shows_calls_or_rounds_and_names_stay_text() {
         ("barrier:0", "is not like bcast or bcast:3"),
         ("send", "began no collective"),
     ] {
-        stage
+        scratch
             .run(&format!("glassmpi view run.json --svg x.svg --call {call}"))
             .failed_saying(&[complaint]);
     }
-    stage.run("mpiexec -n 2 --trace run.json --trace-limit 50 ./scenes loop 100").succeeded();
-    stage.run("glassmpi view run.json --svg x.svg").failed_saying(&["higher --trace-limit"]);
-    assert!(!stage.path("x.svg").exists());
+    scratch.run("mpiexec -n 2 --trace run.json --trace-limit 50 ./scenes loop 100").succeeded();
+    scratch.run("glassmpi view run.json --svg x.svg").failed_saying(&["higher --trace-limit"]);
+    assert!(!scratch.path("x.svg").exists());
 }
 
 #[test]
 fn a_rank_that_is_late_for_shared_memory_is_a_late_sender() {
-    let stage = Stage::new();
-    stage.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
-    stage.run("glassmpi view run.json").succeeded();
-    let page = stage.read("run.html");
+    let scratch = Scratch::new();
+    scratch.run("mpiexec -n 3 --trace run.json ./scenes straggler").succeeded();
+    scratch.run("glassmpi view run.json").succeeded();
+    let page = scratch.read("run.html");
     let data: Value =
         serde_json::from_str(between(&page, "application/json\">", "</script>")).unwrap();
     let waits = data["waits"].as_array().unwrap().iter();
     assert_eq!(waits.max_by_key(|wait| wait["late"][0].as_u64()).unwrap()["from"], 2);
-    stage.run("glassmpi view run.json --svg x.svg --call barrier:21").failed_saying(&["coll ^sm"]);
+    scratch
+        .run("glassmpi view run.json --svg x.svg --call barrier:21")
+        .failed_saying(&["coll ^sm"]);
 }
 
 #[test]
 fn a_file_that_is_not_our_trace_is_refused() {
-    let stage = Stage::new();
-    stage.run("mpiexec -n 1 --trace run.json true").succeeded();
-    let trace = stage.read("run.json");
+    let scratch = Scratch::new();
+    scratch.run("mpiexec -n 1 --trace run.json true").succeeded();
+    let trace = scratch.read("run.json");
     for (text, complaint) in [
         (&trace[..trace.len() / 2], "not a whole trace"),
         ("{\"traceEvents\":[]}", "not a whole trace"),
         (&trace.replace("\"version\":1", "\"version\":2"), "it has version 2"),
     ] {
-        fs::write(stage.path("other.json"), text).unwrap();
-        stage.run("glassmpi view other.json").failed_saying(&["other.json", complaint]);
+        fs::write(scratch.path("other.json"), text).unwrap();
+        scratch.run("glassmpi view other.json").failed_saying(&["other.json", complaint]);
     }
-    stage.run("glassmpi view run.json -o ./run.json").failed_saying(&["would replace the trace"]);
-    fs::write(stage.path("saved.json"), format!("\u{feff}{}", trace.replace('\n', "\r\n")))
+    scratch.run("glassmpi view run.json -o ./run.json").failed_saying(&["would replace the trace"]);
+    fs::write(scratch.path("saved.json"), format!("\u{feff}{}", trace.replace('\n', "\r\n")))
         .unwrap();
-    stage.run("glassmpi view saved.json").succeeded();
-    stage.run("glassmpi view run.json").succeeded();
-    assert_eq!(stage.read("saved.html"), stage.read("run.html"));
+    scratch.run("glassmpi view saved.json").succeeded();
+    scratch.run("glassmpi view run.json").succeeded();
+    assert_eq!(scratch.read("saved.html"), scratch.read("run.html"));
 }
 
 #[test]
 #[ignore = "needs chromium"]
 fn the_page_answers_clicks_in_a_browser() {
-    let stage = tour();
+    let scratch = tour();
     let page =
-        format!("{}<script>{}</script>", stage.read("page.html"), include_str!("visitor.js"));
-    fs::write(stage.path("visited.html"), page).unwrap();
+        format!("{}<script>{}</script>", scratch.read("page.html"), include_str!("visitor.js"));
+    fs::write(scratch.path("visited.html"), page).unwrap();
     let mut chromium = Command::new("chromium");
     chromium.args([
         "--headless",
@@ -125,8 +127,8 @@ fn the_page_answers_clicks_in_a_browser() {
     ]);
     // Chromium has no sandbox for root.
     chromium
-        .args((stage.path("page.html").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
-    let shown = support::run(chromium.current_dir(stage.path(""))).succeeded().stdout;
+        .args((scratch.path("page.html").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
+    let shown = support::run(chromium.current_dir(scratch.path(""))).succeeded().stdout;
     let seen = between(&shown, "<output>", "</output>").replace("&lt;", "<").replace("&gt;", ">");
     let seen: Value = serde_json::from_str(&seen).unwrap();
     let has =

@@ -4,7 +4,7 @@ use std::fs;
 
 use pretty_assertions::assert_eq;
 
-use super::{PATIENCE, Program, Running, assert_report};
+use super::{Program, Running, TIMEOUT, assert_report};
 
 const TRANSPORTS: [&str; 2] = ["--mca btl sm,self", "--mca btl tcp,self"];
 
@@ -62,8 +62,8 @@ fn the_proof_reaches_other_hosts() {
         let mut mpiexec = program.command("--host a.invalid,b.invalid", scene);
         Running::start(mpiexec.env("GLASS_MCA_plm_rsh_agent", "sh agent"))
     });
-    assert_report(&stuck.finish(PATIENCE), &["rank 0 -> rank 1 -> rank 0"]);
-    slow.finish(PATIENCE).succeeded();
+    assert_report(&stuck.finish(TIMEOUT), &["rank 0 -> rank 1 -> rank 0"]);
+    slow.finish(TIMEOUT).succeeded();
 }
 
 #[test]
@@ -97,7 +97,7 @@ fn there_is_no_verdict_when_in_doubt_or_when_turned_off() {
     let jobs = jobs.map(|(flags, scene)| {
         Running::start(&mut program.command(&format!("-n 2 --timeout 3 {flags}"), scene))
     });
-    for outcome in jobs.map(|job| job.finish(PATIENCE)) {
+    for outcome in jobs.map(|job| job.finish(TIMEOUT)) {
         outcome.failed_saying(&["at its timeout"]);
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use pretty_assertions::assert_eq;
 
-use super::{Outcome, PATIENCE, Program, Running, assert_report, support};
+use super::{Outcome, Program, Running, TIMEOUT, assert_report, support};
 
 fn debug(program: &Program, scene: &str, typed: &[&str]) -> Outcome {
     let input = program.folder.path().join("typed");
@@ -79,7 +79,7 @@ fn a_rank_in_the_debugger_gets_no_verdict() {
     thread::sleep(Duration::from_secs(3));
     let mpiexec = nix::unistd::Pid::from_raw(job.child.id() as i32);
     nix::sys::signal::kill(mpiexec, nix::sys::signal::SIGTERM).unwrap();
-    let outcome = job.finish(PATIENCE);
+    let outcome = job.finish(TIMEOUT);
     assert_eq!(outcome.code(), Some(143), "{outcome}");
     assert!(!outcome.stderr.contains("mpiexec: deadlock"), "{outcome}");
 }

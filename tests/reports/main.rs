@@ -12,7 +12,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use support::{Outcome, PATIENCE, Running};
+use support::{Outcome, Running, TIMEOUT};
 use tempfile::TempDir;
 
 /// One of this folder's C files, compiled.
@@ -51,7 +51,7 @@ impl Program {
     /// These jobs mostly sleep, so they run side by side.
     fn run_together<const N: usize>(&self, flags: &str, scenes: [&str; N]) -> [Outcome; N] {
         let jobs = scenes.map(|scene| Running::start(&mut self.command(flags, scene)));
-        jobs.map(|job| job.finish(PATIENCE))
+        jobs.map(|job| job.finish(TIMEOUT))
     }
 }
 

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use super::{PATIENCE, Running, support};
+use super::{Running, TIMEOUT, support};
 
 fn settings(name: &str, variables: &[(&str, &str)]) -> Value {
     let text = fs::read_to_string(support::workspace().join(".vscode").join(name)).unwrap();
@@ -92,6 +92,6 @@ fn the_launch_file_debugs_a_rank() {
         let said = gdb.ask(command);
         assert!(said.contains(answer), "no {answer:?} after {command}:\n{said}");
     }
-    let job = gdb.process.finish(PATIENCE).succeeded();
+    let job = gdb.process.finish(TIMEOUT).succeeded();
     assert!(job.stderr.contains("rank 1 got 17 34 51"), "{job}");
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use tempfile::{NamedTempFile, TempDir};
 
 /// Long enough for a busy machine; only a hang reaches it.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
     let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mpi");
@@ -64,7 +64,7 @@ pub fn compile(source: &Path, folder: &Path, flags: &[&str]) -> PathBuf {
 
 /// Runs a command to its end.
 pub fn run(command: &mut Command) -> Outcome {
-    Running::start(command).finish(PATIENCE)
+    Running::start(command).finish(TIMEOUT)
 }
 
 /// Polls until `probe` gives something, or gives up after `limit`.
@@ -101,7 +101,7 @@ impl Running {
     #[track_caller]
     pub fn await_output(&self, text: &str, times: usize) -> String {
         let printed = || Some(read(&self.stdout)).filter(|all| all.matches(text).count() >= times);
-        let printed = within(PATIENCE, printed);
+        let printed = within(TIMEOUT, printed);
         printed.unwrap_or_else(|| panic!("{text:?} never came:\n{}", self.outcome(None)))
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{PATIENCE, Running};
+use super::{Running, TIMEOUT};
 
 /// Every program, in order, with its `AREA/NAME`.
 pub fn all() -> Vec<(String, PathBuf)> {
@@ -34,7 +34,7 @@ pub fn check(source: &Path, settings: &[Vec<&str>]) {
     let rank_counts = header.words("ranks");
     assert!(!rank_counts.is_empty(), "{} needs a `// ranks:` line", source.display());
     let timeout = header.words("timeout").first().map(|seconds| seconds.parse().unwrap());
-    let timeout = timeout.map_or(PATIENCE, Duration::from_secs);
+    let timeout = timeout.map_or(TIMEOUT, Duration::from_secs);
     let failure = header.values("fails");
     let mut flag_sets = header.values("flags");
     if flag_sets.is_empty() {

@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::message::PROTOCOL_VERSION;
-use crate::os::{self, Intake, Watch};
+use crate::os::{self, PollSet, StreamReader};
 
 const GREETING: &str = "glassmpi launch protocol ";
 /// Well over the largest message, which holds a command line and an environment.
@@ -23,7 +23,7 @@ const MAX_FRAME: usize = 16 << 20;
 const HEARTBEAT: Duration = Duration::from_millis(500);
 
 pub struct Connection {
-    intake: Intake,
+    intake: StreamReader,
     decoder: Decoder,
     outlet: File,
     unsent: VecDeque<u8>,
@@ -36,7 +36,7 @@ pub struct Connection {
 impl Connection {
     pub fn new(from: OwnedFd, to: OwnedFd, timeout: Option<Duration>) -> io::Result<Connection> {
         Ok(Connection {
-            intake: Intake::new(os::nonblocking(from)?),
+            intake: StreamReader::new(os::nonblocking(from)?),
             decoder: Decoder::default(),
             outlet: os::nonblocking(to)?,
             unsent: greeting().into_bytes().into(),
@@ -72,7 +72,7 @@ impl Connection {
     }
 
     /// Writes what it can, and says what to wait for.
-    pub fn flush_and_watch(&mut self, watch: &mut Watch) {
+    pub fn flush_and_watch(&mut self, watch: &mut PollSet) {
         if self.last_sent.elapsed() >= HEARTBEAT {
             self.queue(&[]);
         }
@@ -91,7 +91,7 @@ impl Connection {
         watch.until(Some(self.last_sent + HEARTBEAT));
     }
 
-    pub fn receive<M: DeserializeOwned>(&mut self, watch: &Watch) -> Result<Vec<M>> {
+    pub fn receive<M: DeserializeOwned>(&mut self, watch: &PollSet) -> Result<Vec<M>> {
         let Some(bytes) = self.intake.read_if_ready(watch) else {
             let silence = self.last_heard.elapsed();
             ensure!(

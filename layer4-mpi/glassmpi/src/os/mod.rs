@@ -4,12 +4,12 @@
 
 mod children;
 mod guard;
+mod poll_set;
 mod stream;
 mod topology;
-mod watch;
 
 pub use children::{Inheritance, end_descendants, reap};
 pub use guard::{Signals, guarded};
-pub use stream::{Intake, is_in_background, nonblocking, terminal_or_pipe};
+pub use poll_set::PollSet;
+pub use stream::{StreamReader, is_in_background, nonblocking, terminal_or_pipe};
 pub use topology::{Unit, cores};
-pub use watch::Watch;

@@ -10,16 +10,16 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::sys::termios::{self, OutputFlags, SetArg};
 use nix::unistd;
 
-use super::Watch;
+use super::PollSet;
 
 /// The reading end of a stream, which closes itself at the stream's end.
 #[derive(Default)]
-pub struct Intake(Option<File>);
+pub struct StreamReader(Option<File>);
 
-impl Intake {
-    /// Reading must not block, or else must happen only when a [`Watch`] says that it will not.
-    pub fn new(file: File) -> Intake {
-        Intake(Some(file))
+impl StreamReader {
+    /// Reading must not block, or else must happen only when a [`PollSet`] says that it will not.
+    pub fn new(file: File) -> StreamReader {
+        StreamReader(Some(file))
     }
 
     pub fn file(&self) -> Option<&File> {
@@ -30,7 +30,7 @@ impl Intake {
         self.0.is_some()
     }
 
-    pub fn watch(&self, watch: &mut Watch) {
+    pub fn watch(&self, watch: &mut PollSet) {
         self.0.iter().for_each(|file| watch.read(file));
     }
 
@@ -46,7 +46,7 @@ impl Intake {
         None
     }
 
-    pub fn read_if_ready(&mut self, watch: &Watch) -> Option<Vec<u8>> {
+    pub fn read_if_ready(&mut self, watch: &PollSet) -> Option<Vec<u8>> {
         watch.is_ready(self.0.as_ref()?).then(|| self.read())?
     }
 

@@ -41,7 +41,7 @@ use super::message::{Order, Rank, Report, Stream};
 use super::node::GRACE;
 use super::plan::{Options, Plan, SpawnSpec};
 use crate::observer::Observer;
-use crate::os::{self, Intake, Signals, Watch};
+use crate::os::{self, PollSet, Signals, StreamReader};
 
 /// After a fault the other ranks run on for this long. One of them may be about to print the
 /// reason, or its death may turn out to be the cause.
@@ -58,7 +58,7 @@ pub struct Job<'a> {
     output: Output,
     observer: Observer,
     /// Our standard input, while a rank on another host asks for it.
-    input: Intake,
+    input: StreamReader,
     ended: BTreeSet<Rank>,
     /// How these end says nothing new.
     aborters: BTreeSet<Rank>,
@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
             diagnosis: Diagnosis::new(plan.ranks.len()),
             output: Output::new(options.label)?,
             observer: Observer::new(&options.observer, &program, plan.ranks.len())?,
-            input: Intake::default(),
+            input: StreamReader::default(),
             ended: BTreeSet::new(),
             aborters: BTreeSet::new(),
             other_mpis: BTreeMap::new(),
@@ -160,8 +160,8 @@ impl<'a> Job<'a> {
             || limit.is_some_and(|limit| limit <= Instant::now())
     }
 
-    fn flush_and_watch(&mut self) -> Watch {
-        let mut watch = Watch::default();
+    fn flush_and_watch(&mut self) -> PollSet {
+        let mut watch = PollSet::default();
         if let Err(cause) = self.output.flush_and_watch(&mut watch) {
             self.fail(Fault::cannot_write(&cause));
         }
@@ -183,7 +183,7 @@ impl<'a> Job<'a> {
         watch
     }
 
-    fn take_signals(&mut self, watch: &Watch) {
+    fn take_signals(&mut self, watch: &PollSet) {
         let mut a_child_ended = false;
         while let Some(signal) =
             watch.is_ready(&self.signals).then(|| self.signals.next()).flatten()
@@ -236,7 +236,8 @@ impl<'a> Job<'a> {
                 self.other_mpis.entry(library).or_default().push(rank)
             }
             Report::WantsInput => {
-                self.input = Intake::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
+                self.input =
+                    StreamReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
             }
             Report::Notice(message) => self.output.say(&message),
         }
@@ -271,7 +272,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn step_job_tree(&mut self, watch: &Watch) {
+    fn step_job_tree(&mut self, watch: &PollSet) {
         self.job_tree.step(watch);
         for (rank, reply) in std::mem::take(&mut self.job_tree.replies) {
             self.nodes.order(rank, Order::Pmi { rank, reply });
@@ -280,12 +281,12 @@ impl<'a> Job<'a> {
     }
 
     /// One piece for each request, so that input of any size needs little memory.
-    fn forward_input(&mut self, watch: &Watch) {
+    fn forward_input(&mut self, watch: &PollSet) {
         let Some(reader) = self.options.reader.filter(|_| self.input.is_open()) else { return };
         let piece = self.input.read_if_ready(watch);
         if piece.is_some() || !self.input.is_open() {
             self.nodes.order(reader, Order::Input(piece.unwrap_or_default()));
-            self.input = Intake::default();
+            self.input = StreamReader::default();
         }
     }
 
@@ -346,7 +347,7 @@ impl<'a> Job<'a> {
         let mut limit = None;
         let mut has_spoken = false;
         loop {
-            let mut watch = Watch::default();
+            let mut watch = PollSet::default();
             if let Err(cause) = self.output.flush_and_watch(&mut watch) {
                 self.fault.get_or_insert(Fault::cannot_write(&cause));
             }

@@ -11,7 +11,7 @@ use super::remote::{self, Remote};
 use crate::launch::message::{Launch, Order, Rank, Report};
 use crate::launch::node::Node;
 use crate::launch::plan::{Options, Plan, Route};
-use crate::os::{self, Watch};
+use crate::os::{self, PollSet};
 
 pub struct Nodes<'a> {
     plan: &'a Plan,
@@ -81,7 +81,7 @@ impl<'a> Nodes<'a> {
         self.remotes.is_empty() && self.here.is_done()
     }
 
-    pub fn flush_and_watch(&mut self, watch: &mut Watch) {
+    pub fn flush_and_watch(&mut self, watch: &mut PollSet) {
         self.here.watch(watch);
         self.remotes.values_mut().for_each(|remote| remote.flush_and_watch(watch));
     }
@@ -91,7 +91,7 @@ impl<'a> Nodes<'a> {
     }
 
     /// The new reports, and a message for each host that has just been lost.
-    pub fn step(&mut self, watch: &Watch) -> (Vec<Report>, Vec<String>) {
+    pub fn step(&mut self, watch: &PollSet) -> (Vec<Report>, Vec<String>) {
         self.here.step(watch);
         let (mut reports, mut losses) = (self.here.take_reports(), Vec::new());
         self.remotes.retain(|&site, remote| {

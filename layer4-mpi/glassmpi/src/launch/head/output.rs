@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use super::lines::{Label, Lines, Source};
 use crate::launch::message::{Rank, Stream};
-use crate::os::Watch;
+use crate::os::PollSet;
 
 /// Past this many unwritten bytes, the ranks' output is left unread.
 const MAX_BACKLOG: usize = 1 << 20;
@@ -75,7 +75,7 @@ impl Output {
     }
 
     /// Writes what it can, and says what to wait for.
-    pub fn flush_and_watch(&mut self, watch: &mut Watch) -> io::Result<()> {
+    pub fn flush_and_watch(&mut self, watch: &mut PollSet) -> io::Result<()> {
         let (now, was_congested) = (Instant::now(), self.is_congested());
         let mut result = Ok(());
         for sink in &mut self.sinks {
@@ -104,7 +104,7 @@ impl Sink {
                 merged.clear();
                 break;
             };
-            if self.can_block && !Watch::has_room(&file) {
+            if self.can_block && !PollSet::has_room(&file) {
                 break;
             }
             let bytes = merged.as_slices().0;

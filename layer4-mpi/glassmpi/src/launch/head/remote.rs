@@ -13,7 +13,7 @@ use glass_runtime::mca::{ComponentInfo, Kind, Param, Params, Selection, Source};
 use crate::launch::connection::Connection;
 use crate::launch::message::{Order, Report, Variables};
 use crate::launch::plan::{Route, Site};
-use crate::os::{self, Inheritance, Intake, Watch};
+use crate::os::{self, Inheritance, PollSet, StreamReader};
 use crate::shell;
 
 const LAUNCHERS: Param = Param {
@@ -81,7 +81,7 @@ pub fn environment() -> Variables {
 pub struct Remote {
     connection: Connection,
     agent: String,
-    stderr: Intake,
+    stderr: StreamReader,
     /// The end of the agent's standard error, which matters only if the connection fails.
     complaint: Vec<u8>,
 }
@@ -101,7 +101,7 @@ impl Remote {
         Ok(Remote {
             connection: Connection::new(from.into(), to.into(), timeout(params)?)?,
             agent,
-            stderr: Intake::new(os::nonblocking(stderr)?),
+            stderr: StreamReader::new(os::nonblocking(stderr)?),
             complaint: Vec::new(),
         })
     }
@@ -114,13 +114,13 @@ impl Remote {
         self.connection.has_been_greeted()
     }
 
-    pub fn flush_and_watch(&mut self, watch: &mut Watch) {
+    pub fn flush_and_watch(&mut self, watch: &mut PollSet) {
         self.connection.flush_and_watch(watch);
         self.stderr.watch(watch);
     }
 
     /// The proxy's reports, or why there will be no more.
-    pub fn receive(&mut self, watch: &Watch) -> Result<Vec<Report>, String> {
+    pub fn receive(&mut self, watch: &PollSet) -> Result<Vec<Report>, String> {
         self.complaint.extend(self.stderr.read_if_ready(watch).unwrap_or_default());
         self.complaint.drain(..self.complaint.len().saturating_sub(MAX_COMPLAINT));
         let why = match self.connection.receive(watch) {

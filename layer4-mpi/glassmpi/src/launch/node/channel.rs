@@ -10,12 +10,12 @@ use std::process::Command;
 use socket2::{Domain, Socket, Type};
 
 use crate::launch::message::{Rank, Report};
-use crate::os::{self, Inheritance, Intake, Watch};
+use crate::os::{self, Inheritance, PollSet, StreamReader};
 
 /// More messages than the socket can hold. It stops a writer that never pauses.
 const MOST_AT_ONCE: usize = 4096;
 
-pub struct Channel(Intake);
+pub struct Channel(StreamReader);
 
 impl Channel {
     /// Also returns the rank's end, which must stay open until `command` has started.
@@ -25,7 +25,7 @@ impl Channel {
         let (descriptor, inode) = (theirs.as_raw_fd(), theirs.metadata()?.ino());
         command.env(glass_report::CHANNEL_VARIABLE, format!("{descriptor}:{inode}"));
         Inheritance { descriptor: Some(descriptor), ..Inheritance::default() }.pass_to(command);
-        Ok((Channel(Intake::new(os::nonblocking(ours)?)), theirs))
+        Ok((Channel(StreamReader::new(os::nonblocking(ours)?)), theirs))
     }
 
     pub fn send(&self, message: &[u8]) {
@@ -33,11 +33,11 @@ impl Channel {
         let _ = self.0.file().map(|mut socket| socket.write(message));
     }
 
-    pub fn watch(&self, watch: &mut Watch) {
+    pub fn watch(&self, watch: &mut PollSet) {
         self.0.watch(watch);
     }
 
-    pub fn step(&mut self, rank: Rank, watch: &Watch, reports: &mut Vec<Report>) {
+    pub fn step(&mut self, rank: Rank, watch: &PollSet, reports: &mut Vec<Report>) {
         if self.0.file().is_some_and(|socket| watch.is_ready(socket)) {
             self.drain(rank, reports);
         }

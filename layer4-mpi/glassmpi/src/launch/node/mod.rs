@@ -27,7 +27,7 @@ use self::journals::Journals;
 use self::libraries::Libraries;
 pub use self::proxy::proxy;
 use super::message::{Order, Rank, Report, Stream};
-use crate::os::{self, Intake, Watch};
+use crate::os::{self, PollSet, StreamReader};
 
 /// How long a process has between being asked to end and being killed.
 pub const GRACE: Duration = Duration::from_secs(1);
@@ -49,9 +49,9 @@ pub struct Node {
 struct Process {
     /// `None` once it has ended, since the id may then go to another process.
     pid: Option<Pid>,
-    pmi: Intake,
+    pmi: StreamReader,
     channel: Channel,
-    output: [(Stream, Intake); 2],
+    output: [(Stream, StreamReader); 2],
     _lifeline: PipeWriter,
     /// Present while we have yet to find out which MPI it runs on, if the head wants to know.
     libraries: Option<Rc<Libraries>>,
@@ -87,7 +87,7 @@ impl Node {
         // A client awaits each reply, so the socket fills up only if it is no client.
         let written = process.pmi.file().map(|mut socket| socket.write_all(reply.as_bytes()));
         if written.is_some_and(|it| it.is_err_and(|cause| cause.kind() == ErrorKind::WouldBlock)) {
-            process.pmi = Intake::default();
+            process.pmi = StreamReader::default();
         }
     }
 
@@ -98,7 +98,7 @@ impl Node {
         }
     }
 
-    pub fn watch(&self, watch: &mut Watch) {
+    pub fn watch(&self, watch: &mut PollSet) {
         for process in self.ranks.values() {
             process.pmi.watch(watch);
             process.channel.watch(watch);
@@ -114,7 +114,7 @@ impl Node {
         watch.until((!self.reports.is_empty()).then(Instant::now));
     }
 
-    pub fn step(&mut self, watch: &Watch) {
+    pub fn step(&mut self, watch: &PollSet) {
         self.is_out_of_time = self.kill_time.is_some_and(|time| time <= Instant::now());
         for (&rank, process) in &mut self.ranks {
             let known = self.reports.len();
@@ -183,7 +183,7 @@ impl Process {
         &mut self,
         rank: Rank,
         reports: &mut Vec<Report>,
-        read: impl Fn(&mut Intake) -> Option<Vec<u8>>,
+        read: impl Fn(&mut StreamReader) -> Option<Vec<u8>>,
     ) {
         for (stream, intake) in &mut self.output {
             reports.extend(read(intake).map(|bytes| Report::Output {

@@ -10,7 +10,7 @@ use nix::sys::signal::Signal;
 use super::Node;
 use crate::launch::connection::Connection;
 use crate::launch::message::Order;
-use crate::os::{self, Signals, Watch};
+use crate::os::{self, PollSet, Signals};
 
 /// Past this many unsent bytes, the ranks wait for the network.
 const MAX_BACKLOG: usize = 1 << 20;
@@ -26,7 +26,7 @@ fn serve(signals: &Signals) -> Result<()> {
     let mut node = Node { is_remote: true, ..Node::default() };
     let mut head_holds_output = false;
     loop {
-        let mut watch = Watch::default();
+        let mut watch = PollSet::default();
         connection.flush_and_watch(&mut watch);
         if node.is_done() && connection.backlog() == 0 {
             return Ok(());

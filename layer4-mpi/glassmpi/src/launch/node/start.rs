@@ -16,7 +16,7 @@ use super::program::{Found, Refusal};
 use super::{Channel, Input, Libraries, Node, Process, binding};
 use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
-use crate::os::{self, Inheritance, Intake};
+use crate::os::{self, Inheritance, StreamReader};
 
 impl Node {
     pub(super) fn start(&mut self, launch: &Launch) {
@@ -98,13 +98,13 @@ impl Node {
         let child = command.spawn()?;
         Ok(Process {
             pid: Some(Pid::from_raw(child.id() as i32)),
-            pmi: Intake::new(os::nonblocking(our_end)?),
+            pmi: StreamReader::new(os::nonblocking(our_end)?),
             channel,
             _lifeline: lifeline,
             libraries: None,
             output: [
-                (Stream::Stdout, Intake::new(stdout)),
-                (Stream::Stderr, Intake::new(os::nonblocking(stderr)?)),
+                (Stream::Stdout, StreamReader::new(stdout)),
+                (Stream::Stderr, StreamReader::new(os::nonblocking(stderr)?)),
             ],
         })
     }

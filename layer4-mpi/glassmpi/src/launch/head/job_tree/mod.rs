@@ -32,7 +32,7 @@ use super::fault::{Fault, Weight};
 use crate::launch::message::Rank;
 use crate::launch::own_command;
 use crate::launch::plan::SpawnSpec;
-use crate::os::{self, Intake, Watch};
+use crate::os::{self, PollSet, StreamReader};
 
 #[derive(Default)]
 pub struct JobTree {
@@ -59,7 +59,7 @@ enum Asker {
 /// The singleton, or the launcher of a job that was spawned from here.
 struct Client {
     socket: UnixStream,
-    intake: Intake,
+    intake: StreamReader,
     unread: Vec<u8>,
     is_spawning: bool,
     state: State,
@@ -103,7 +103,7 @@ impl JobTree {
         self.serve(Asker::Rank(rank), line);
     }
 
-    pub fn watch(&self, watch: &mut Watch) {
+    pub fn watch(&self, watch: &mut PollSet) {
         self.parent
             .iter()
             .filter(|_| !self.is_ending)
@@ -111,7 +111,7 @@ impl JobTree {
         self.clients.values().for_each(|client| client.intake.watch(watch));
     }
 
-    pub fn step(&mut self, watch: &Watch) {
+    pub fn step(&mut self, watch: &PollSet) {
         if self.parent.as_ref().is_some_and(|parent| watch.is_ready(&parent.socket)) {
             self.abandon();
         }
@@ -183,7 +183,7 @@ impl JobTree {
     }
 
     fn add_client(&mut self, socket: UnixStream, state: State) -> Result<()> {
-        let intake = Intake::new(os::nonblocking(socket.try_clone()?)?);
+        let intake = StreamReader::new(os::nonblocking(socket.try_clone()?)?);
         let client = Client { socket, intake, unread: Vec::new(), is_spawning: false, state };
         self.clients_so_far += 1;
         self.clients.insert(self.clients_so_far, client);
@@ -217,7 +217,7 @@ impl JobTree {
             }
             ("finalize", State::Singleton) => {
                 (client.state, client.intake) =
-                    (State::Over(0, Weight::AfterFinalize), Intake::default());
+                    (State::Over(0, Weight::AfterFinalize), StreamReader::default());
                 self.singleton = None;
                 self.reply(Asker::Client(number), "cmd=finalize_ack rc=0\n".into());
             }

@@ -6,12 +6,12 @@ use std::time::Instant;
 use nix::errno::Errno;
 
 #[derive(Default)]
-pub struct Watch {
+pub struct PollSet {
     descriptors: Vec<libc::pollfd>,
     deadline: Option<Instant>,
 }
 
-impl Watch {
+impl PollSet {
     pub fn read(&mut self, descriptor: impl AsFd) {
         self.add(descriptor.as_fd().as_raw_fd(), libc::POLLIN);
     }
@@ -54,7 +54,7 @@ impl Watch {
 
     /// Would a short write return at once?
     pub fn has_room(descriptor: impl AsFd) -> bool {
-        let mut watch = Watch::default();
+        let mut watch = PollSet::default();
         watch.write(&descriptor);
         watch.until(Some(Instant::now()));
         watch.wait().is_ok() && watch.is_ready(descriptor)

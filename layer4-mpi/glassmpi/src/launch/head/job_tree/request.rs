@@ -104,9 +104,9 @@ mod tests {
 
     use super::*;
 
-    fn read(request: &str) -> Result<SpawnSpec> {
+    fn read(text: &str) -> Result<SpawnSpec> {
         let (mut request, mut is_spawning) = (PartialRequest::default(), false);
-        let mut lines = request.split_inclusive('\n').map(str::as_bytes).peekable();
+        let mut lines = text.split_inclusive('\n').map(str::as_bytes).peekable();
         while let Some(line) = lines.next() {
             assert!(is_for_job_tree(line, &mut is_spawning));
             assert_eq!(request.add(line), lines.peek().is_none());

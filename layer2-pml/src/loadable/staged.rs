@@ -16,9 +16,15 @@ pub struct Staged {
 impl Staged {
     /// Finds the memory, and copies nothing yet.
     pub fn new(buffer: &Buffer) -> Staged {
+        Staged::try_new(buffer).expect("out of memory for a packed copy")
+    }
+
+    /// [`Staged::new`], or `None` if there is no memory for the copy.
+    pub fn try_new(buffer: &Buffer) -> Option<Staged> {
         let scattered = buffer.contiguous().is_none().then(|| buffer.clone());
-        let flat = scattered.as_ref().map_or(buffer.clone(), |it| Buffer::scratch(it.len()));
-        Staged { flat, scattered, is_send: false }
+        let flat =
+            if scattered.is_some() { Buffer::try_scratch(buffer.len())? } else { buffer.clone() };
+        Some(Staged { flat, scattered, is_send: false })
     }
 
     pub(super) fn for_send(buffer: &Buffer) -> Staged {

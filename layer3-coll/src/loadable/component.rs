@@ -159,6 +159,16 @@ fn failure(error: Error) -> Failure {
     }
 }
 
+/// `None` if the call has failed, as for want of memory. A component cannot be told that, and would
+/// send wrong data, so this rank stays out of the call.
+fn flatten<'a>(team: &Team, call: &'a Call) -> Option<FlatCall<'a>> {
+    let flat = FlatCall::new(team.communicator(), call, team.style(), team.tag());
+    if let Some(bytes) = flat.unallocated {
+        team.fail(Failure::NoMemory { bytes });
+    }
+    (!team.has_failed()).then_some(flat)
+}
+
 impl Module for LoadedModule {
     fn serves(&self, operation: Operation) -> bool {
         self.state.is_err() || self.operations & (1 << operation as u32) != 0
@@ -167,7 +177,7 @@ impl Module for LoadedModule {
     fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {
         let set_up = self.component.table.set_up?;
         Some(Box::pin(async move {
-            let call = FlatCall::new(team.communicator(), call, team.style(), team.tag());
+            let Some(call) = flatten(team, call) else { return };
             // SAFETY: the invariant; the call outlives the run.
             let begin = |module, call, run: &mut State| unsafe { set_up(module, call, run) };
             self.run(team, &call, begin).await.unwrap_or_else(|error| team.fail(failure(error)));
@@ -183,7 +193,7 @@ impl Module for LoadedModule {
 
     fn start<'a>(&'a self, team: &'a Team, call: &'a Call, choice: &'a Choice) -> Work<'a> {
         Box::pin(async move {
-            let call = FlatCall::new(team.communicator(), call, team.style(), team.tag());
+            let Some(call) = flatten(team, call) else { return };
             let Choice { algorithm, rule, segment, fanout } = *choice;
             let (algorithm, reason) =
                 (algorithm.name().as_ptr().cast(), rule.reason.as_ptr().cast());

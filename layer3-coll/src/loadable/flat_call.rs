@@ -26,6 +26,9 @@ pub(super) struct FlatCall<'a> {
     /// A broadcast's root must leave its data alone: it may be constant.
     is_read_only: bool,
     truncation: Cell<Option<Failure>>,
+    /// The length of a packed copy for which there was no memory. Its block is null, so the call
+    /// can be chosen but not run.
+    pub unallocated: Option<usize>,
 }
 
 /// One side's buffers, each with its neighbour if it has one. `None` is in place.
@@ -87,12 +90,16 @@ impl<'a> FlatCall<'a> {
         let (send, recv) = sides(call);
         let in_place = send.is_none() || recv.is_none();
         let (send, recv) = (send.unwrap_or_default(), recv.unwrap_or_default());
-        let stage = |&(neighbor, buffer): &(usize, &Buffer)| {
-            let staged = Staged::new(buffer);
-            let (start, len) = staged.memory();
-            (staged, Block { start, len, neighbor: neighbor as u32 })
-        };
-        let (buffers, blocks): (_, Vec<_>) = send.iter().chain(&recv).map(stage).unzip();
+        let (mut buffers, mut blocks, mut unallocated) = (Vec::new(), Vec::new(), None);
+        for &(neighbor, buffer) in send.iter().chain(&recv) {
+            let (staged, len) = (Staged::try_new(buffer), buffer.len());
+            let start = staged.as_ref().map_or(ptr::null_mut(), |staged| staged.memory().0);
+            blocks.push(Block { start, len, neighbor: neighbor as u32 });
+            match staged {
+                Some(staged) => buffers.push(staged),
+                None => unallocated = Some(len),
+            }
+        }
         let (root, me) = (root_of(call), communicator.rank as u32);
         let is_root = root < 0 || (communicator.remote.is_none() && root as u32 == me);
         let raw = abi::Call {
@@ -115,7 +122,8 @@ impl<'a> FlatCall<'a> {
             truncated,
         };
         let is_read_only = is_root && call.operation() == Operation::Bcast;
-        FlatCall { raw, call, buffers, _blocks: blocks, is_read_only, truncation: Cell::new(None) }
+        let truncation = Cell::new(None);
+        FlatCall { raw, call, buffers, _blocks: blocks, is_read_only, truncation, unallocated }
     }
 
     pub fn as_ptr(&self) -> *const abi::Call {

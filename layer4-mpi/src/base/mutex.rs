@@ -6,7 +6,7 @@
 
 use std::cell::UnsafeCell;
 
-use parking_lot::lock_api::{self, GuardNoSend, RawMutex};
+use lock_api::{GuardNoSend, RawMutex};
 
 use super::error::abort_for_reentry;
 

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::c::prelude::*;
-use crate::objects::request::Approach::{self, Look, Test, Wait};
+use crate::objects::request::CompletionMode::{self, Look, Test, Wait};
 
 /// Waits for a request to complete.
 #[mpi_call]
@@ -53,9 +53,9 @@ pub unsafe extern "C" fn MPI_Waitall(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = requests(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(requests, Wait).or_raise(&call)?;
+    let array = call.request_array(requests, Wait).or_raise(&call)?;
     let places = statuses(requests, array_of_statuses).or_raise(&call)?;
-    several.all(&Cell::default(), places).or_raise(&call)?;
+    array.all(&Cell::default(), places).or_raise(&call)?;
     Ok(())
 }
 
@@ -69,10 +69,10 @@ pub unsafe extern "C" fn MPI_Testall(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = requests(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(requests, Test).or_raise(&call)?;
+    let array = call.request_array(requests, Test).or_raise(&call)?;
     let flag = flag.cell("flag").or_raise(&call)?;
     let places = statuses(requests, array_of_statuses).or_raise(&call)?;
-    several.all(flag, places).or_raise(&call)?;
+    array.all(flag, places).or_raise(&call)?;
     Ok(())
 }
 
@@ -86,10 +86,10 @@ pub unsafe extern "C" fn MPI_Request_get_status_all(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = &copied(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(requests, Look).or_raise(&call)?;
+    let array = call.request_array(requests, Look).or_raise(&call)?;
     let flag = flag.cell("flag").or_raise(&call)?;
     let places = statuses(requests, array_of_statuses).or_raise(&call)?;
-    several.all(flag, places).or_raise(&call)?;
+    array.all(flag, places).or_raise(&call)?;
     Ok(())
 }
 
@@ -103,10 +103,10 @@ pub unsafe extern "C" fn MPI_Waitany(
 ) -> Outcome {
     let call = enter(&entry)?;
     let handles = requests(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(handles, Wait).or_raise(&call)?;
+    let array = call.request_array(handles, Wait).or_raise(&call)?;
     let indx = indx.cell("index").or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    several.any(indx, &Cell::default(), status).or_raise(&call)?;
+    array.any(indx, &Cell::default(), status).or_raise(&call)?;
     Ok(())
 }
 
@@ -121,11 +121,11 @@ pub unsafe extern "C" fn MPI_Testany(
 ) -> Outcome {
     let call = enter(&entry)?;
     let handles = requests(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(handles, Test).or_raise(&call)?;
+    let array = call.request_array(handles, Test).or_raise(&call)?;
     let indx = indx.cell("index").or_raise(&call)?;
     let flag = flag.cell("flag").or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    several.any(indx, flag, status).or_raise(&call)?;
+    array.any(indx, flag, status).or_raise(&call)?;
     Ok(())
 }
 
@@ -140,11 +140,11 @@ pub unsafe extern "C" fn MPI_Request_get_status_any(
 ) -> Outcome {
     let call = enter(&entry)?;
     let requests = copied(count, array_of_requests).or_raise(&call)?;
-    let several = call.several(&requests, Look).or_raise(&call)?;
+    let array = call.request_array(&requests, Look).or_raise(&call)?;
     let indx = indx.cell("index").or_raise(&call)?;
     let flag = flag.cell("flag").or_raise(&call)?;
     let status = status.unless_ignored().or_raise(&call)?;
-    several.any(indx, flag, status).or_raise(&call)?;
+    array.any(indx, flag, status).or_raise(&call)?;
     Ok(())
 }
 
@@ -196,32 +196,32 @@ pub unsafe extern "C" fn MPI_Request_get_status_some(
 fn some(
     call: &Call,
     requests: &[Cell<MPI_Request>],
-    approach: Approach,
+    mode: CompletionMode,
     outcount: Out<c_int>,
     indices: Out<c_int>,
-    array: Out<MPI_Status>,
+    list: Out<MPI_Status>,
 ) -> Result {
     let indices = indices.cells("array_of_indices", requests.len())?;
-    call.several(requests, approach)?.some(
+    call.request_array(requests, mode)?.some(
         outcount.cell("outcount")?,
         indices,
-        statuses(requests, array)?,
+        statuses(requests, list)?,
     )
 }
 
 pub(super) fn requests<'call>(
     count: c_int,
-    array: Out<MPI_Request>,
+    list: Out<MPI_Request>,
 ) -> Result<&'call [Cell<MPI_Request>]> {
-    array.cells("array_of_requests", count.size("count", MPI_ERR_COUNT)?)
+    list.cells("array_of_requests", count.size("count", MPI_ERR_COUNT)?)
 }
 
-fn copied(count: c_int, array: In<MPI_Request>) -> Result<Vec<Cell<MPI_Request>>> {
-    let requests = array.slice("array_of_requests", count.size("count", MPI_ERR_COUNT)?)?;
+fn copied(count: c_int, list: In<MPI_Request>) -> Result<Vec<Cell<MPI_Request>>> {
+    let requests = list.slice("array_of_requests", count.size("count", MPI_ERR_COUNT)?)?;
     Ok(requests.iter().copied().map(Cell::new).collect())
 }
 
 /// One for each request, or none for `MPI_STATUSES_IGNORE`.
-fn statuses(requests: &[Cell<MPI_Request>], array: Out<MPI_Status>) -> Result<&[Cell<MPI_Status>]> {
-    array.cells("array_of_statuses", if array.is(MPI_STATUSES_IGNORE) { 0 } else { requests.len() })
+fn statuses(requests: &[Cell<MPI_Request>], list: Out<MPI_Status>) -> Result<&[Cell<MPI_Status>]> {
+    list.cells("array_of_statuses", if list.is(MPI_STATUSES_IGNORE) { 0 } else { requests.len() })
 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::base::table::is_predefined;
 use crate::c::errors::own_handler;
 use crate::c::prelude::*;
-use crate::objects::communicator::{Occasion, RESOURCE_HINT, hardware_info};
+use crate::objects::communicator::{CallId, RESOURCE_HINT, hardware_info};
 use crate::objects::info;
 use crate::objects::request::Activity;
 
@@ -68,9 +68,9 @@ pub unsafe extern "C" fn MPI_Comm_split(
     let newcomm = cleared(newcomm).or_raise(&call)?;
     let why = format_args!("color is {color}; use one from 0 up, or MPI_UNDEFINED");
     require(color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG, why).or_raise(&call)?;
-    newcomm.set(
-        call.new_comm(comm.split(color.try_into().ok(), key).or_raise(&call)?).or_raise(&call)?,
-    );
+    let made = comm.split(color.try_into().ok(), key).or_raise(&call)?;
+    let handle = call.new_comm(made).or_raise(&call)?;
+    newcomm.set(handle);
     Ok(())
 }
 
@@ -116,12 +116,10 @@ pub unsafe extern "C" fn MPI_Comm_create(
     let call = enter(&entry)?;
     let comm = call.comm(comm).or_raise(&call)?;
     let newcomm = cleared(newcomm).or_raise(&call)?;
-    newcomm.set(
-        call.new_comm(
-            comm.create(call.groups.get("group", group).or_raise(&call)?).or_raise(&call)?,
-        )
-        .or_raise(&call)?,
-    );
+    let group = call.groups.get("group", group).or_raise(&call)?;
+    let made = comm.create(group).or_raise(&call)?;
+    let handle = call.new_comm(made).or_raise(&call)?;
+    newcomm.set(handle);
     Ok(())
 }
 
@@ -139,9 +137,8 @@ pub unsafe extern "C" fn MPI_Comm_create_group(
     let group = call.groups.get("group", group).or_raise(&call)?;
     comm.require_intra().or_raise(&call)?;
     comm.require_members(&group).or_raise(&call)?;
-    let made = call
-        .comm_from_group(group, Occasion::tagged(&comm, tag).or_raise(&call)?)
-        .or_raise(&call)?;
+    let call_id = CallId::tagged(&comm, tag).or_raise(&call)?;
+    let made = call.comm_from_group(group, call_id).or_raise(&call)?;
     let made = made.map(|made| made.belonging_to(comm.session.clone(), comm.error_handler.get()));
     newcomm.set(call.new_comm(made).or_raise(&call)?);
     Ok(())
@@ -179,10 +176,8 @@ pub unsafe extern "C" fn MPI_Comm_create_from_group(
 pub unsafe extern "C" fn MPI_Comm_free(comm: Out<MPI_Comm>) -> Outcome {
     let call = enter(&entry)?;
     let handle = comm.cell("comm").or_raise(&call)?;
-    call.free_comm(&*call.comm(handle.get()).or_raise(&call)?, |comm| {
-        call.start_last_barrier(comm)
-    })
-    .or_raise(&call)?;
+    let object = call.comm(handle.get()).or_raise(&call)?;
+    call.free_comm(&object, |comm| call.start_last_barrier(comm)).or_raise(&call)?;
     handle.set(MPI_COMM_NULL);
     Ok(())
 }
@@ -208,8 +203,8 @@ fn start_duplicate(
     Ok(())
 }
 
-pub(super) fn occasion_named(stringtag: In<c_char>) -> Result<Occasion> {
-    stringtag.bounded("stringtag", MPI_MAX_STRINGTAG_LEN as usize, MPI_ERR_ARG).map(Occasion::named)
+pub(super) fn occasion_named(stringtag: In<c_char>) -> Result<CallId> {
+    stringtag.bounded("stringtag", MPI_MAX_STRINGTAG_LEN as usize, MPI_ERR_ARG).map(CallId::named)
 }
 
 /// The place for a constructor's result. If the call fails, it holds `MPI_COMM_NULL`.

@@ -84,9 +84,8 @@ pub unsafe extern "C" fn MPI_Open_port(info: MPI_Info, port_name: Out<c_char>) -
     let call = enter(&entry)?;
     call.info(info).or_raise(&call)?;
     port_name.cell("port_name").or_raise(&call)?;
-    port_name
-        .set_text("port_name", call.open_port().or_raise(&call)?, MPI_MAX_PORT_NAME)
-        .or_raise(&call)?;
+    let name = call.open_port().or_raise(&call)?;
+    port_name.set_text("port_name", name, MPI_MAX_PORT_NAME).or_raise(&call)?;
     Ok(())
 }
 
@@ -94,7 +93,8 @@ pub unsafe extern "C" fn MPI_Open_port(info: MPI_Info, port_name: Out<c_char>) -
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Close_port(port_name: In<c_char>) -> Outcome {
     let call = enter(&entry)?;
-    call.close_port(&port_text(port_name).or_raise(&call)?).or_raise(&call)?;
+    let name = port_text(port_name).or_raise(&call)?;
+    call.close_port(&name).or_raise(&call)?;
     Ok(())
 }
 

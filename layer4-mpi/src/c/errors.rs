@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::base::error::{ErrorHandler, ErrorOwner, NullOwner, codes};
+use crate::base::error::{ErrorHandler, ErrorOwner, StandaloneHandler, codes};
 use crate::c::prelude::*;
 use crate::objects::communicator::directory;
 
@@ -164,6 +164,6 @@ pub(super) fn own_handler<H: Handle, State>(
         MPI_ERRHANDLER_NULL => ErrorHandler::Fatal,
         _ => ERROR_HANDLERS.get::<H>(errhandler)?,
     };
-    call.raise_errors_on(Rc::new(NullOwner::new::<H>(handler.clone())));
+    call.raise_errors_on(Rc::new(StandaloneHandler::new::<H>(handler.clone())));
     Ok(handler)
 }

@@ -7,8 +7,8 @@ use crate::base::mutex::Mutex;
 use crate::c::prelude::*;
 use crate::services::window;
 
-/// The addresses that are out on loan, so that a wrong one is an error and not a crash.
-static LENT: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+/// What has been allocated and not freed, so that a wrong address is an error and not a crash.
+static ALLOCATED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
 /// Allocates memory, and stores its address where `baseptr` points.
 #[mpi_call]
@@ -27,7 +27,7 @@ pub unsafe extern "C" fn MPI_Alloc_mem(
     let is_allocated = unsafe { libc::posix_memalign(&mut memory, alignment, size.max(1)) } == 0;
     require(is_allocated, MPI_ERR_NO_MEM, format_args!("size is {size}, and there is not so much"))
         .or_raise(&call)?;
-    LENT.lock().insert(memory.addr());
+    ALLOCATED.lock().insert(memory.addr());
     baseptr.set(memory);
     Ok(())
 }
@@ -37,7 +37,7 @@ pub unsafe extern "C" fn MPI_Alloc_mem(
 pub unsafe extern "C" fn MPI_Free_mem(base: Out<c_void>) -> Outcome {
     let call = enter(&entry)?;
     let base = base.raw();
-    let is_ours = base.is_null() || LENT.lock().remove(&base.addr());
+    let is_ours = base.is_null() || ALLOCATED.lock().remove(&base.addr());
     let why = format_args!("base is {base:p}; pass an address from MPI_Alloc_mem, and only once");
     require(is_ours, MPI_ERR_BASE, why).or_raise(&call)?;
     // SAFETY: it is null, or `posix_memalign` gave it and it has not been freed.

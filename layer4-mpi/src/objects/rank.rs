@@ -8,7 +8,7 @@ use glass_pml::Progress;
 
 use super::attribute::Keyvals;
 use super::buffered::BufferedSends;
-use super::communicator::{Communicator, Facts};
+use super::communicator::{Communicator, PredefinedAttributes};
 use super::datatype::{self, Datatype};
 use super::group::Group;
 use super::message::Message;
@@ -28,7 +28,7 @@ pub struct Rank {
     /// For each group that came from a session, which one.
     pub group_sessions: RefCell<HashMap<MPI_Group, Rc<Session>>>,
     pub keyvals: Keyvals,
-    pub facts: Facts,
+    pub predefined_attributes: PredefinedAttributes,
     pub datatypes: Table<MPI_Datatype, Rc<Datatype>>,
     pub ops: Table<MPI_Op, Op>,
     pub requests: Table<MPI_Request, Request>,
@@ -48,7 +48,7 @@ impl Rank {
             groups: Group::predefined(),
             group_sessions: RefCell::default(),
             keyvals: Keyvals::default(),
-            facts: Facts::default(),
+            predefined_attributes: PredefinedAttributes::default(),
             datatypes: datatype::predefined(),
             ops: op::predefined(),
             requests: Table::default(),

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::abi::*;
-use crate::base::error::{Error, ErrorHandler, ErrorOwner, HandlerSlot, NullOwner, Result};
+use crate::base::error::{Error, ErrorHandler, ErrorOwner, HandlerSlot, Result, StandaloneHandler};
 use crate::base::mutex::Mutex;
 use crate::base::table::Table;
 use crate::objects::buffered::Attachment;
@@ -78,7 +78,7 @@ pub fn any_is_open() -> bool {
 
 /// A session as the owner of its error handler. Any thread may ask.
 pub fn error_owner(handle: MPI_Session) -> Result<impl ErrorOwner> {
-    Ok(NullOwner::in_place_of(handle, HANDLERS.lock().get("session", handle)?))
+    Ok(StandaloneHandler::in_place_of(handle, HANDLERS.lock().get("session", handle)?))
 }
 
 impl Process {

@@ -115,7 +115,7 @@ impl Process {
     /// Keeps messages moving until every rank is here, then leaves the job.
     fn close_rank(&self) -> Result {
         let rank = self.running_rank()?;
-        rank.services().checker.iter().for_each(|checker| checker.take_stock(&rank));
+        rank.services().checker.iter().for_each(|checker| checker.report_leaks(&rank));
         rank.freed_requests.finish_the_rest(&rank.progress)?;
         rank.finish_last_barriers()?;
         launcher::finish_first_barrier(&rank.progress)?;

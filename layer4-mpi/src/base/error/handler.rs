@@ -64,25 +64,25 @@ impl HandlerSlot {
     }
 }
 
-/// Hears of errors in place of an object that does not exist, or is out of reach.
-pub struct NullOwner {
+/// An error handler with no object: the object does not exist yet, or this thread may not use it.
+pub struct StandaloneHandler {
     handler: HandlerSlot,
     handle: usize,
 }
 
-impl NullOwner {
+impl StandaloneHandler {
     /// A user's handler is given the null handle of the kind `H`.
-    pub fn new<H: Handle>(handler: ErrorHandler) -> NullOwner {
-        NullOwner::in_place_of(H::from_bits(H::KIND.null), handler)
+    pub fn new<H: Handle>(handler: ErrorHandler) -> StandaloneHandler {
+        StandaloneHandler::in_place_of(H::from_bits(H::KIND.null), handler)
     }
 
     /// A user's handler is given `handle`.
-    pub fn in_place_of(handle: impl Handle, handler: ErrorHandler) -> NullOwner {
-        NullOwner { handler: HandlerSlot(Some(handler).into()), handle: handle.bits() }
+    pub fn in_place_of(handle: impl Handle, handler: ErrorHandler) -> StandaloneHandler {
+        StandaloneHandler { handler: HandlerSlot(Some(handler).into()), handle: handle.bits() }
     }
 }
 
-impl ErrorOwner for NullOwner {
+impl ErrorOwner for StandaloneHandler {
     fn error_handler(&self) -> &HandlerSlot {
         &self.handler
     }

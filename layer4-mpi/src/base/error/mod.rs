@@ -15,7 +15,7 @@ use std::num::NonZero;
 
 pub use self::abort::{Abort, AbortChannel, abort_for_reentry, end_the_job_on_panic};
 use self::abort::{abort, this_rank};
-pub use self::handler::{ERROR_HANDLERS, ErrorHandler, ErrorOwner, HandlerSlot, NullOwner};
+pub use self::handler::{ERROR_HANDLERS, ErrorHandler, ErrorOwner, HandlerSlot, StandaloneHandler};
 pub use self::stdio::flush_standard_output;
 use crate::abi::*;
 

@@ -77,12 +77,8 @@ pub unsafe extern "C" fn MPI_Pack_size(
     let call = enter(&entry)?;
     call.comm(comm).or_raise(&call)?;
     let count = incount.size("incount", MPI_ERR_COUNT).or_raise(&call)?;
-    set_or_undefined(
-        "size",
-        size,
-        call.layout("datatype", datatype).or_raise(&call)?.packed_size(count),
-    )
-    .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    set_or_undefined("size", size, layout.packed_size(count)).or_raise(&call)
 }
 
 /// `MPI_Pack` into the portable representation "external32".
@@ -139,10 +135,6 @@ pub unsafe extern "C" fn MPI_Pack_external_size(
     let call = enter(&entry)?;
     check_datarep(datarep).or_raise(&call)?;
     let count = incount.size("incount", MPI_ERR_COUNT).or_raise(&call)?;
-    set_or_undefined(
-        "size",
-        size,
-        count.checked_mul(call.layout("datatype", datatype).or_raise(&call)?.external32_size()),
-    )
-    .or_raise(&call)
+    let layout = call.layout("datatype", datatype).or_raise(&call)?;
+    set_or_undefined("size", size, count.checked_mul(layout.external32_size())).or_raise(&call)
 }

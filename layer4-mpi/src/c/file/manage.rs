@@ -34,7 +34,8 @@ pub unsafe extern "C" fn MPI_File_open(
     let arguments = fh
         .set("fh", MPI_FILE_NULL)
         .and_then(|()| Ok((path_of(filename)?, Mode::checked(amode)?, call.info(info)?)));
-    fh.set("fh", call.open_file(&comm, arguments).or_raise(&call)?).or_raise(&call)?;
+    let handle = call.open_file(&comm, arguments).or_raise(&call)?;
+    fh.set("fh", handle).or_raise(&call)?;
     Ok(())
 }
 
@@ -55,7 +56,8 @@ pub unsafe extern "C" fn MPI_File_delete(filename: In<c_char>, info: MPI_Info) -
     let call = enter(&entry)?;
     call.raise_errors_on_null_file();
     call.info(info).or_raise(&call)?;
-    file::delete(path_of(filename).or_raise(&call)?).or_raise(&call)?;
+    let path = path_of(filename).or_raise(&call)?;
+    file::delete(path).or_raise(&call)?;
     Ok(())
 }
 
@@ -82,7 +84,8 @@ pub unsafe extern "C" fn MPI_File_preallocate(fh: MPI_File, size: MPI_Offset) ->
 pub unsafe extern "C" fn MPI_File_get_size(fh: MPI_File, size: Out<MPI_Offset>) -> Outcome {
     let call = enter(&entry)?;
     let file = call.file(fh).or_raise(&call)?;
-    size.set("size", file.size().or_raise(&call)?).or_raise(&call)?;
+    let bytes = file.size().or_raise(&call)?;
+    size.set("size", bytes).or_raise(&call)?;
     Ok(())
 }
 

@@ -103,6 +103,6 @@ pub unsafe extern "C" fn MPI_T_category_get_categories(
 }
 
 fn list(members: &[usize], len: c_int, indices: Out<c_int>) -> Outcome {
-    Refusal::unless(len >= 0, MPI_T_ERR_INVALID)?;
+    ToolError::unless(len >= 0, MPI_T_ERR_INVALID)?;
     Ok(indices.set_all("indices", members.iter().take(len as usize).map(|&it| it as c_int))?)
 }

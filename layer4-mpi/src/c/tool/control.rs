@@ -75,7 +75,7 @@ pub unsafe extern "C" fn MPI_T_cvar_read(handle: MPI_T_cvar_handle, buf: Out<c_v
     let tool = enter_tool(&entry)?;
     let Control { param, count } = tool.controls.get("handle", handle)?;
     let params = tool.params()?;
-    let number = params.int(&param).map_err(|_| Refusal::new(MPI_T_ERR_INVALID))?;
+    let number = params.int(&param).map_err(|_| ToolError::new(MPI_T_ERR_INVALID))?;
     match control::datatype(&param) {
         MPI_CHAR => {
             _ = buf.cast::<c_char>().set_text("buf", params.text(&param), count as c_int)?

@@ -28,7 +28,7 @@ pub unsafe extern "C" fn MPI_T_source_get_info(
     info: Out<MPI_Info>,
 ) -> Outcome {
     let _tool = enter_tool(&entry)?;
-    Refusal::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
+    ToolError::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
     describe(name, name_len, "rank")?;
     describe(desc, desc_len, "All of this process's layers.")?;
     offer(ordering, MPI_T_SOURCE_ORDERED)?;
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn MPI_T_source_get_timestamp(
     timestamp: Out<MPI_Count>,
 ) -> Outcome {
     let _tool = enter_tool(&entry)?;
-    Refusal::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
+    ToolError::unless(source_index == 0, MPI_T_ERR_INVALID_INDEX)?;
     Ok(timestamp.set("timestamp", events::now())?)
 }
 
@@ -122,9 +122,9 @@ pub unsafe extern "C" fn MPI_T_event_handle_free(
     free_cb_function: Callback<MPI_T_event_free_cb_function>,
 ) -> Outcome {
     let mut tool = enter_tool(&entry)?;
-    let (farewell, data) =
+    let (on_free, data) =
         (free_cb_function.unless_null("free_cb_function")?, UserData::new(user_data.raw()));
-    tool.unregister(event_registration, farewell, data)
+    tool.unregister(event_registration, on_free, data)
 }
 
 /// Sets the callback for one level of safety, or with `NULL` removes it.
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn MPI_T_event_register_callback(
         Some(callback) => it.callbacks.insert(cb_safety, (callback, data)),
         None => it.callbacks.remove(&cb_safety),
     })?;
-    tool.count_audiences();
+    tool.list_subscribers();
     Ok(())
 }
 
@@ -261,7 +261,7 @@ fn check(
     ];
     tool.registrations.with("", registration, |_| ())?;
     info::hints(info)?;
-    Refusal::unless(levels.contains(&safety), MPI_T_ERR_INVALID)
+    ToolError::unless(levels.contains(&safety), MPI_T_ERR_INVALID)
 }
 
 fn hints(info: Out<MPI_Info>) -> Outcome {

@@ -18,7 +18,7 @@ mod prelude {
     pub(super) use super::{describe, enter_tool, index_named, numbered, offer};
     pub use crate::abi::*;
     pub use crate::base::pointer::{In, Out};
-    pub use crate::services::tool::{Outcome, Refusal};
+    pub use crate::services::tool::{Outcome, ToolError};
 }
 
 /// Starts any `MPI_T` call but `MPI_T_init_thread`.
@@ -91,7 +91,7 @@ fn describe(buffer: Out<c_char>, len: Out<c_int>, text: &str) -> Outcome {
 }
 
 fn numbered<T>(list: &[T], index: c_int) -> Outcome<&T> {
-    list.get(index as usize).ok_or(Refusal::new(MPI_T_ERR_INVALID_INDEX))
+    list.get(index as usize).ok_or(ToolError::new(MPI_T_ERR_INVALID_INDEX))
 }
 
 /// The body of each `get_index` call.
@@ -103,5 +103,5 @@ fn index_named<T>(
 ) -> Outcome {
     let name = name.text("name")?;
     let found = list.iter().position(|item| is_it(item, &name));
-    Ok(index.set("index", found.ok_or(Refusal::new(MPI_T_ERR_INVALID_NAME))? as c_int)?)
+    Ok(index.set("index", found.ok_or(ToolError::new(MPI_T_ERR_INVALID_NAME))? as c_int)?)
 }

@@ -59,7 +59,7 @@ pub unsafe extern "C" fn MPI_T_pvar_get_info(
 pub unsafe extern "C" fn MPI_T_pvar_session_create(session: Out<MPI_T_pvar_session>) -> Outcome {
     let tool = enter_tool(&entry)?;
     let session = session.cell("session")?;
-    session.set(tool.sessions.insert(()).map_err(|_| Refusal::new(MPI_T_ERR_OUT_OF_SESSIONS))?);
+    session.set(tool.sessions.insert(()).map_err(|_| ToolError::new(MPI_T_ERR_OUT_OF_SESSIONS))?);
     Ok(())
 }
 
@@ -68,8 +68,8 @@ pub unsafe extern "C" fn MPI_T_pvar_session_create(session: Out<MPI_T_pvar_sessi
 pub unsafe extern "C" fn MPI_T_pvar_session_free(session: Out<MPI_T_pvar_session>) -> Outcome {
     let tool = enter_tool(&entry)?;
     let session = session.cell("session")?;
-    for handle in tool.probes_of(session.get())? {
-        tool.probes.remove("", handle)?;
+    for handle in tool.counters_of(session.get())? {
+        tool.counters.remove("", handle)?;
     }
     tool.sessions.remove("session", session.replace(MPI_T_PVAR_SESSION_NULL))?;
     Ok(())
@@ -90,9 +90,9 @@ pub unsafe extern "C" fn MPI_T_pvar_handle_alloc(
         false => None,
     };
     let (handle, count) = (handle.cell("handle")?, count.cell("count")?);
-    let probe = tool.new_probe(session, pvar_index as usize, comm)?;
-    handle.set(tool.probes.insert(probe)?);
-    count.set(probe.count as c_int);
+    let counter = tool.new_counter(session, pvar_index as usize, comm)?;
+    handle.set(tool.counters.insert(counter)?);
+    count.set(counter.count as c_int);
     Ok(())
 }
 
@@ -104,8 +104,8 @@ pub unsafe extern "C" fn MPI_T_pvar_handle_free(
 ) -> Outcome {
     let tool = enter_tool(&entry)?;
     let handle = handle.cell("handle")?;
-    tool.probe(session, handle.get())?;
-    tool.probes.remove("handle", handle.replace(MPI_T_PVAR_HANDLE_NULL))?;
+    tool.counter(session, handle.get())?;
+    tool.counters.remove("handle", handle.replace(MPI_T_PVAR_HANDLE_NULL))?;
     Ok(())
 }
 
@@ -147,7 +147,7 @@ pub unsafe extern "C" fn MPI_T_pvar_write(
     buf: In<c_void>,
 ) -> Outcome {
     let tool = enter_tool(&entry)?;
-    tool.probe(session, handle)?;
+    tool.counter(session, handle)?;
     tool.change(session, handle, Change::Write(buf.cast().get("buf")?))
 }
 
@@ -180,6 +180,6 @@ fn read(
     handle: MPI_T_pvar_handle,
     buf: Out<c_void>,
 ) -> Outcome {
-    let values = tool.read_probe(&tool.probe(session, handle)?)?;
+    let values = tool.read_counter(&tool.counter(session, handle)?)?;
     Ok(buf.cast::<u64>().set_all("buf", values.into_iter())?)
 }

@@ -6,8 +6,8 @@
 //!
 //! An argument is looked at only on the ranks where the standard says that it is significant.
 
+mod all_to_all;
 mod blocks;
-mod everyone;
 mod internal;
 mod neighbors;
 mod reductions;

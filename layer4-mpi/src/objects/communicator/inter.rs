@@ -7,8 +7,8 @@ use glass_btl::{Peer, ProcessName};
 use glass_pml::{Buffer, Envelope, Mode, Progress};
 use zerocopy::IntoBytes;
 
-use super::talk::values_in;
-use super::{Communicator, Occasion, context};
+use super::values::values_in;
+use super::{CallId, Communicator, context};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::group::Group;
@@ -30,14 +30,14 @@ pub struct Bridge<'a> {
 
 impl Communicator {
     /// The channel from this process, which leads this communicator, to `other_leader`.
-    pub fn bridge_to(&self, other_leader: Peer, occasion: Occasion) -> Result<Bridge<'_>> {
+    pub fn bridge_to(&self, other_leader: Peer, call_id: CallId) -> Result<Bridge<'_>> {
         let why = format_args!("remote_leader is in the local group; the groups must not overlap");
         require(self.group.rank_of(other_leader).is_none(), MPI_ERR_RANK, why)?;
         let modex = &self.progress.runtime().modex;
         launcher::await_start_of(&self.progress, &self.framework, [other_leader].into_iter())?;
         let mut leaders = [modex.me(), other_leader];
         leaders.sort_by_key(|&leader| modex.name_of(leader));
-        let context = occasion.context_for(modex, leaders.into_iter());
+        let context = call_id.context_for(modex, leaders.into_iter());
         let envelope = Envelope { context, source: 0, tag: 0 };
         Ok(Bridge { progress: &self.progress, other_leader, envelope })
     }
@@ -53,7 +53,7 @@ impl Communicator {
         let modex = &self.progress.runtime().modex;
         let our_names = Vec::from_iter(self.group.peers().map(|peer| modex.name_of(peer)));
         let mut channel = None;
-        let news = self.hear_from(leader, || {
+        let news = self.bcast_result_of(leader, || {
             let (channel, ours) = (channel.insert(open_channel()?), rank.fresh_context());
             let reply = channel.swap(&[ours.as_bytes(), our_names.as_bytes()].concat())?;
             let (theirs, their_names) = split_context(&reply)?;
@@ -67,11 +67,11 @@ impl Communicator {
         // ANCHOR: cards
         if our_names.iter().chain(&their_names).any(|name| name.job != our_names[0].job) {
             let cards =
-                self.hear_from(leader, || swap(&modex.bundle_cards(self.group.peers())?))?;
+                self.bcast_result_of(leader, || swap(&modex.bundle_cards(self.group.peers())?))?;
             modex.introduce_all(&their_names, &cards)?;
             // Nobody may send until everyone can answer.
             self.barrier()?;
-            self.hear_from(leader, || swap(&[]))?;
+            self.bcast_result_of(leader, || swap(&[]))?;
         }
         // ANCHOR_END: cards
         let remote_group = their_names.into_iter().map(|name| modex.peer_named(name)).collect();

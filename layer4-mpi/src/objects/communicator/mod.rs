@@ -1,15 +1,15 @@
 //! A group of processes, and a context that keeps their messages apart from all others.
 
+mod attributes;
 mod blank;
 pub mod context;
 mod derive;
 pub mod directory;
-mod facts;
 mod from_group;
 mod hints;
 mod inter;
 mod locality;
-mod talk;
+mod values;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -17,12 +17,12 @@ use std::rc::Rc;
 use glass_coll::{Collectives, Framework};
 use glass_pml::Progress;
 
+pub use self::attributes::PredefinedAttributes;
 pub use self::blank::{predefine, withdraw_predefined};
-pub use self::facts::Facts;
-pub use self::from_group::Occasion;
+pub use self::from_group::CallId;
 pub use self::inter::LeaderChannel;
 pub use self::locality::{RESOURCE_HINT, hardware_info};
-pub use self::talk::values_in;
+pub use self::values::values_in;
 use crate::abi::*;
 use crate::base::error::{ErrorOwner, HandlerSlot, Result};
 use crate::objects::attribute::Attributes;

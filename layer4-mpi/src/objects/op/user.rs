@@ -128,9 +128,9 @@ impl Bound {
         // The program may free the datatype while a nonblocking reduction is under way, and the
         // function may still ask about it.
         let is_freed = rank.datatypes.get("", self.handle).is_err();
-        let stand_in =
+        let temporary =
             is_freed.then(|| rank.datatypes.insert(self.datatype.clone()).ok()).flatten();
-        let mut handle = stand_in.unwrap_or(self.handle);
+        let mut handle = temporary.unwrap_or(self.handle);
         let (left, right) = (left.cast(), right.cast());
         // SAFETY: both addresses hold `count` elements of the datatype, as the function expects.
         call_user(|| unsafe {
@@ -139,9 +139,9 @@ impl Bound {
                 UserCode::LargeCount(code) => code(left, right, &mut (count as i64), &mut handle),
             }
         });
-        if let Some(stand_in) = stand_in {
+        if let Some(temporary) = temporary {
             // It is gone already only if the function freed it.
-            let _ = rank.datatypes.remove("", stand_in);
+            let _ = rank.datatypes.remove("", temporary);
         }
     }
 }

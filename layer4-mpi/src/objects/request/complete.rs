@@ -10,7 +10,7 @@ use crate::objects::status::{Completion, Status};
 
 /// The three ways to ask about a request.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Approach {
+pub enum CompletionMode {
     /// Block, and free it.
     Wait,
     /// Do not block, and free it if it is complete.
@@ -106,24 +106,24 @@ impl Call<'_> {
         request: &Cell<MPI_Request>,
         flag: &Cell<c_int>,
         status: Option<&Cell<MPI_Status>>,
-        approach: Approach,
+        mode: CompletionMode,
     ) -> Result {
         let settled = self.progress.test(|| self.is_settled(request.get()).then_some(()))?;
         flag.set(settled.is_some().into());
-        settled.map_or(Ok(()), |()| self.complete(request, status, approach))
+        settled.map_or(Ok(()), |()| self.complete(request, status, mode))
     }
 
-    /// Reports how a request ended. For [`Approach::Look`], it must be settled.
+    /// Reports how a request ended. For [`CompletionMode::Look`], it must be settled.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn complete(
         &self,
         request: &Cell<MPI_Request>,
         status: Option<&Cell<MPI_Status>>,
-        approach: Approach,
+        mode: CompletionMode,
     ) -> Result {
-        match approach {
-            Approach::Wait | Approach::Test => self.wait(request, status),
-            Approach::Look => self.look_at(request.get(), status),
+        match mode {
+            CompletionMode::Wait | CompletionMode::Test => self.wait(request, status),
+            CompletionMode::Look => self.look_at(request.get(), status),
         }
     }
 

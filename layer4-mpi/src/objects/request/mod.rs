@@ -3,13 +3,13 @@
 //! Sends and receives are the PML's own requests, and allocate nothing here. Anything else is a
 //! future, through [`Activity::spawn`], or implements [`Operation`].
 
+mod array;
 mod complete;
 mod control;
 mod exchange;
 mod freed;
 mod generalized;
-mod outline;
-mod several;
+mod snapshot;
 mod task;
 
 use std::any::Any;
@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use glass_pml::{Pml, Progress};
 
-pub use self::complete::Approach;
+pub use self::complete::CompletionMode;
 pub use self::freed::{FreedRequests, Scope};
 pub use self::generalized::Callbacks;
 use crate::abi::*;

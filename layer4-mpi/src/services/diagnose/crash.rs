@@ -1,4 +1,4 @@
-//! A crashed rank's last words: the bad address, its frames, and the MPI call that it was in.
+//! What a crashed rank reports: the bad address, its frames, and the MPI call that it was in.
 //!
 //! The heap may be what broke, so the frames are sent without allocating. What does allocate or
 //! lock comes last, and if it faults or hangs the process still dies of its first signal.

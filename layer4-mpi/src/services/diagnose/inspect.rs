@@ -137,12 +137,12 @@ impl Inspector<'_> {
     }
 
     fn request(&self, handle: MPI_Request) -> Answer {
-        let outline = self.rank.outline_request(handle).ok_or(match handle {
+        let snapshot = self.rank.snapshot_of(handle).ok_or(match handle {
             MPI_REQUEST_NULL => "MPI_REQUEST_NULL: it has been completed, or never started.",
             _ => "That is not a live request.",
         })?;
         let pml = self.rank.progress.pml();
-        let state = match outline.activity {
+        let state = match snapshot.activity {
             None => "inactive until MPI_Start".into(),
             Some(Activity::Done | Activity::ReceiveFromNobody) => "complete as it started".into(),
             Some(Activity::Other(operation)) if operation.is_complete() => "complete".into(),
@@ -171,7 +171,7 @@ impl Inspector<'_> {
                 }
             }
         };
-        let kind = if outline.is_persistent { "Persistent request" } else { "Request" };
+        let kind = if snapshot.is_persistent { "Persistent request" } else { "Request" };
         Ok(vec![format!("{kind}: {state}")])
     }
 

@@ -21,24 +21,24 @@ const MOST_UNRECEIVED: usize = 32;
 const MOST_MEMBERS: usize = 4096;
 
 pub fn wait(rank: &Rank, stall: Stall, backlog: &Backlog) -> Wait {
-    let witness = Witness { rank, backlog, comms: Communicators::of(rank) };
+    let stalled = StalledRank { rank, backlog, comms: Communicators::of(rank) };
     let (place, mut needs) =
-        with_current(|entry| (place_of(entry, rank), witness.needs(entry))).unwrap_or_default();
+        with_current(|entry| (place_of(entry, rank), stalled.needs(entry))).unwrap_or_default();
     if stall.is_in_launcher_barrier {
         needs = vec![Need::Finalize];
     }
     needs.truncate(MOST_NEEDS);
-    let messages = backlog.unexpected.iter().filter_map(|message| witness.unreceived(message));
+    let messages = backlog.unexpected.iter().filter_map(|message| stalled.unreceived(message));
     Wait { place, needs, unreceived: messages.take(MOST_UNRECEIVED).collect() }
 }
 
-struct Witness<'a> {
+struct StalledRank<'a> {
     rank: &'a Rank,
     backlog: &'a Backlog,
     comms: Communicators,
 }
 
-impl Witness<'_> {
+impl StalledRank<'_> {
     fn needs(&self, entry: &Entry) -> Vec<Need> {
         if entry.name().starts_with("MPI_Wait") {
             let needs = requests_of(entry).filter_map(|handle| self.request(handle));
@@ -78,8 +78,8 @@ impl Witness<'_> {
     }
 
     fn request(&self, handle: MPI_Request) -> Option<Need> {
-        let outline = self.rank.outline_request(handle)?;
-        match outline.activity? {
+        let snapshot = self.rank.snapshot_of(handle)?;
+        match snapshot.activity? {
             Activity::Send(request) => {
                 self.send(self.backlog.offered.iter().find(|it| it.request == request)?)
             }
@@ -88,7 +88,7 @@ impl Witness<'_> {
                 Some(self.receive(posted.pattern))
             }
             Activity::Other(operation) if !operation.is_complete() => {
-                Some(Need::Request(outline.comm.as_deref().map(comm_of)))
+                Some(Need::Request(snapshot.comm.as_deref().map(comm_of)))
             }
             _ => None,
         }

@@ -1,7 +1,7 @@
 //! A rank's half of the proof of a deadlock.
 //!
-//! It speaks twice: when nothing has moved for a while, and again if the launcher asks and a fresh
-//! look still finds nothing. A rank that has any doubt keeps silent, and then there is no verdict.
+//! It reports twice: when nothing has moved for a while, and again if the launcher asks and a fresh
+//! look still finds nothing. A rank that has any doubt reports nothing, and then there is no verdict.
 
 use std::cell::Cell;
 use std::fs;
@@ -19,10 +19,10 @@ use crate::base::error::flush_standard_output;
 use crate::objects::rank::Rank;
 use crate::services::observe::channel;
 
-/// Shorter waits are not worth a word. It has no bearing on whether a verdict is right.
+/// Shorter waits are not reported. It has no bearing on whether a verdict is right.
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
-struct Watchman {
+struct StallReporter {
     rank: Weak<Rank>,
     stalls: Cell<u64>,
     /// What the launcher was told about the latest.
@@ -33,11 +33,11 @@ struct Watchman {
 
 pub fn watch(rank: &Rc<Rank>) {
     let (stalls, told, question) = Default::default();
-    let watchman = Watchman { rank: Rc::downgrade(rank), stalls, told, question };
-    rank.progress.watch_stalls(move |stall, sleep| watchman.before_sleep(stall, sleep));
+    let reporter = StallReporter { rank: Rc::downgrade(rank), stalls, told, question };
+    rank.progress.watch_stalls(move |stall, sleep| reporter.before_sleep(stall, sleep));
 }
 
-impl Watchman {
+impl StallReporter {
     fn before_sleep(&self, stall: Stall, sleep: &mut Sleep) {
         if let Some(left) = QUIET_FOR.checked_sub(stall.since.elapsed()) {
             return sleep.at_most(left);

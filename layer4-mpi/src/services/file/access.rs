@@ -119,7 +119,7 @@ impl Access {
             Some(positions) => Ok(positions),
             None => self.view.stretch(self.claim_in_rank_order().await?, self.len),
         };
-        let outlines = team.share(positions.clone().map(|mine| self.outline(&mine))).await?;
+        let outlines = team.share(positions.clone().map(|mine| self.snapshot(&mine))).await?;
         match Plan::choose(&outlines) {
             Some(plan) => {
                 let outcome = self.through_aggregators(&plan, positions?, done).await;

@@ -41,7 +41,7 @@ use self::shared::SharedPointer;
 use self::team::Team;
 pub use self::view::View;
 use crate::abi::*;
-use crate::base::error::{ErrorHandler, ErrorOwner, HandlerSlot, NullOwner, Result};
+use crate::base::error::{ErrorHandler, ErrorOwner, HandlerSlot, Result, StandaloneHandler};
 use crate::base::table::Table;
 use crate::objects::call::Call;
 use crate::objects::communicator::Communicator;
@@ -89,14 +89,14 @@ impl ErrorOwner for File {
 pub struct Files {
     pub open: Table<MPI_File, Rc<File>>,
     /// `MPI_FILE_NULL`. Its error handler hears of calls that have no file, and new files inherit it.
-    pub null: Rc<NullOwner>,
+    pub null: Rc<StandaloneHandler>,
     representations: RefCell<HashMap<String, Rc<Registered>>>,
 }
 
 impl Default for Files {
     /// Unlike any other object's, a file's errors are returned unless the program says otherwise.
     fn default() -> Files {
-        let null = Rc::new(NullOwner::new::<MPI_File>(ErrorHandler::Return));
+        let null = Rc::new(StandaloneHandler::new::<MPI_File>(ErrorHandler::Return));
         Files { open: Table::default(), null, representations: RefCell::default() }
     }
 }

@@ -28,7 +28,7 @@ const LARGEST_CONVERTED: usize = 64 << 20;
 
 /// What each rank tells the others: the start and end of its span, its bytes, and its two hints.
 /// A buffer size of 0 says that it cannot take part.
-pub type Outline = [u64; 5];
+pub type Snapshot = [u64; 5];
 
 /// How the span is dealt out. Every rank works out the same one.
 #[derive(Debug, PartialEq, Eq)]
@@ -41,12 +41,12 @@ pub struct Plan {
 impl Plan {
     /// `None` if each rank had better make its own system calls.
     // ANCHOR: choose
-    pub fn choose(outlines: &[Outline]) -> Option<Plan> {
+    pub fn choose(outlines: &[Snapshot]) -> Option<Plan> {
         let mut busy = Vec::from_iter(outlines.iter().filter(|[_, _, bytes, ..]| *bytes > 0));
         busy.sort();
         let span = busy.first()?[0]..busy.iter().map(|[_, end, ..]| *end).max()?;
         let len = span.end - span.start;
-        let bytes = busy.iter().fold(0_u64, |sum, outline| sum.saturating_add(outline[2]));
+        let bytes = busy.iter().fold(0_u64, |sum, snapshot| sum.saturating_add(snapshot[2]));
 
         let interleave = busy.windows(2).any(|two| two[1][0] < two[0][1]);
         let have_gaps = busy.iter().any(|[start, end, bytes, ..]| end - start > *bytes);
@@ -105,7 +105,7 @@ fn runs_of(combs: &[Comb]) -> impl Iterator<Item = (usize, usize)> {
 }
 
 impl Access {
-    pub(super) fn outline(&self, positions: &Range<usize>) -> Outline {
+    pub(super) fn snapshot(&self, positions: &Range<usize>) -> Snapshot {
         let (span, hints) = (self.view.span(positions), self.file.hints.get());
         let is_willing = hints.collective_buffering
             && !self.is_atomic
@@ -251,8 +251,8 @@ mod tests {
     #[test]
     fn only_interleaved_accesses_are_merged() {
         let plan = |spans: &[[u64; 3]]| {
-            let outline = |&[start, end, bytes]: &[u64; 3]| [start, end, bytes, 1000, 2];
-            Plan::choose(&Vec::from_iter(spans.iter().map(outline)))
+            let snapshot = |&[start, end, bytes]: &[u64; 3]| [start, end, bytes, 1000, 2];
+            Plan::choose(&Vec::from_iter(spans.iter().map(snapshot)))
         };
         let merged = Plan { span: 4..8004, domain: 1000, aggregators: 2 };
         assert_eq!(plan(&[[8, 8004, 4000], [0, 0, 0], [4, 8000, 4000]]), Some(merged));

@@ -5,7 +5,7 @@ use glass_runtime::mca::{Kind, Param, Params};
 
 use super::events::EVENT_TYPES;
 use super::performance::VARIABLES;
-use super::{Outcome, Refusal};
+use super::{Outcome, ToolError};
 use crate::abi::*;
 use crate::base::pointer::FIRST_PAGE;
 
@@ -87,7 +87,7 @@ impl Catalogue {
             Some(event) => Some(Enumeration { name: event.name, items: event.elements }),
             None => self.controls.get(place - EVENT_TYPES.len()).and_then(choices),
         };
-        found.ok_or(Refusal::new(MPI_T_ERR_INVALID_HANDLE))
+        found.ok_or(ToolError::new(MPI_T_ERR_INVALID_HANDLE))
     }
 
     pub fn enum_of_event(index: usize) -> MPI_T_enum {

@@ -2,7 +2,7 @@
 
 use glass_runtime::mca::{Kind, Param, Params, Source};
 
-use super::{Outcome, Refusal, ToolCall};
+use super::{Outcome, ToolCall, ToolError};
 use crate::abi::*;
 use crate::objects::process::Process;
 use crate::objects::world::{self, World};
@@ -55,15 +55,15 @@ impl ToolCall<'_> {
     pub fn params(&self) -> Outcome<Params> {
         match self.rank() {
             Some(rank) => Ok(rank.progress.runtime().params.clone()),
-            None => self.written.clone().load().map_err(|_| Refusal::new(MPI_T_ERR_INVALID)),
+            None => self.written.clone().load().map_err(|_| ToolError::new(MPI_T_ERR_INVALID)),
         }
     }
 
     /// `MPI_T_cvar_write`. What it sets beats every other source.
     pub fn write_control(&mut self, Control { param, count }: Control, value: &str) -> Outcome {
-        Refusal::unless(!is_too_late(&self.process), MPI_T_ERR_CVAR_SET_NEVER)?;
+        ToolError::unless(!is_too_late(&self.process), MPI_T_ERR_CVAR_SET_NEVER)?;
         let fits = !matches!(param.kind, Kind::Text) || value.len() < count;
-        Refusal::unless(fits && param.kind.parse(value).is_ok(), MPI_T_ERR_INVALID)?;
+        ToolError::unless(fits && param.kind.parse(value).is_ok(), MPI_T_ERR_INVALID)?;
         self.written.set(param.name, value, Source::Program);
         Ok(())
     }

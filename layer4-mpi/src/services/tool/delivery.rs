@@ -13,7 +13,7 @@ use std::{mem, ptr};
 use glass_btl::Event;
 
 use super::events::{EVENT_TYPES, Instance, translate};
-use super::{Outcome, Refusal, Tool, ToolCall, lock};
+use super::{Outcome, Tool, ToolCall, ToolError, lock};
 use crate::abi::*;
 use crate::base::mutex::Mutex;
 use crate::base::pointer::FIRST_PAGE;
@@ -40,9 +40,9 @@ pub struct Registration {
 #[derive(Default)]
 pub struct Queue {
     /// For each type of event, the registrations that have a callback.
-    audiences: [Vec<MPI_T_event_registration>; EVENT_TYPES.len()],
+    subscribers: [Vec<MPI_T_event_registration>; EVENT_TYPES.len()],
     events: Vec<Instance>,
-    farewells: Vec<(MPI_T_event_registration, MPI_T_event_free_cb_function, UserData)>,
+    free_callbacks: Vec<(MPI_T_event_registration, MPI_T_event_free_cb_function, UserData)>,
     /// The event that callbacks are being shown. Its handle comes from the count of those shown.
     showing: Option<Instance>,
     shown: usize,
@@ -55,20 +55,20 @@ thread_local! {
     /// How many MPI calls and deliveries this thread is inside.
     static DEPTH: Cell<u32> = const { Cell::new(0) };
     /// This thread has left something in the queue.
-    static OWES: Cell<bool> = const { Cell::new(false) };
+    static HAS_QUEUED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Has every later call deliver its events. Call it with no lock held.
 pub fn start() {
     static STARTED: Once = Once::new();
-    STARTED.call_once(|| observe::listen(hear_call));
+    STARTED.call_once(|| observe::listen(on_call));
 }
 
-fn hear_call(_: &Entry, moment: Moment) {
+fn on_call(_: &Entry, moment: Moment) {
     if moment == Moment::Begin {
         return DEPTH.set(DEPTH.get() + 1);
     }
-    if DEPTH.get() <= 1 && OWES.take() {
+    if DEPTH.get() <= 1 && HAS_QUEUED.take() {
         // What a callback's own MPI calls cause then waits for the next delivery.
         DEPTH.set(1);
         deliver();
@@ -81,7 +81,7 @@ fn deliver() {
     for event in with_tool(|tool| mem::take(&mut tool.queue.events)) {
         show(event);
     }
-    for handle in with_tool(|tool| tool.queue.audiences.concat()) {
+    for handle in with_tool(|tool| tool.queue.subscribers.concat()) {
         let take_count = |it: &mut Registration| {
             let (handler, data) = (it.on_dropped?, it.callback()?.1);
             (it.dropped > 0).then(|| (handler, mem::take(&mut it.dropped), data))
@@ -91,19 +91,19 @@ fn deliver() {
             unsafe { handler(count, handle, 0, SAFETY, data.pointer()) };
         }
     }
-    while let Some((handle, farewell, data)) = with_tool(|tool| tool.queue.farewells.pop()) {
+    while let Some((handle, on_free, data)) = with_tool(|tool| tool.queue.free_callbacks.pop()) {
         // SAFETY: the tool gave `MPI_T_event_handle_free` this function to be called once.
-        unsafe { farewell(handle, SAFETY, data.pointer()) };
+        unsafe { on_free(handle, SAFETY, data.pointer()) };
     }
 }
 
 fn show(event: Instance) {
-    let (instance, audience) = with_tool(|Tool { queue, .. }| {
-        let audience = queue.audiences[event.kind].clone();
+    let (instance, subscribers) = with_tool(|Tool { queue, .. }| {
+        let subscribers = queue.subscribers[event.kind].clone();
         (queue.showing, queue.shown) = (Some(event), queue.shown + 1);
-        (MPI_T_event_instance(FIRST_PAGE + queue.shown), audience)
+        (MPI_T_event_instance(FIRST_PAGE + queue.shown), subscribers)
     });
-    for handle in audience {
+    for handle in subscribers {
         // An earlier callback may have freed this registration.
         if let Some((callback, data)) = with_registration(handle, |it| it.callback()) {
             // SAFETY: the tool registered this function, and has not freed the registration.
@@ -144,26 +144,26 @@ impl Tool {
     pub(super) fn enqueue(&mut self, event: &Event) {
         let Tool { queue, registrations, .. } = self;
         translate(event, |kind, values| {
-            if queue.audiences[kind].is_empty() {
+            if queue.subscribers[kind].is_empty() {
                 return;
             }
-            OWES.set(true);
+            HAS_QUEUED.set(true);
             if queue.events.len() < MOST_QUEUED {
                 return queue.events.push(Instance::new(kind, values));
             }
-            for &handle in &queue.audiences[kind] {
+            for &handle in &queue.subscribers[kind] {
                 _ = registrations.with("", handle, |it| it.dropped += 1);
             }
         });
     }
 
     /// Call it after any change to the registrations or their callbacks.
-    pub fn count_audiences(&mut self) {
-        self.queue.audiences = Default::default();
+    pub fn list_subscribers(&mut self) {
+        self.queue.subscribers = Default::default();
         for handle in self.registrations.handles() {
             let kind = self.registrations.with("", handle, |it| it.callback().and(Some(it.kind)));
             if let Ok(Some(kind)) = kind {
-                self.queue.audiences[kind].push(handle);
+                self.queue.subscribers[kind].push(handle);
             }
         }
     }
@@ -172,7 +172,7 @@ impl Tool {
     pub fn instance(&self, handle: MPI_T_event_instance) -> Outcome<&Instance> {
         let showing = self.queue.showing.as_ref();
         let instance = showing.filter(|_| handle.0 == FIRST_PAGE + self.queue.shown);
-        instance.ok_or(Refusal::new(MPI_T_ERR_INVALID_HANDLE))
+        instance.ok_or(ToolError::new(MPI_T_ERR_INVALID_HANDLE))
     }
 }
 
@@ -182,17 +182,17 @@ impl ToolCall<'_> {
         Ok(self.registrations.insert(Registration { kind, ..Registration::default() })?)
     }
 
-    /// `farewell` is called once no other callback of this registration can be running.
+    /// `on_free` is called once no other callback of this registration can be running.
     pub fn unregister(
         &mut self,
         handle: MPI_T_event_registration,
-        farewell: Option<MPI_T_event_free_cb_function>,
+        on_free: Option<MPI_T_event_free_cb_function>,
         data: UserData,
     ) -> Outcome {
         self.registrations.remove("", handle)?;
-        self.count_audiences();
-        self.queue.farewells.extend(farewell.map(|farewell| (handle, farewell, data)));
-        OWES.set(true);
+        self.list_subscribers();
+        self.queue.free_callbacks.extend(on_free.map(|on_free| (handle, on_free, data)));
+        HAS_QUEUED.set(true);
         Ok(())
     }
 }

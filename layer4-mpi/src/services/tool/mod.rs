@@ -22,7 +22,7 @@ use glass_runtime::mca::Params;
 
 use self::catalogue::Catalogue;
 use self::delivery::{Queue, Registration};
-use self::performance::{Probe, Totals};
+use self::performance::{Counter, Totals};
 use crate::abi::*;
 use crate::base::entry::Current;
 use crate::base::error::Error;
@@ -31,26 +31,26 @@ use crate::base::table::Table;
 use crate::objects::process::{LockedProcess, Process};
 use crate::objects::rank::Rank;
 
-/// What an `MPI_T` function returns. Unlike any other error, a refusal runs no error handler.
-pub type Outcome<T = ()> = Result<T, Refusal>;
+/// What an `MPI_T` function returns. Its errors run no error handler.
+pub type Outcome<T = ()> = Result<T, ToolError>;
 
 /// One of the `MPI_T_ERR_` codes.
 #[repr(transparent)]
-pub struct Refusal(NonZero<c_int>);
+pub struct ToolError(NonZero<c_int>);
 
-impl Refusal {
-    pub fn new(code: c_int) -> Refusal {
-        Refusal(NonZero::new(code).expect("a refusal is not MPI_SUCCESS"))
+impl ToolError {
+    pub fn new(code: c_int) -> ToolError {
+        ToolError(NonZero::new(code).expect("an error is not MPI_SUCCESS"))
     }
 
     pub fn unless(condition: bool, code: c_int) -> Outcome {
-        if condition { Ok(()) } else { Err(Refusal::new(code)) }
+        if condition { Ok(()) } else { Err(ToolError::new(code)) }
     }
 }
 
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Refusal {
-        Refusal::new(match error.class() {
+impl From<Error> for ToolError {
+    fn from(error: Error) -> ToolError {
+        ToolError::new(match error.class() {
             code @ (MPI_T_ERR_INVALID_HANDLE | MPI_T_ERR_INVALID_SESSION) => code,
             MPI_ERR_NO_MEM => MPI_T_ERR_OUT_OF_HANDLES,
             _ => MPI_T_ERR_INVALID,
@@ -71,7 +71,7 @@ pub struct Tool {
     written: Params,
     pub controls: Table<MPI_T_cvar_handle, control::Control>,
     pub sessions: Table<MPI_T_pvar_session, ()>,
-    pub probes: Table<MPI_T_pvar_handle, Probe>,
+    pub counters: Table<MPI_T_pvar_handle, Counter>,
     pub registrations: Table<MPI_T_event_registration, Registration>,
     /// Set by the first handle that needs events. Until then, the rank announces none.
     listens: bool,
@@ -91,7 +91,7 @@ impl<'a> ToolCall<'a> {
     pub fn begin(current: Current<'a>) -> Outcome<ToolCall<'a>> {
         let process = Process::lock();
         let tool = lock().filter(|tool| tool.users > 0);
-        let tool = tool.ok_or(Refusal::new(MPI_T_ERR_NOT_INITIALIZED))?;
+        let tool = tool.ok_or(ToolError::new(MPI_T_ERR_NOT_INITIALIZED))?;
         Ok(ToolCall { tool, process, _current: current })
     }
 }
@@ -109,7 +109,7 @@ pub fn init(process: &Process, thread_level: c_int) -> Outcome<c_int> {
             let catalogue = Catalogue::new(control::is_too_late(process)).map_err(|cause| {
                 // The code alone could not say which setting is wrong.
                 eprintln!("glassmpi: MPI_T_init_thread: {cause}");
-                Refusal::new(MPI_T_ERR_CANNOT_INIT)
+                ToolError::new(MPI_T_ERR_CANNOT_INIT)
             })?;
             empty.insert(Box::new(Tool { catalogue, ..Tool::default() }))
         }
@@ -159,9 +159,9 @@ impl ToolCall<'_> {
             self.thread_level = MPI_THREAD_SINGLE;
             clear(&self.controls);
             clear(&self.sessions);
-            clear(&self.probes);
+            clear(&self.counters);
             clear(&self.registrations);
-            self.count_audiences();
+            self.list_subscribers();
         }
     }
 

@@ -3,7 +3,7 @@
 use glass_btl::Event;
 use glass_pml::Backlog;
 
-use super::{Outcome, Refusal, Tool, ToolCall};
+use super::{Outcome, Tool, ToolCall, ToolError};
 use crate::abi::*;
 
 /// One thing that can be measured. Its name begins with its framework's.
@@ -135,7 +135,7 @@ impl Totals {
 
 /// What an `MPI_T_pvar_handle` names. Each counts for itself, so tools do not disturb each other.
 #[derive(Clone, Copy)]
-pub struct Probe {
+pub struct Counter {
     session: MPI_T_pvar_session,
     variable: usize,
     /// How many elements its value has.
@@ -166,7 +166,7 @@ impl Variable {
     }
 }
 
-impl Probe {
+impl Counter {
     fn sum(&self, totals: &Totals) -> u64 {
         let counted = self.since.map_or(0, |since| totals.0[self.variable].wrapping_sub(since));
         self.value.wrapping_add(counted)
@@ -183,17 +183,21 @@ impl Probe {
 }
 
 impl Tool {
-    pub fn probe(&self, session: MPI_T_pvar_session, handle: MPI_T_pvar_handle) -> Outcome<Probe> {
+    pub fn counter(
+        &self,
+        session: MPI_T_pvar_session,
+        handle: MPI_T_pvar_handle,
+    ) -> Outcome<Counter> {
         self.sessions.get("", session)?;
-        let probe = self.probes.get("", handle)?;
-        Refusal::unless(probe.session == session, MPI_T_ERR_INVALID_HANDLE)?;
-        Ok(probe)
+        let counter = self.counters.get("", handle)?;
+        ToolError::unless(counter.session == session, MPI_T_ERR_INVALID_HANDLE)?;
+        Ok(counter)
     }
 
-    pub fn probes_of(&self, session: MPI_T_pvar_session) -> Outcome<Vec<MPI_T_pvar_handle>> {
+    pub fn counters_of(&self, session: MPI_T_pvar_session) -> Outcome<Vec<MPI_T_pvar_handle>> {
         self.sessions.get("", session)?;
-        let handles = self.probes.handles().into_iter();
-        Ok(handles.filter(|&handle| self.probe(session, handle).is_ok()).collect())
+        let handles = self.counters.handles().into_iter();
+        Ok(handles.filter(|&handle| self.counter(session, handle).is_ok()).collect())
     }
 
     /// With `MPI_T_PVAR_ALL_HANDLES`, it changes each of the session's sums and leaves its levels.
@@ -204,12 +208,14 @@ impl Tool {
         change: Change,
     ) -> Outcome {
         let is_all = handle == MPI_T_PVAR_ALL_HANDLES;
-        for handle in if is_all { self.probes_of(session)? } else { vec![handle] } {
-            match (VARIABLES[self.probe(session, handle)?.variable].is_sum(), change) {
-                (true, _) => self.probes.with("", handle, |it| it.change(change, &self.totals))?,
+        for handle in if is_all { self.counters_of(session)? } else { vec![handle] } {
+            match (VARIABLES[self.counter(session, handle)?.variable].is_sum(), change) {
+                (true, _) => {
+                    self.counters.with("", handle, |it| it.change(change, &self.totals))?
+                }
                 (false, _) if is_all => {}
-                (false, Change::Write(_)) => return Err(Refusal::new(MPI_T_ERR_PVAR_NO_WRITE)),
-                (false, _) => return Err(Refusal::new(MPI_T_ERR_PVAR_NO_STARTSTOP)),
+                (false, Change::Write(_)) => return Err(ToolError::new(MPI_T_ERR_PVAR_NO_WRITE)),
+                (false, _) => return Err(ToolError::new(MPI_T_ERR_PVAR_NO_STARTSTOP)),
             }
         }
         Ok(())
@@ -218,32 +224,33 @@ impl Tool {
 
 impl ToolCall<'_> {
     /// A sum starts stopped, at 0. `comm` is for a variable that binds to one.
-    pub fn new_probe(
+    pub fn new_counter(
         &mut self,
         session: MPI_T_pvar_session,
         variable: usize,
         comm: Option<MPI_Comm>,
-    ) -> Outcome<Probe> {
+    ) -> Outcome<Counter> {
         self.sessions.get("", session)?;
-        let mut probe = Probe { session, variable, count: 1, context: 0, value: 0, since: None };
+        let mut counter =
+            Counter { session, variable, count: 1, context: 0, value: 0, since: None };
         if let Some(comm) = comm {
             let comm = self.process.running_rank()?.communicators.get("", comm)?;
-            (probe.count, probe.context) = (comm.partners().size() as usize, comm.context);
+            (counter.count, counter.context) = (comm.partners().size() as usize, comm.context);
         }
         if VARIABLES[variable].is_sum() {
             self.start_listening();
         }
-        Ok(probe)
+        Ok(counter)
     }
 
-    pub fn read_probe(&self, probe: &Probe) -> Outcome<Vec<u64>> {
-        Ok(match VARIABLES[probe.variable].measure {
-            Measure::Sum(_) => vec![probe.sum(&self.totals)],
+    pub fn read_counter(&self, counter: &Counter) -> Outcome<Vec<u64>> {
+        Ok(match VARIABLES[counter.variable].measure {
+            Measure::Sum(_) => vec![counter.sum(&self.totals)],
             Measure::Level(measure) => vec![measure(&self.backlog()?) as u64],
             Measure::BySource(entries) => {
-                let mut lengths = vec![0; probe.count];
+                let mut lengths = vec![0; counter.count];
                 let entries = entries(&self.backlog()?).into_iter();
-                for (_, source) in entries.filter(|entry| entry.0 == probe.context) {
+                for (_, source) in entries.filter(|entry| entry.0 == counter.context) {
                     lengths.get_mut(source as usize).into_iter().for_each(|length| *length += 1);
                 }
                 lengths
@@ -255,6 +262,6 @@ impl ToolCall<'_> {
     fn backlog(&self) -> Outcome<Backlog> {
         let backlog =
             self.rank().map_or(Some(Backlog::default()), |it| it.progress.pml().backlog());
-        backlog.ok_or(Refusal::new(MPI_T_ERR_NOT_SUPPORTED))
+        backlog.ok_or(ToolError::new(MPI_T_ERR_NOT_SUPPORTED))
     }
 }

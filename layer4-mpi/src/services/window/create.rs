@@ -11,7 +11,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes};
 use super::memory::{Allocation, Exposed, page_and_total};
 use super::segment::SharedSegment;
 use super::wire::Messenger;
-use super::{Facts, Hints, Messages, Origin, Part, Server, Window, hints};
+use super::{Hints, Messages, Origin, Part, PredefinedAttributes, Server, Window, hints};
 use crate::abi::*;
 use crate::base::error::{Error, Result, require};
 use crate::objects::attribute::Value;
@@ -93,7 +93,7 @@ impl Rank {
             segment,
             messages,
             epochs,
-            facts: Facts { base, size, disp_unit, flavor, model },
+            facts: PredefinedAttributes { base, size, disp_unit, flavor, model },
             hints: Hints::new(info),
             name,
             error_handler,
@@ -191,7 +191,7 @@ impl Layout {
 
         // The key works for as long as this lives.
         let mut first = None;
-        let key = comm.hear_from(0, || {
+        let key = comm.bcast_result_of(0, || {
             let why = format_args!("the window needs {len} bytes, and the host has only {total}");
             require(len <= total, MPI_ERR_NO_MEM, why)?;
             let failure = |cause| Error::new(MPI_ERR_RMA_SHARED, cannot_map(cause));
@@ -229,7 +229,7 @@ fn agree<T>(comm: &Communicator, class: c_int, outcome: Result<T, String>) -> Re
     if let Some(rank) = votes.iter().position(|&vote| vote == 0) {
         let why = outcome.as_ref().err().map_or("", String::as_str);
         let error = || Err(Error::new(class, format!("rank {rank} has no memory for win: {why}")));
-        comm.hear_from(rank as u32, error)?;
+        comm.bcast_result_of(rank as u32, error)?;
     }
     outcome.map_err(|why| Error::new(class, why))
 }

@@ -53,7 +53,7 @@ pub struct Window {
     /// There unless the shared segment can do everything.
     messages: Option<Messages>,
     epochs: Epochs,
-    facts: Facts,
+    facts: PredefinedAttributes,
     pub hints: Hints,
     pub name: Name,
     error_handler: HandlerSlot,
@@ -77,7 +77,7 @@ struct Messages {
 }
 
 /// The predefined attributes. The program is given pointers to the numbers, and may keep them.
-struct Facts {
+struct PredefinedAttributes {
     base: Value,
     size: MPI_Aint,
     disp_unit: c_int,

@@ -102,7 +102,7 @@ fn blocks(
     use Operation::*;
     let (all, is_root) = (size as usize, root == Some(me as i32));
     let [operand, result] = ["sendbuf", "recvbuf"].map(|it| ([it, "count", "datatype"], 1));
-    // Rank 0 speaks for the receiving side and the others for the sending side, so both are compared.
+    // Rank 0 reports what it receives and the others what they send, so both are compared.
     let both = |send, receive| if me == 0 { vec![send, receive] } else { vec![receive, send] };
     match operation {
         Bcast => vec![(["buffer", "count", "datatype"], 1)],

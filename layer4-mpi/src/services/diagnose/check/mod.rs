@@ -1,12 +1,12 @@
 //! `mpiexec --check`: finding what a program gets away with.
 //!
 //! A [`Strict`] PML, wrapped round the real one, sees each message, and a listener sees each call.
-//! What one rank can judge, it reports as a mistake. What takes two, it leaves to the launcher.
+//! A rank reports the mistakes that it can find alone. The launcher finds those between two ranks.
 
 mod collective;
-mod flights;
 mod memory;
 mod strict;
+mod transfers;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -15,8 +15,8 @@ use std::rc::{Rc, Weak};
 use glass_pml::{Primitive, Progress};
 use glass_report::diagnosis::{CHECK, Elements, Place, Statement, amount};
 
-use self::flights::Flights;
 use self::strict::Strict;
+use self::transfers::Transfers;
 use super::{place_of, tell};
 use crate::abi::*;
 use crate::base::error::Result;
@@ -34,7 +34,7 @@ const MOST_ELEMENTS: usize = 1 << 16;
 #[derive(Default)]
 pub struct Checker {
     rank: OnceCell<Weak<Rank>>,
-    flights: Flights,
+    transfers: Transfers,
     /// Where each live request was made.
     requests: RefCell<HashMap<MPI_Request, Place>>,
 }
@@ -46,7 +46,7 @@ pub fn wrap(progress: Rc<Progress>) -> Result<(Rc<Progress>, Option<Rc<Checker>>
     }
     let checker = Rc::new(Checker::default());
     let listener = checker.clone();
-    progress.runtime().events.listen(move |event| listener.flights.hear(event));
+    progress.runtime().events.listen(move |event| listener.transfers.on_event(event));
     let progress = Rc::into_inner(progress).expect("nothing else has the new PML yet");
     let progress = progress.wrap_pml(|real| Box::new(Strict { real, checker: checker.clone() }));
     Ok((Rc::new(progress), Some(checker)))
@@ -55,14 +55,14 @@ pub fn wrap(progress: Rc<Progress>) -> Result<(Rc<Progress>, Option<Rc<Checker>>
 impl Checker {
     pub(super) fn start(&self, rank: &Rc<Rank>) {
         self.rank.get_or_init(|| Rc::downgrade(rank));
-        observe::listen(hear_call);
+        observe::listen(on_call);
     }
 
-    /// As the rank leaves its job: whatever it still holds, it will never finish with.
-    pub fn take_stock(&self, rank: &Rank) {
+    /// As the rank leaves its job, reports the requests and objects that the program has not freed.
+    pub fn report_leaks(&self, rank: &Rank) {
         let mut inactive = 0;
         for handle in rank.requests.handles() {
-            if rank.outline_request(handle).is_none_or(|it| it.activity.is_none()) {
+            if rank.snapshot_of(handle).is_none_or(|it| it.activity.is_none()) {
                 inactive += 1;
                 continue;
             }
@@ -89,7 +89,7 @@ impl Checker {
         let mut requests = self.requests.borrow_mut();
         // Sweeping only when the map would grow keeps the cost of a request constant.
         if requests.len() == requests.capacity() {
-            requests.retain(|&handle, _| rank.outline_request(handle).is_some());
+            requests.retain(|&handle, _| rank.snapshot_of(handle).is_some());
             let live = requests.len();
             requests.reserve(live);
         }
@@ -98,11 +98,11 @@ impl Checker {
 
     /// The program may learn in other ways that a freed request is over, and reuse its buffer.
     fn note_freeing(&self, rank: &Rank, handle: MPI_Request) {
-        match rank.outline_request(handle).and_then(|it| it.activity) {
+        match rank.snapshot_of(handle).and_then(|it| it.activity) {
             Some(Activity::Send(request) | Activity::Receive(request)) => {
-                self.flights.forget(request)
+                self.transfers.forget(request)
             }
-            Some(Activity::Other(_)) => self.flights.forget_all(),
+            Some(Activity::Other(_)) => self.transfers.forget_all(),
             _ => {}
         }
     }
@@ -112,7 +112,7 @@ fn made(handles: Vec<impl Handle>) -> usize {
     handles.into_iter().filter(|&handle| !is_predefined(handle)).count()
 }
 
-fn hear_call(entry: &Entry, moment: Moment) {
+fn on_call(entry: &Entry, moment: Moment) {
     let mut arguments = entry.arguments();
     let request = arguments.find(|it| (it.0, it.1) == ("request", Kind::Requests)).map(|it| it.2);
     let collective = collective::name_of(entry).filter(|_| moment == Moment::Begin);

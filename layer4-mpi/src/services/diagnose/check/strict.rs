@@ -21,7 +21,7 @@ pub struct Strict {
 }
 
 /// A transfer that the program itself asked for.
-struct Asked {
+struct UserTransfer {
     end: End,
     outlives_its_call: bool,
 }
@@ -29,7 +29,7 @@ struct Asked {
 impl Strict {
     /// `context` is `None` for a message that a probe has set aside. `side` is what the call would
     /// name this transfer's datatype if it had two.
-    fn asked(&self, context: Option<u64>, buffer: &Buffer, side: &str) -> Option<Asked> {
+    fn asked(&self, context: Option<u64>, buffer: &Buffer, side: &str) -> Option<UserTransfer> {
         // Collectives have the odd contexts.
         if context.is_some_and(|context| context & 1 == 1) {
             return None;
@@ -49,7 +49,7 @@ impl Strict {
             };
             let datatype = entry.argument(side).or(entry.argument("datatype"));
             let datatype = datatype.and_then(|handle| rank.datatypes.peek(MPI_Datatype(handle)));
-            is_the_calls_own.then(|| Asked {
+            is_the_calls_own.then(|| UserTransfer {
                 end: End {
                     place: place_of(entry, &rank),
                     bytes: buffer.len() as u64,
@@ -67,15 +67,17 @@ impl Strict {
         into: &Buffer,
         start: impl FnOnce() -> Request,
     ) -> Request {
-        let Some(Asked { end, .. }) = self.asked(context, into, "recvtype") else { return start() };
-        self.checker.flights.check_buffer(into, true, &end.place);
+        let Some(UserTransfer { end, .. }) = self.asked(context, into, "recvtype") else {
+            return start();
+        };
+        self.checker.transfers.check_buffer(into, true, &end.place);
         let request = start();
-        self.checker.flights.posted(request, into, end);
+        self.checker.transfers.posted(request, into, end);
         request
     }
 
     fn seen(&self, request: Request, status: Status) -> Status {
-        self.checker.flights.landed(request, status.cancelled);
+        self.checker.transfers.completed(request, status.cancelled);
         status
     }
 }
@@ -88,12 +90,12 @@ impl Pml for Strict {
         let Some(asked) = self.asked(Some(envelope.context), data, "sendtype") else {
             return self.real.isend(to, envelope, data, mode);
         };
-        self.checker.flights.check_buffer(data, false, &asked.end.place);
+        self.checker.transfers.check_buffer(data, false, &asked.end.place);
         // A buffered send is a copy of ours, and the program was promised that it need not wait.
         let is_buffered = data.is_scratch() && !asked.end.place.function.contains("replace");
         let mode = if is_buffered { mode } else { Mode::Synchronous };
         let request = self.real.isend(to, envelope, data, mode);
-        self.checker.flights.sent(request, data, asked.end, asked.outlives_its_call);
+        self.checker.transfers.sent(request, data, asked.end, asked.outlives_its_call);
         request
     }
     // ANCHOR_END: isend
@@ -119,7 +121,7 @@ impl Pml for Strict {
     }
 
     fn detach(&self, request: Request) {
-        self.checker.flights.forget(request);
+        self.checker.transfers.forget(request);
         self.real.detach(request);
     }
 

@@ -7,7 +7,7 @@ use crate::abi::*;
 use crate::objects::communicator::Communicator;
 use crate::objects::rank::Rank;
 
-pub struct Outline {
+pub struct Snapshot {
     /// `None` while a persistent request is inactive.
     pub activity: Option<Activity>,
     pub is_persistent: bool,
@@ -16,13 +16,13 @@ pub struct Outline {
 }
 
 impl Rank {
-    pub fn outline_request(&self, handle: MPI_Request) -> Option<Outline> {
-        let outline = self.requests.with("", handle, |request| Outline {
+    pub fn snapshot_of(&self, handle: MPI_Request) -> Option<Snapshot> {
+        let snapshot = self.requests.with("", handle, |request| Snapshot {
             activity: request.activity.clone(),
             is_persistent: request.persistent.is_some(),
             comm: (request.owner.as_ref())
                 .and_then(|owner| self.communicators.peek(MPI_Comm(owner.handle_bits()))),
         });
-        outline.ok()
+        snapshot.ok()
     }
 }

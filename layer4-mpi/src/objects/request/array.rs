@@ -2,27 +2,27 @@
 
 use std::cell::Cell;
 
-use super::complete::{Approach, report_empty, set_error};
+use super::complete::{CompletionMode, report_empty, set_error};
 use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::call::Call;
 
 /// An array of requests whose handles have been checked.
-pub struct Several<'call> {
+pub struct RequestArray<'call> {
     call: &'call Call<'call>,
     requests: &'call [Cell<MPI_Request>],
-    approach: Approach,
+    mode: CompletionMode,
     any_is_active: bool,
 }
 
 impl Call<'_> {
     /// Checks every handle first, so that a bad one is reported before anything waits.
     #[inline]
-    pub fn several<'call>(
+    pub fn request_array<'call>(
         &'call self,
         requests: &'call [Cell<MPI_Request>],
-        approach: Approach,
-    ) -> Result<Several<'call>> {
+        mode: CompletionMode,
+    ) -> Result<RequestArray<'call>> {
         let mut any_is_active = false;
         for (place, request) in requests.iter().enumerate() {
             let is_active = match request.get() {
@@ -33,16 +33,16 @@ impl Call<'_> {
             any_is_active |= is_active.map_err(in_array)?;
         }
         self.progress.tick()?;
-        Ok(Several { call: self, requests, approach, any_is_active })
+        Ok(RequestArray { call: self, requests, mode, any_is_active })
     }
 }
 
-impl Several<'_> {
-    /// Completes all of them, or none. `flag` hears which. `statuses` is empty if they are ignored.
+impl RequestArray<'_> {
+    /// Completes all of them, or none. `flag` says which. `statuses` is empty if they are ignored.
     pub fn all(&self, flag: &Cell<c_int>, statuses: &[Cell<MPI_Status>]) -> Result {
         let all_settled =
             || self.requests.iter().all(|request| self.call.is_settled(request.get()));
-        let go_on = self.approach == Approach::Wait
+        let go_on = self.mode == CompletionMode::Wait
             || self.until(|| all_settled().then_some(()))?.is_some();
         flag.set(go_on.into());
         if go_on { self.complete(0..self.requests.len(), statuses) } else { Ok(()) }
@@ -61,14 +61,16 @@ impl Several<'_> {
             flag.set(1);
             return report_empty(status);
         }
-        let found = match self.approach {
-            Approach::Wait => Some(self.wait_for_one()?),
-            Approach::Test | Approach::Look => self.call.progress.test(|| self.first_finished())?,
+        let found = match self.mode {
+            CompletionMode::Wait => Some(self.wait_for_one()?),
+            CompletionMode::Test | CompletionMode::Look => {
+                self.call.progress.test(|| self.first_finished())?
+            }
         };
         flag.set(found.is_some().into());
         let Some(place) = found else { return Ok(()) };
         index.set(place as c_int);
-        self.call.complete(&self.requests[place], status, self.approach)
+        self.call.complete(&self.requests[place], status, self.mode)
     }
 
     /// Completes each that has finished, and stores their number and their places.
@@ -93,9 +95,9 @@ impl Several<'_> {
     }
 
     fn until<T>(&self, ready: impl FnMut() -> Option<T>) -> Result<Option<T>> {
-        Ok(match self.approach {
-            Approach::Wait => Some(self.call.progress.wait_until(ready)?),
-            Approach::Test | Approach::Look => self.call.progress.test(ready)?,
+        Ok(match self.mode {
+            CompletionMode::Wait => Some(self.call.progress.wait_until(ready)?),
+            CompletionMode::Test | CompletionMode::Look => self.call.progress.test(ready)?,
         })
     }
 
@@ -123,8 +125,7 @@ impl Several<'_> {
     ) -> Result {
         let (mut completed, mut failures) = (0, Vec::new());
         for place in places {
-            match self.call.complete(&self.requests[place], statuses.get(completed), self.approach)
-            {
+            match self.call.complete(&self.requests[place], statuses.get(completed), self.mode) {
                 Ok(()) => {}
                 Err(error) if error.is_fatal() => return Err(error),
                 Err(error) => failures.push((completed, place, error)),

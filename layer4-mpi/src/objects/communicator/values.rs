@@ -1,4 +1,4 @@
-//! The collective calls that constructors make on their own account.
+//! The collective calls that constructors make to exchange small values.
 
 use glass_coll::Root;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -18,25 +18,25 @@ impl Communicator {
     }
 
     /// Gives every rank the outcome of `work`, which only `leader` does.
-    pub fn hear_from(
+    pub fn bcast_result_of(
         &self,
         leader: u32,
         work: impl FnOnce() -> Result<Vec<u8>>,
     ) -> Result<Vec<u8>> {
-        let (class, mut news) = match (self.rank == leader).then(work) {
+        let (class, mut bytes) = match (self.rank == leader).then(work) {
             None => (MPI_SUCCESS, Vec::new()),
-            Some(Ok(news)) => (MPI_SUCCESS, news),
+            Some(Ok(bytes)) => (MPI_SUCCESS, bytes),
             Some(Err(error)) if error.is_fatal() => return Err(error),
             Some(Err(error)) => (error.class(), error.to_string().into()),
         };
-        let (mut heading, root) = ([class as usize, news.len()], Root::Rank(leader as usize));
-        self.bcast_bytes(heading.as_mut_bytes(), root)?;
-        let [class, len] = heading;
-        news.resize(len, 0);
-        self.bcast_bytes(&mut news, root)?;
+        let (mut header, root) = ([class as usize, bytes.len()], Root::Rank(leader as usize));
+        self.bcast_bytes(header.as_mut_bytes(), root)?;
+        let [class, len] = header;
+        bytes.resize(len, 0);
+        self.bcast_bytes(&mut bytes, root)?;
         match class as c_int {
-            MPI_SUCCESS => Ok(news),
-            class => Err(Error::new(class, String::from_utf8_lossy(&news))),
+            MPI_SUCCESS => Ok(bytes),
+            class => Err(Error::new(class, String::from_utf8_lossy(&bytes))),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::objects::rank::Rank;
 
 /// The program is given a pointer to each value, and may keep it.
 #[derive(Default)]
-pub struct Facts([Cell<c_int>; (MPI_UNIVERSE_SIZE - MPI_TAG_UB + 1) as usize]);
+pub struct PredefinedAttributes([Cell<c_int>; (MPI_UNIVERSE_SIZE - MPI_TAG_UB + 1) as usize]);
 
 impl Communicator {
     /// `MPI_Comm_get_attr`.
@@ -26,7 +26,7 @@ impl Communicator {
             MPI_UNIVERSE_SIZE => modex.universe_size(),
             _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Comm>(keyval)?)),
         };
-        let place = &rank.facts.0[(keyval - MPI_TAG_UB) as usize];
+        let place = &rank.predefined_attributes.0[(keyval - MPI_TAG_UB) as usize];
         Ok(fact.map(|fact| {
             place.set(fact);
             place.as_ptr().cast()

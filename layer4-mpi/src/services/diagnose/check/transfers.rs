@@ -12,8 +12,8 @@ use super::{memory, mistake};
 use crate::services::diagnose::tell;
 
 #[derive(Default)]
-pub struct Flights {
-    under_way: RefCell<HashMap<Request, Flight>>,
+pub struct Transfers {
+    under_way: RefCell<HashMap<Request, Transfer>>,
     /// The ends of their buffers, by start. A correct program's receives never overlap.
     receiving: RefCell<Ranges>,
     sending: RefCell<Ranges>,
@@ -27,7 +27,7 @@ pub struct Flights {
 
 type Ranges = BTreeMap<(usize, u64), (usize, Request)>;
 
-struct Flight {
+struct Transfer {
     place: Place,
     start: Option<usize>,
     /// For a send, its receiver and number.
@@ -36,8 +36,8 @@ struct Flight {
     contents: Option<(Buffer, u64)>,
 }
 
-impl Flights {
-    pub fn hear(&self, event: &Event) {
+impl Transfers {
+    pub fn on_event(&self, event: &Event) {
         match *event {
             Event::Send { to, sequence, .. } => self.latest_send.set(Some((to, sequence))),
             Event::Matched { receive, from, sequence, .. } => self.matched(receive, from, sequence),
@@ -58,12 +58,12 @@ impl Flights {
         memory::check_length(&range, || place.clone());
         let other = overlapping(&self.receiving.borrow(), &range)
             .or_else(|| overlapping(&self.sending.borrow(), &range).filter(|_| is_receive));
-        if let Some(flight) =
+        if let Some(transfer) =
             other.and_then(|it| Some(self.under_way.borrow().get(&it)?.place.clone()))
         {
             let what = "two transfers under way use the same memory, and one of them writes to it. \
                         Wait for the first, or give each a buffer of its own";
-            mistake(what, vec![flight, place.clone()]);
+            mistake(what, vec![transfer, place.clone()]);
         }
     }
 
@@ -75,14 +75,16 @@ impl Flights {
         if outlives_its_call && request != Request::DONE {
             let contents = Some((data.clone(), memory::digest(data)));
             let start = list(&self.sending, data, request);
-            self.under_way.borrow_mut().insert(request, Flight { place, start, message, contents });
+            self.under_way
+                .borrow_mut()
+                .insert(request, Transfer { place, start, message, contents });
         }
     }
 
     pub fn posted(&self, request: Request, into: &Buffer, end: End) {
         let (place, start) = (end.place.clone(), list(&self.receiving, into, request));
-        let flight = Flight { place, start, message: None, contents: None };
-        self.under_way.borrow_mut().insert(request, flight);
+        let transfer = Transfer { place, start, message: None, contents: None };
+        self.under_way.borrow_mut().insert(request, transfer);
         self.unmatched.borrow_mut().insert(request.number(), end);
         if let Some((receive, from, sequence)) = self.early_match.take() {
             self.matched(receive, from, sequence);
@@ -90,9 +92,9 @@ impl Flights {
     }
 
     /// From now on, the buffer may be the program's again.
-    pub fn landed(&self, request: Request, was_cancelled: bool) {
+    pub fn completed(&self, request: Request, was_cancelled: bool) {
         self.unmatched.borrow_mut().remove(&request.number());
-        let Some(Flight { place, message, contents, .. }) = self.remove(request) else { return };
+        let Some(Transfer { place, message, contents, .. }) = self.remove(request) else { return };
         if let Some((to, sequence)) = message.filter(|_| was_cancelled) {
             tell(&Statement::Cancelled { to: to.0, sequence });
         }
@@ -105,9 +107,9 @@ impl Flights {
 
     /// Stops watching a request's buffer.
     pub fn forget(&self, request: Request) {
-        if let Some(flight) = self.remove(request) {
-            let flight = Flight { start: None, contents: None, ..flight };
-            self.under_way.borrow_mut().insert(request, flight);
+        if let Some(transfer) = self.remove(request) {
+            let transfer = Transfer { start: None, contents: None, ..transfer };
+            self.under_way.borrow_mut().insert(request, transfer);
         }
     }
 
@@ -116,12 +118,12 @@ impl Flights {
         requests.into_iter().for_each(|request| self.forget(request));
     }
 
-    fn remove(&self, request: Request) -> Option<Flight> {
-        let flight = self.under_way.borrow_mut().remove(&request)?;
+    fn remove(&self, request: Request) -> Option<Transfer> {
+        let transfer = self.under_way.borrow_mut().remove(&request)?;
         for ranges in [&self.receiving, &self.sending] {
-            flight.start.map(|start| ranges.borrow_mut().remove(&(start, request.number())));
+            transfer.start.map(|start| ranges.borrow_mut().remove(&(start, request.number())));
         }
-        Some(flight)
+        Some(transfer)
     }
 }
 

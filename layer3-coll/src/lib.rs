@@ -13,7 +13,7 @@
 //! | Component | Priority | Takes |
 //! |---|---|---|
 //! | `self` | 75 | calls on a communicator of one rank |
-//! | `sm` | 45 | six common blocking calls, if all ranks share memory |
+//! | `sm` | 45 | the common blocking calls, if all ranks share memory |
 //! | `inter` | 40 | calls on an intercommunicator |
 //! | `han` | 35 | five common calls, if ranks share several hosts |
 //! | `tuned` | 30 | blocking calls for which there is a choice of algorithm |
@@ -80,17 +80,14 @@ mod team;
 
 pub use algorithms::{Algorithm, TAGS_PER_ALGORITHM, catalogue};
 pub use call::{Call, Operands, Root};
-pub use choice::{Choice, Rule};
+pub use choice::{Basis, Choice, Comparison, Rule};
 pub use collectives::{Collectives, Plan};
 pub use communicator::{Communicator, Members};
 pub use component::{Component, Module, Offer, Work};
+pub use components::components;
+pub use components::tuned::size_in_rules;
 pub use failure::Failure;
 pub use framework::Framework;
 pub use op::{Operator, Reduction, UserFunction};
 pub use operation::{Operation, Style};
 pub use team::{Team, Transfer, Transfers, wait_all};
-#[doc(hidden)]
-pub use {
-    choice::{Basis, Comparison},
-    components::{components, tuned::size_in_rules},
-};

@@ -24,7 +24,10 @@ fn main() -> ExitCode {
     let mut trials = vec![
         trial("reference/parameters is current", parameters::check),
         trial("reference/functions is current", functions::check),
-        trial("reference/spine is current", spine::check),
+        trial("reference/spine is current, and within its size", spine::check_size),
+        trial("reference/spine has all that runs (needs valgrind)", spine::check_coverage)
+            .with_ignored_flag(true),
+        trial("comments and tests are not lines of code", spine::check_the_counting),
         trial("functions that are only mentioned do not count", functions::check_itself),
         trial("patterns accept and refuse", pattern::check_itself),
         trial("pointers into the book exist", pointers::into_the_book),

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glass_runtime::mca::{ComponentInfo, Kind, Param, Selection, verbose_param};
 
-use crate::{Btl, Error, Result, Runtime, loadable, self_btl, sm, tcp};
+use crate::{Btl, Error, Result, Runtime, loadable, self_btl};
 
 const BTL: Param = Param {
     name: "btl",
@@ -16,7 +16,13 @@ const BTL: Param = Param {
 const VERBOSE: Param =
     verbose_param("btl_base_verbose", "Above 0, say why each BTL was or was not selected.");
 
-const BUILT_IN: &[Component] = &[self_btl::COMPONENT, sm::COMPONENT, tcp::COMPONENT];
+const BUILT_IN: &[Component] = &[
+    self_btl::COMPONENT,
+    #[cfg(not(target_family = "wasm"))]
+    crate::sm::COMPONENT,
+    #[cfg(not(target_family = "wasm"))]
+    crate::tcp::COMPONENT,
+];
 
 /// A kind of transport. Opening it gives a BTL for each path that it has.
 pub(crate) struct Component {

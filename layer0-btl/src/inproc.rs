@@ -2,7 +2,6 @@
 //!
 //! With it, a whole job fits under one debugger or in one unit test.
 
-use std::os::fd::AsRawFd;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, fence};
 use std::sync::{Arc, OnceLock};
@@ -98,7 +97,7 @@ impl Btl for InProcessBtl {
                 port.doorbell.get_or_init(|| doorbell)
             }
         };
-        sleep.until_readable(doorbell.as_raw_fd());
+        sleep.until_readable(doorbell.descriptor());
         port.asleep.store(true, SeqCst);
         fence(SeqCst);
         if !self.arrivals.is_empty() {

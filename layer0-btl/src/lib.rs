@@ -24,7 +24,9 @@ mod inproc;
 mod limits;
 pub mod loadable;
 mod self_btl;
+#[cfg(not(target_family = "wasm"))]
 mod sm;
+#[cfg(not(target_family = "wasm"))]
 mod tcp;
 mod unruly;
 
@@ -36,7 +38,9 @@ pub use glass_runtime::{
 pub use inproc::InProcessBtl;
 pub use limits::Limits;
 pub use self_btl::SelfBtl;
+#[cfg(not(target_family = "wasm"))]
 pub use sm::SmBtl;
+#[cfg(not(target_family = "wasm"))]
 pub use tcp::{Connector, MessageSocket, Port, TcpBtl};
 pub use unruly::Unruly;
 

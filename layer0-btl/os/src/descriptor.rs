@@ -4,6 +4,7 @@
 //! socket or region would become descriptor 1, and `printf` would write into it.
 
 use std::fs::File;
+use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::sync::{Mutex, PoisonError};
@@ -24,6 +25,11 @@ pub fn above_stdio<T>(open: impl FnOnce() -> T) -> T {
     let is_low = |file: &File| file.as_raw_fd() <= libc::STDERR_FILENO;
     let _placeholders = Vec::from_iter(std::iter::from_fn(placeholder).take_while(is_low));
     open()
+}
+
+/// Did a call fail because this process has as many descriptors as it may?
+pub fn is_out_of_descriptors(cause: &io::Error) -> bool {
+    cause.raw_os_error() == Some(libc::EMFILE)
 }
 
 /// To `poll`, a placeholder counts as closed.

@@ -29,10 +29,9 @@ impl Doorbell {
     pub fn silence(&self) {
         let _ = (&self.0).read(&mut [0; 8]);
     }
-}
 
-impl AsRawFd for Doorbell {
-    fn as_raw_fd(&self) -> RawFd {
+    /// What to sleep on.
+    pub fn descriptor(&self) -> RawFd {
         self.0.as_raw_fd()
     }
 }

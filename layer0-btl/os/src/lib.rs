@@ -1,40 +1,61 @@
 //! What do the kernel and the processor offer?
 //!
-//! Here is every system call that the standard library does not make for us. This crate serves the
-//! library itself, and any release may change it.
+//! Here is every system call that the standard library does not make for us. Where there is no kernel,
+//! `wasm.rs` answers the same questions. This crate serves the library itself, and any release may
+//! change it.
 #![allow(unsafe_code)]
 
 mod cache;
-mod cores;
-mod descriptor;
-mod doorbell;
-mod fence;
-mod hardware;
-mod lifeline;
-mod mutex;
-mod namespace;
-mod process;
-mod region;
 mod sleep;
 mod valgrind;
 
-use std::io;
-
 pub use cache::prefetch_for_write;
-pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
-pub use descriptor::above_stdio;
-pub use doorbell::{Doorbell, NamedDoorbell};
-pub use fence::AsymmetricFence;
-pub use hardware::Hardware;
-pub use lifeline::die_when_pipe_closes;
-pub use mutex::Mutex;
-pub use namespace::{pid_namespace, sharing_domain};
-pub use process::*;
-pub use region::{RegionKey, SharedRegion};
 pub use sleep::Sleep;
 pub use valgrind::mark_as_set;
 
-/// Turns a system call's -1 into its `errno`.
-fn check(result: libc::c_int) -> io::Result<libc::c_int> {
-    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+/// The number by which a process knows an open socket, pipe or file.
+pub type Descriptor = std::ffi::c_int;
+
+cfg_if::cfg_if! {
+    if #[cfg(target_family = "wasm")] {
+        mod wasm;
+
+        use wasm::poll;
+        pub use wasm::*;
+    } else {
+        mod clock;
+        mod cores;
+        mod descriptor;
+        mod doorbell;
+        mod errno;
+        mod fence;
+        mod hardware;
+        mod launcher_socket;
+        mod library;
+        mod lifeline;
+        mod mutex;
+        mod namespace;
+        mod poll;
+        mod process;
+        mod region;
+        mod single_copy;
+        mod socket;
+
+        pub use clock::coarse_tick;
+        pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
+        pub use descriptor::{above_stdio, is_out_of_descriptors};
+        pub use doorbell::{Doorbell, NamedDoorbell};
+        use errno::check;
+        pub use fence::AsymmetricFence;
+        pub use hardware::Hardware;
+        pub use launcher_socket::LauncherSocket;
+        pub use library::{library_file, load_symbol};
+        pub use lifeline::die_when_pipe_closes;
+        pub use mutex::Mutex;
+        pub use namespace::{pid_namespace, sharing_domain};
+        pub use process::{host_identity, host_name, random, this_thread};
+        pub use region::{RegionKey, SharedRegion};
+        pub use single_copy::read_memory_of;
+        pub use socket::{copy_socket, receive_now, unanswered_for};
+    }
 }

@@ -1,26 +1,27 @@
 //! Sleeping in the kernel until any of several things happens.
 
-use std::os::fd::RawFd;
-use std::ptr;
 use std::time::Duration;
+
+use crate::Descriptor;
+use crate::poll::{Interest, poll};
 
 /// The reasons to wake up, collected from each BTL before a rank sleeps.
 #[derive(Default)]
 pub struct Sleep {
-    descriptors: Vec<libc::pollfd>,
+    descriptors: Vec<Interest>,
     limit: Option<Duration>,
     next_look: Option<Duration>,
 }
 
 impl Sleep {
     /// Wake when `descriptor` has something to read.
-    pub fn until_readable(&mut self, descriptor: RawFd) {
-        self.descriptors.push(libc::pollfd { fd: descriptor, events: libc::POLLIN, revents: 0 });
+    pub fn until_readable(&mut self, descriptor: Descriptor) {
+        self.descriptors.push(Interest::new(descriptor, true));
     }
 
     /// Wake when `descriptor` has room to write.
-    pub fn until_writable(&mut self, descriptor: RawFd) {
-        self.descriptors.push(libc::pollfd { fd: descriptor, events: libc::POLLOUT, revents: 0 });
+    pub fn until_writable(&mut self, descriptor: Descriptor) {
+        self.descriptors.push(Interest::new(descriptor, false));
     }
 
     /// Wake after `limit` at the latest.
@@ -56,19 +57,13 @@ impl Sleep {
 
     /// Sleeps. Returns whether a descriptor, rather than the time limit or a signal, ended it.
     pub fn until_woken(mut self) -> bool {
-        let limit = self.longest().map(|limit| libc::timespec {
-            tv_sec: limit.as_secs() as _,
-            tv_nsec: limit.subsec_nanos().into(),
-        });
-        let limit = limit.as_ref().map_or(ptr::null(), ptr::from_ref);
-        let count = self.descriptors.len() as _;
-        // SAFETY: the array has `count` entries, and the limit is null or outlives the call.
-        unsafe { libc::ppoll(self.descriptors.as_mut_ptr(), count, limit, ptr::null()) > 0 }
+        let limit = self.longest();
+        poll(&mut self.descriptors, limit)
     }
 
     /// Each descriptor that can end it, and whether it waits to read from that one or to write.
-    pub fn reasons(&self) -> impl Iterator<Item = (RawFd, bool)> {
-        self.descriptors.iter().map(|wish| (wish.fd, wish.events == libc::POLLIN))
+    pub fn reasons(&self) -> impl Iterator<Item = (Descriptor, bool)> {
+        self.descriptors.iter().map(Interest::parts)
     }
 
     /// How long it may last.
@@ -77,7 +72,7 @@ impl Sleep {
     }
 
     /// Has `descriptor` something to read at this moment?
-    pub fn is_readable(descriptor: RawFd) -> bool {
+    pub fn is_readable(descriptor: Descriptor) -> bool {
         let mut glance = Sleep::default();
         glance.until_readable(descriptor);
         glance.cancel();

@@ -10,6 +10,8 @@ const MAKE_DEFINED: usize = 0x4d43_0002;
 #[inline]
 pub fn mark_as_set(start: *const u8, len: usize) {
     let request = [MAKE_DEFINED, start.addr(), len, 0, 0, 0];
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = request;
     #[cfg(target_arch = "x86_64")]
     // SAFETY: the rotations add up to whole turns, so nothing changes. Valgrind only reads `request`.
     unsafe {

@@ -53,9 +53,9 @@ impl Error {
     /// For `map_err`: says what we were `doing` when a system call failed.
     pub fn system(doing: &'static str) -> impl Fn(io::Error) -> Error {
         move |cause| {
-            let fix = match cause.raw_os_error() {
-                Some(libc::EMFILE) => "; raise the limit on open files with `ulimit -n`",
-                _ => "",
+            let fix = match glass_os::is_out_of_descriptors(&cause) {
+                true => "; raise the limit on open files with `ulimit -n`",
+                false => "",
             };
             Error::System(format!("cannot {doing}: {cause}{fix}"))
         }

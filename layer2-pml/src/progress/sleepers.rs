@@ -151,7 +151,7 @@ impl Threads {
         if let Some(mut sleep) =
             progress.prepare_sleep(&mut look_for_all, &arm_for_all, idle_since)?
         {
-            sleep.until_readable(std::os::fd::AsRawFd::as_raw_fd(doorbell));
+            sleep.until_readable(doorbell.descriptor());
             self.has_poller.set(true);
             self.fall_asleep(is_over, arm, &|| doorbell.ring(), true, || _ = sleep.until_woken());
             self.has_poller.set(false);

@@ -10,5 +10,4 @@ mod export;
 mod flat_call;
 
 pub(crate) use self::component::open_all;
-#[doc(hidden)]
 pub use self::export::describe_coll;

@@ -87,8 +87,8 @@ impl From<glass_btl::Error> for Refusal {
 impl Question {
     /// The most ranks. Some questions allow fewer, because each rank keeps a list of all.
     pub const MAX_RANKS: usize = 16_384;
-    /// The most bytes.
-    pub const MAX_BYTES: usize = 1 << 40;
+    /// The most bytes: 1 TiB, or all that a 32-bit machine can count.
+    pub const MAX_BYTES: usize = (1_usize << 20).saturating_mul(1 << 20);
     /// The default [`Question::patience`].
     pub const PATIENCE: Duration = Duration::from_secs(7);
 

@@ -1,10 +1,7 @@
 //! Loading one file, and checking what it says about itself.
 
-use std::error::Error as _;
 use std::path::{Path, PathBuf};
 use std::{fmt, ptr};
-
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 use super::abi::{self, INTERFACE_VERSION, Table};
 use crate::mca::{ComponentInfo, Kind, Param, Params};
@@ -78,15 +75,11 @@ fn entry_of(file: &Path) -> Result<&'static abi::Component, String> {
     if !file.is_file() {
         return Err(foreign("it is not a regular file"));
     }
-    // SAFETY: the user asked for this code to be run. With RTLD_NOW, a missing symbol is an error
-    // here rather than a crash later.
-    let library = unsafe { Library::open(Some(file), RTLD_NOW | RTLD_LOCAL) };
-    let library = library
-        .map_err(|error| foreign(&error.source().map_or(error.to_string(), ToString::to_string)))?;
+    // SAFETY: the user asked for this code to be run.
+    let entry = unsafe { glass_os::load_symbol(file, ENTRY) }.map_err(|why| foreign(&why))?;
     // SAFETY: the header gives the function of this name this type.
-    let entry = unsafe { library.get::<extern "C" fn() -> *const u32>(ENTRY.as_bytes()) };
-    let start = entry.map_err(|_| foreign(&format!("it does not define {ENTRY}")))?();
-    std::mem::forget(library);
+    let entry: extern "C" fn() -> *const u32 = unsafe { std::mem::transmute(entry) };
+    let start = entry();
     // SAFETY: in every version of the interface, the description begins with the version.
     match unsafe { start.as_ref() } {
         None => Err(format!("its {ENTRY} returned NULL")),

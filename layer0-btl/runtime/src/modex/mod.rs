@@ -9,6 +9,7 @@ mod card;
 mod host;
 mod in_process;
 mod mirror;
+mod peer;
 mod pmi;
 mod services;
 mod singleton;
@@ -17,59 +18,17 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::fd::RawFd;
 use std::rc::Rc;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use glass_os::Descriptor;
 
 pub use self::card::Card;
 pub(crate) use self::host::info;
 pub use self::in_process::Seat;
 pub(crate) use self::mirror::Mirror;
+pub use self::peer::{Peer, ProcessName};
 pub use self::services::{LauncherReply, LauncherRequest, Program};
 use crate::{Error, Result, Sleep};
-
-/// Another process, as this one numbers it. The job's own processes go by their world rank; those
-/// of other jobs get the numbers after them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Peer(pub u32);
-
-impl Peer {
-    /// The peer's place in a table.
-    #[inline]
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl fmt::Display for Peer {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "rank {}", self.0)
-    }
-}
-
-/// A process, as every process of every job names it. Send this, never a [`Peer`].
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    PartialOrd,
-    Ord,
-    FromBytes,
-    IntoBytes,
-    Immutable,
-    KnownLayout,
-)]
-#[repr(C)]
-pub struct ProcessName {
-    /// A number that no other job has.
-    pub job: u64,
-    /// The rank in that job's `MPI_COMM_WORLD`.
-    pub rank: u64,
-}
 
 /// Whoever keeps the cards: a launcher, or a table in this process.
 trait Store {
@@ -78,7 +37,7 @@ trait Store {
     fn enter_barrier(&mut self) -> Result<()>;
     fn barrier_is_over(&mut self) -> Result<bool>;
     /// Readable when the barrier may be over.
-    fn descriptor(&self) -> Option<RawFd> {
+    fn descriptor(&self) -> Option<Descriptor> {
         None
     }
     fn launcher(&mut self) -> Option<&mut pmi::Pmi> {
@@ -238,7 +197,7 @@ impl Modex {
     }
 
     /// The socket on which to send [`Modex::abort_request`]. It lasts as long as the modex.
-    pub fn launcher_socket(&self) -> Option<RawFd> {
+    pub fn launcher_socket(&self) -> Option<Descriptor> {
         self.store.borrow().descriptor()
     }
 

@@ -9,11 +9,9 @@ mod store;
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::{BufRead, BufReader, ErrorKind, Read};
-use std::os::fd::RawFd;
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 
-use glass_os as os;
-use socket2::Socket;
+use glass_os::LauncherSocket;
 
 use self::environment::{follow_launcher, not_inherited, refuse_foreign_launcher, variable};
 use crate::{Error, Result};
@@ -25,7 +23,7 @@ pub(super) struct Pmi {
     pub size: usize,
     /// The name of the job's key-value space.
     pub job: String,
-    socket: BufReader<Socket>,
+    socket: BufReader<LauncherSocket>,
     in_barrier: bool,
     /// This rank began with a session, and did not wait for the others.
     pub started_alone: bool,
@@ -44,7 +42,7 @@ impl Pmi {
         }
         follow_launcher();
         let (rank, size) = (variable("PMI_RANK")?, variable("PMI_SIZE")?);
-        let socket = os::inherit_socket(variable("PMI_FD")? as RawFd).map_err(not_inherited)?;
+        let socket = LauncherSocket::inherit(variable("PMI_FD")? as _).map_err(not_inherited)?;
         let mut pmi = Pmi { rank, size: size as usize, ..Pmi::over(socket, String::new()) };
         pmi.ask("cmd=init pmi_version=1 pmi_subversion=1")?;
         pmi.job = field(&pmi.ask("cmd=get_my_kvsname")?, "kvsname")?.into();
@@ -56,7 +54,7 @@ impl Pmi {
     }
 
     /// A job of one, whose launcher needs no greeting.
-    pub fn over(socket: Socket, job: String) -> Pmi {
+    pub fn over(socket: LauncherSocket, job: String) -> Pmi {
         Pmi {
             rank: 0,
             size: 1,
@@ -74,17 +72,12 @@ impl Pmi {
         self.job.starts_with("glass-")
     }
 
+    pub fn stop_writing(&self) {
+        self.socket.get_ref().stop_writing();
+    }
+
     fn tell(&mut self, request: &str) -> Result<()> {
-        let line = format!("{request}\n");
-        let mut rest = line.as_bytes();
-        while !rest.is_empty() {
-            match self.socket.get_ref().send_with_flags(rest, libc::MSG_NOSIGNAL) {
-                Ok(sent) => rest = &rest[sent..],
-                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
-                Err(cause) => return Err(gone(cause)),
-            }
-        }
-        Ok(())
+        self.socket.get_ref().write_all(format!("{request}\n").as_bytes()).map_err(gone)
     }
 
     /// Reads one line, and returns it unless it ends a barrier or answers a deferred request.

@@ -1,9 +1,5 @@
 //! A launcher for a process that was started without one, but now wants to spawn or publish.
 
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
@@ -15,25 +11,18 @@ use super::pmi::Pmi;
 /// closes and the launcher ends every job that it has started.
 pub(super) struct Launcher {
     pub pmi: Pmi,
-    socket: UnixStream,
     process: Child,
 }
 
 impl Launcher {
     pub fn start() -> Result<Launcher, String> {
         let command = command();
-        let start = || -> std::io::Result<Launcher> {
-            let (socket, theirs) = os::above_stdio(UnixStream::pair)?;
-            let pmi = Pmi::over(socket.try_clone()?.into(), "glass-singleton".into());
-            // In a group of its own, it outlives a Ctrl-C that this process catches.
-            let process = Command::new(&command)
-                .arg("serve")
-                .process_group(0)
-                .stdin(OwnedFd::from(theirs))
-                .spawn()?;
-            Ok(Launcher { pmi, socket, process })
+        let started = os::LauncherSocket::to_child(Command::new(&command).arg("serve"));
+        let greet = |(socket, process)| Launcher {
+            pmi: Pmi::over(socket, "glass-singleton".into()),
+            process,
         };
-        start().map_err(|cause| {
+        started.map(greet).map_err(|cause| {
             format!(
                 "a program that no launcher started needs {} for this, which cannot be run: \
                  {cause}; put it on PATH, or start the program with mpiexec",
@@ -45,7 +34,7 @@ impl Launcher {
     /// Waits for the spawned jobs to end, as `mpiexec` would. It has itself reported any failure.
     pub fn finish(mut self) {
         if self.pmi.ask("cmd=finalize").is_err() {
-            let _ = self.socket.shutdown(Shutdown::Both);
+            self.pmi.stop_writing();
         }
         let _ = self.process.wait();
     }

@@ -4,7 +4,6 @@
 //! Other launchers are asked one thing at a time.
 
 use std::ops::Range;
-use std::os::fd::AsRawFd;
 
 use super::{Pmi, field};
 use crate::{Error, Result, Sleep};
@@ -76,7 +75,7 @@ impl Pmi {
     }
 
     pub(super) fn read_what_has_come(&mut self) -> Result<()> {
-        let socket = self.socket.get_ref().as_raw_fd();
+        let socket = self.socket.get_ref().descriptor();
         while self.expects_a_line()
             && (!self.socket.buffer().is_empty() || Sleep::is_readable(socket))
         {

@@ -1,6 +1,6 @@
 //! The launcher as the store of the cards: its key-value space, and its barrier.
 
-use std::os::fd::{AsRawFd, RawFd};
+use glass_os::Descriptor;
 
 use super::{Pmi, field};
 use crate::modex::Store;
@@ -52,8 +52,8 @@ impl Store for Pmi {
         Ok(!self.in_barrier)
     }
 
-    fn descriptor(&self) -> Option<RawFd> {
-        Some(self.socket.get_ref().as_raw_fd())
+    fn descriptor(&self) -> Option<Descriptor> {
+        Some(self.socket.get_ref().descriptor())
     }
 
     fn launcher(&mut self) -> Option<&mut Pmi> {
@@ -68,9 +68,6 @@ impl Store for Pmi {
 #[cfg(test)]
 mod tests {
     use std::io::Write;
-    use std::net::Shutdown;
-    use std::os::fd::OwnedFd;
-    use std::os::unix::net::UnixStream;
     use std::{io, thread};
 
     use pretty_assertions::assert_eq;
@@ -81,11 +78,11 @@ mod tests {
 
     /// Asks for a card from a launcher that says `replies` whatever it is asked, and then no more.
     fn get_from(replies: &[u8]) -> Result<Vec<u8>> {
-        let (ours, launcher) = UnixStream::pair().unwrap();
+        let [ours, launcher] = glass_os::LauncherSocket::pair().unwrap();
         thread::scope(|scope| {
             scope.spawn(|| io::copy(&mut &launcher, &mut io::sink()));
-            scope.spawn(|| (&launcher).write_all(replies).and(launcher.shutdown(Shutdown::Write)));
-            let mut pmi = Pmi::over(OwnedFd::from(ours).into(), "job".into());
+            scope.spawn(|| (&launcher).write_all(replies).map(|()| launcher.stop_writing()));
+            let mut pmi = Pmi::over(ours, "job".into());
             pmi.enter_barrier().and_then(|()| pmi.get(1))
         })
     }

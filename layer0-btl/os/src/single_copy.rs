@@ -1,0 +1,19 @@
+//! The kernel's copy between two processes.
+
+use std::io;
+
+/// Copies from another process's memory. Yama and container policies may forbid it.
+pub fn read_memory_of(pid: u32, mut address: u64, mut into: &mut [u8]) -> io::Result<()> {
+    while !into.is_empty() {
+        let local = libc::iovec { iov_base: into.as_mut_ptr().cast(), iov_len: into.len() };
+        let remote = libc::iovec { iov_base: address as _, iov_len: into.len() };
+        // SAFETY: the kernel writes only to `into`, and checks the remote range itself.
+        let copied = unsafe { libc::process_vm_readv(pid as _, &local, 1, &remote, 1, 0) };
+        if copied <= 0 {
+            return Err(io::Error::last_os_error());
+        }
+        address += copied as u64;
+        into = &mut into[copied as usize..];
+    }
+    Ok(())
+}

@@ -11,8 +11,8 @@ const RUNS: [&str; 4] = ["-n 2", "-n 4", "-n 2 --mca btl tcp,self", "-n 4 --mca 
 const CALLGRIND: &str = "valgrind --quiet --tool=callgrind --instr-atstart=no --collect-atstart=no \
                          --compress-strings=no --compress-pos=no --callgrind-out-file=counts.%p";
 
-/// The files, from the top of the repository, with code that `warm.c` runs.
-pub fn warm_files() -> BTreeSet<String> {
+/// For each lap of `warm.c`, the files with code that it runs, from the top of the repository.
+pub fn warm_files() -> [BTreeSet<String>; 3] {
     let folder = support::scratch();
     let source = support::workspace().join("tests/book/spine/warm.c");
     let program = support::compile(&source, folder.path(), &[]);
@@ -21,10 +21,11 @@ pub fn warm_files() -> BTreeSet<String> {
         mpiexec.args(flags.split(' ')).args(CALLGRIND.split(' ')).arg(&program);
         Running::start(mpiexec.current_dir(&folder)).finish(Duration::from_secs(600)).succeeded();
     }
-    let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-    let counts =
-        files.filter(|file| *file != program).map(|file| fs::read_to_string(file).unwrap());
-    counts.flat_map(|counts| executed_files(&counts)).collect()
+    ["1", "2", "3"].map(|lap| {
+        let files = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        let dumps = files.filter(|file| file.extension().is_some_and(|end| end == lap));
+        dumps.flat_map(|dump| executed_files(&fs::read_to_string(dump).unwrap())).collect()
+    })
 }
 
 /// In callgrind's format, `fl=`, `fi=` and `fe=` name the file of the lines of costs that follow.

@@ -15,16 +15,17 @@ const SLACK_LINES: usize = 20;
 
 type Row = (String, usize);
 
-/// Every file that runs is listed. One that is listed need not run, since how a rank waits depends on
-/// the machine.
+/// How a rank waits depends on timing. So a refresh lists each file that runs in any lap, and a check
+/// asks for those that run in all.
 pub fn check_coverage() {
-    let warm = coverage::warm_files();
+    let [first, second, third] = &coverage::warm_files();
+    let warm = &(first & second) & third;
     for layer in 0..5 {
         let is_in_layer = |file: &String| file.starts_with(&format!("layer{layer}"));
         assert!(warm.iter().any(is_in_layer), "callgrind saw nothing of layer {layer}: {warm:?}");
     }
     if crate::is_refreshing() {
-        return check_page(&measure(warm));
+        return check_page(&measure(&(first | second) | third));
     }
     let listed = BTreeSet::from_iter(listed().into_iter().map(|(file, _)| file));
     let unlisted = Vec::from_iter(warm.difference(&listed));

@@ -1,10 +1,10 @@
-// The calls whose code is the spine. Callgrind records one lap of them, after several that warm up.
+// The calls whose code is the spine. Callgrind records three laps of them, after two that warm up.
 #include <mpi.h>
 #include <unistd.h>
 #include <valgrind/callgrind.h>
 
 static char data[1 << 20];
-static int rank;
+static int rank, size;
 static double longest;
 
 // Whoever is late, the other has time to fall asleep.
@@ -50,15 +50,25 @@ static void lap(void) {
 int main(void) {
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    // Whom a barrier has to wake depends on timing, so every rank meets every other first.
+    for (int step = 1; step < size; step++)
+        MPI_Sendrecv_replace(data, 1, MPI_CHAR, rank ^ step, 1, rank ^ step, 1, MPI_COMM_WORLD,
+                             MPI_STATUS_IGNORE);
     CALLGRIND_START_INSTRUMENTATION;
-    // After half a second, a wait starts to look for a deadlock. A lap that a busy machine has held up
-    // for so long is run again.
-    for (int laps = 0; laps < 3 || (longest > 0.4 && laps < 30); laps++) {
+    int recorded = 0;
+    for (int laps = 0; recorded < 3 && laps < 30; laps++) {
         longest = 0;
         CALLGRIND_ZERO_STATS;
         lap();
+        // After half a second, a wait starts to look for a deadlock. A lap that a busy machine has
+        // held up for so long does not count.
         MPI_Allreduce(MPI_IN_PLACE, &longest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        if (laps >= 2 && longest < 0.4) {
+            CALLGRIND_DUMP_STATS;
+            recorded++;
+        }
     }
     MPI_Finalize();
-    return longest > 0.4;
+    return recorded < 3;
 }

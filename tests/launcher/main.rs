@@ -7,6 +7,7 @@ mod cluster;
 mod confined;
 mod faults;
 mod habits;
+mod headless;
 mod hosts;
 mod info;
 mod install;

@@ -49,7 +49,7 @@ cfg_if::cfg_if! {
         pub use fence::AsymmetricFence;
         pub use hardware::Hardware;
         pub use launcher_socket::LauncherSocket;
-        pub use library::{library_file, load_symbol};
+        pub use library::{library_file, load_symbol, program_file};
         pub use lifeline::die_when_pipe_closes;
         pub use mutex::Mutex;
         pub use namespace::{pid_namespace, sharing_domain};

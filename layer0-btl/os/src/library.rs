@@ -7,6 +7,11 @@ use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
+/// The program's own file. `env::current_exe` fails once the main thread has exited.
+pub fn program_file() -> std::io::Result<PathBuf> {
+    fs::read_link("/proc/thread-self/exe")
+}
+
 /// The file that this code was loaded from.
 pub fn library_file() -> Option<PathBuf> {
     let here = library_file as *const () as usize;

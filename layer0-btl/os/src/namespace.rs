@@ -40,7 +40,7 @@ pub(crate) fn is_in_own_container() -> bool {
 }
 
 /// Does `/proc` go by this process's PID namespace?
-fn is_proc_ours() -> bool {
+pub(crate) fn is_proc_ours() -> bool {
     fs::read_link("/proc/self")
         .is_ok_and(|pid| pid.to_str() == Some(&std::process::id().to_string()))
 }

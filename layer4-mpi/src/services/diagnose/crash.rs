@@ -10,7 +10,7 @@ use std::mem::{self, MaybeUninit};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
-use std::{env, process, ptr};
+use std::{process, ptr};
 
 use glass_report::diagnosis::{Site, Statement};
 use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
@@ -33,7 +33,7 @@ static FIRST_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 /// Catches each fatal signal that neither the program nor a sanitizer has a handler for.
 pub fn catch_signals() {
-    let program = env::current_exe().unwrap_or_default();
+    let program = glass_os::program_file().unwrap_or_default();
     RANK.get_or_init(|| (process::id(), program.to_string_lossy().into()));
     // SAFETY: all zeros is a valid `stack_t` and `sigaction`, and the spare stack is never freed.
     unsafe {

@@ -80,7 +80,7 @@ fn evidence(rank: &Rank, stall: Stall) -> Option<(Traffic, Backlog)> {
     let threads_may_call =
         stall.is_shared_by_threads || rank.communicators.peek(MPI_COMM_WORLD).is_none();
     let is_in_doubt = stall.may_end_alone
-        || (threads_may_call && own_status("Threads:")? > 1)
+        || (threads_may_call && own_status("Threads:")? > 1 + u64::from(has_main_thread_exited()))
         || own_status("TracerPid:")? != 0
         || runtime.modex.knows_other_jobs()
         || rank.services().connections.has_open_port()
@@ -92,9 +92,15 @@ fn evidence(rank: &Rank, stall: Stall) -> Option<(Traffic, Backlog)> {
 }
 // ANCHOR_END: evidence
 
-/// A number from this process's status. The tracer of the main thread stands for all threads'.
+/// It still counts among the threads then, as a zombie.
+fn has_main_thread_exited() -> bool {
+    let is_zombie = |status: Vec<u8>| String::from_utf8_lossy(&status).contains("\nState:\tZ");
+    fs::read("/proc/self/status").is_ok_and(is_zombie)
+}
+
+/// A number from this thread's status. Its tracer stands for all threads'.
 fn own_status(label: &str) -> Option<u64> {
-    let status = fs::read("/proc/self/status").ok()?;
+    let status = fs::read("/proc/thread-self/status").ok()?;
     let status = String::from_utf8_lossy(&status);
     status.lines().find_map(|line| line.strip_prefix(label))?.trim().parse().ok()
 }

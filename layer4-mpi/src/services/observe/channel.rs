@@ -16,7 +16,7 @@ static SOCKET: LazyLock<Option<RawFd>> = LazyLock::new(|| {
     let variable = env::var(glass_report::CHANNEL_VARIABLE).ok()?;
     let (descriptor, inode) = variable.split_once(':')?;
     // A script in between may have closed the socket, and its number may now be a file's.
-    let found = fs::metadata(format!("/proc/self/fd/{descriptor}")).ok()?;
+    let found = fs::metadata(format!("/proc/thread-self/fd/{descriptor}")).ok()?;
     (found.ino() == inode.parse().ok()?).then(|| descriptor.parse().ok())?
 });
 

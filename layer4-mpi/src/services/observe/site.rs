@@ -4,7 +4,7 @@
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::{env, slice};
+use std::slice;
 
 // The unwinder of the Itanium C++ ABI, which Rust's standard library has already linked.
 unsafe extern "C" {
@@ -79,7 +79,7 @@ pub fn locate(address: usize) -> Option<(PathBuf, u64)> {
         let mut loaded = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD);
         if loaded.any(|segment| within.wrapping_sub(segment.p_vaddr) < segment.p_memsz) {
             let path = match name.to_bytes() {
-                [] => env::current_exe(),
+                [] => glass_os::program_file(),
                 name => std::path::absolute(OsStr::from_bytes(name)),
             };
             *found = path.ok().map(|path| (path, within));

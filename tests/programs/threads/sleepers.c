@@ -127,6 +127,7 @@ int main(void) {
     for (int round = 0; round < ROUNDS; round++)
         round_trip();
     CHECK(rank != 0 || count_restless() <= THREADS / 4);
+    round_trip();
 
     // Rank 0's main thread is outside MPI when each of these ends, so a sleeper must be polling.
     for (int turn = 0; turn < THREADS; turn++) {

@@ -89,7 +89,7 @@ pub(super) struct Threads {
     attempts: Cell<u64>,
     /// Wakes the poller.
     doorbell: OnceCell<Doorbell>,
-    /// Identifies the waker with which [`Threads::block_on`] polled last.
+    /// Identifies the waker with which [`Threads::block_on`] is polling.
     blocked_waker: Cell<*const ()>,
 }
 
@@ -216,7 +216,10 @@ impl Threads {
         let waker = Waker::from(woken.clone());
         let mut poll = || {
             self.blocked_waker.set(waker.data());
-            future.as_mut().poll(&mut Context::from_waker(&waker))
+            let outcome = future.as_mut().poll(&mut Context::from_waker(&waker));
+            // Once this waker is freed, a task's may get its address.
+            self.blocked_waker.set(ptr::null());
+            outcome
         };
         loop {
             woken.0.store(false, Relaxed);

@@ -1,51 +1,55 @@
 //! What one rank tells all the others.
 
-use std::collections::BTreeMap;
-
 /// A rank's published facts, such as the address of each of its BTLs, by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Card {
-    lines: BTreeMap<Vec<u8>, Vec<u8>>,
+    /// Keys and values in turn, each after its length. A rank may hold one for each of thousands of peers.
+    bytes: Vec<u8>,
 }
 
 impl Card {
     pub(super) fn insert(&mut self, key: &str, value: &[u8]) {
-        self.lines.insert(key.into(), value.into());
+        let others = self.lines().filter(|line| line.0 != key.as_bytes());
+        let mut bytes = Vec::new();
+        for field in others.chain([(key.as_bytes(), value)]).flat_map(|(key, value)| [key, value]) {
+            bytes.extend((field.len() as u32).to_le_bytes());
+            bytes.extend(field);
+        }
+        self.bytes = bytes;
     }
 
     /// What the rank published under `key`.
     pub fn get(&self, key: &str) -> Option<&[u8]> {
-        self.lines.get(key.as_bytes()).map(Vec::as_slice)
+        self.lines().find(|line| line.0 == key.as_bytes()).map(|(_, value)| value)
     }
 
-    pub(crate) fn lines(&self) -> impl Iterator<Item = (&Vec<u8>, &Vec<u8>)> {
-        self.lines.iter()
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        let mut rest = &self.bytes[..];
+        std::iter::from_fn(move || take_line(&mut rest))
     }
 
-    /// Keys and values in turn, each after its length.
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        for field in self.lines.iter().flat_map(|(key, value)| [key, value]) {
-            bytes.extend((field.len() as u32).to_le_bytes());
-            bytes.extend(field);
-        }
-        bytes
+        self.bytes.clone()
     }
 
-    pub(super) fn from_bytes(mut bytes: &[u8]) -> Option<Card> {
-        let mut card = Card::default();
-        while !bytes.is_empty() {
-            card.lines.insert(take_field(&mut bytes)?, take_field(&mut bytes)?);
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Card> {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            take_line(&mut rest)?;
         }
-        Some(card)
+        Some(Card { bytes: bytes.to_vec() })
     }
 }
 
-fn take_field(bytes: &mut &[u8]) -> Option<Vec<u8>> {
+fn take_line<'a>(bytes: &mut &'a [u8]) -> Option<(&'a [u8], &'a [u8])> {
+    Some((take_field(bytes)?, take_field(bytes)?))
+}
+
+fn take_field<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (length, rest) = bytes.split_first_chunk()?;
     let (field, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
     *bytes = rest;
-    Some(field.to_vec())
+    Some(field)
 }
 
 #[cfg(test)]

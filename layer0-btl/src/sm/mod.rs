@@ -106,8 +106,7 @@ impl SmBtl {
                 break;
             }
         }
-        // A reply is likely, and its slot can cross while the layers above make it.
-        outgoing.as_ref().inspect(|outgoing| outgoing.writer.prefetch_next_slot());
+        outgoing.as_ref().inspect(|outgoing| outgoing.writer.prefetch_for_reply());
         if reader.has_much_to_release() {
             reader.release();
             if self.mailbox.has_waiters() {

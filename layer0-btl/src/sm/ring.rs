@@ -12,6 +12,7 @@
 
 #[cfg(test)]
 mod model;
+mod prefetch;
 mod setup;
 
 use std::cell::UnsafeCell;
@@ -196,19 +197,11 @@ impl Writer {
         let label = Label { lap: self.next.lap(), tag, header_len, buffer, payload_len };
         slot.label.store(transmute!(label), Release);
         self.next = after;
+
+        self.prefetch_free_slots();
         Sent::Done
     }
     // ANCHOR_END: write
-
-    /// Starts taking the next slot's cache line from the reader, who is watching it, ahead of a write.
-    // ANCHOR: prefetch
-    #[inline]
-    pub fn prefetch_next_slot(&self) {
-        if self.prefetches {
-            glass_os::prefetch_for_write(self.ring.slot(self.next));
-        }
-    }
-    // ANCHOR_END: prefetch
 
     #[inline]
     fn has_room(&self, until: Position) -> bool {

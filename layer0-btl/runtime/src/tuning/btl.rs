@@ -59,10 +59,10 @@ pub const SM_BOUNCE_BUFFERS: Param = switch(
     "btl_sm_shuttles",
     "Use bounce buffers: a reply reuses the buffer that the request came in, which is in this core's cache.",
 );
-/// See `Writer::prefetch_next_slot`.
+/// See `layer0-btl/src/sm/ring/prefetch.rs`.
 pub const SM_PREFETCH: Param = switch(
     "btl_sm_prefetch",
-    "On reading a fragment, start fetching the cache line in which a reply would go.",
+    "Start taking a ring's free slots from the reader's cache before they are written.",
 );
 /// See `layer0-btl/os/src/fence.rs`.
 pub const SM_ASYMMETRIC_FENCE: Param = switch(

@@ -148,8 +148,8 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
             };
             format!("{btl} carries {load} to {to}")
         }
-        Event::SystemCall { btl: "sm", call: "write", peer, .. } => {
-            format!("write() rings the doorbell of {peer}, which was asleep{again}")
+        Event::SystemCall { btl: "sm", call: "sendto", peer, .. } => {
+            format!("sendto() rings the doorbell of {peer}, which was asleep{again}")
         }
         Event::SystemCall { call, peer, bytes, .. } => {
             let way = if is_inward(call) { "from" } else { "to" };

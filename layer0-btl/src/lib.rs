@@ -33,7 +33,7 @@ mod unruly;
 pub use btl::{Btl, Fragment, Inbox, MAX_HEADER, Parcel, Payload, Sent};
 pub use component::{open_btls, report_btl};
 pub use glass_runtime::{
-    Card, Error, Event, Events, Modex, Peer, ProcessName, Result, Runtime, Seat, Sleep,
+    Error, Event, Events, Modex, ModexEntry, Peer, ProcessName, Result, Runtime, Seat, Sleep,
 };
 pub use inproc::InProcessBtl;
 pub use limits::Limits;

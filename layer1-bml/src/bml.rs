@@ -44,10 +44,10 @@ impl Bml {
     // ANCHOR: add_endpoint
     #[cold]
     fn add_endpoint(&mut self, peer: Peer) -> Result<&mut Endpoint> {
-        let card = self.runtime.modex.card(peer)?;
+        let entry = self.runtime.modex.entry(peer)?;
         let mut reaching = Vec::new();
         for (position, btl) in self.btls.iter_mut().enumerate() {
-            if card.get(&self.keys[position]).is_some_and(|address| btl.reach(peer, address)) {
+            if entry.get(&self.keys[position]).is_some_and(|address| btl.reach(peer, address)) {
                 reaching.push((position, btl.limits()));
             }
         }

@@ -61,8 +61,8 @@ pub fn open_alone(runtime: Rc<Runtime>) -> Result<Rc<Progress>> {
 /// Ranks with different PMLs would each wait for messages in a form that the other never sends.
 pub fn check_agreement(runtime: &Runtime, peer: Peer) -> Result<()> {
     let choice_of = |peer| -> Result<String> {
-        let card = runtime.modex.card(peer)?;
-        Ok(String::from_utf8_lossy(card.get(PML.name).unwrap_or_default()).into())
+        let entry = runtime.modex.entry(peer)?;
+        Ok(String::from_utf8_lossy(entry.get(PML.name).unwrap_or_default()).into())
     };
     let (ours, theirs) = (choice_of(runtime.modex.me())?, choice_of(peer)?);
     if theirs == ours {

@@ -77,10 +77,10 @@ struct glass_host {
     int64_t (*number)(const glass_host *, const char *name);
     const char *(*text)(const glass_host *, const char *name);
 
-    /* During `open`: adds a line to this rank's card. */
+    /* During `open`: adds a line to this rank's modex entry. */
     void (*put)(const glass_host *, const char *key, glass_bytes value);
-    /* After `open`: reads a line of a peer's card, good until the next `get`. It fails, with the
-     * reason already given, if there is none. A NULL key gives the whole card, encoded. */
+    /* After `open`: reads a line of a peer's modex entry, good until the next `get`. It fails, with the
+     * reason already given, if there is none. A NULL key gives the whole modex entry, encoded. */
     int (*get)(const glass_host *, uint32_t peer, const char *key, glass_bytes *value);
     /* After `open`: does the peer run on this host? */
     bool (*is_local)(const glass_host *, uint32_t peer);

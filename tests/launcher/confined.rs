@@ -161,9 +161,9 @@ fn a_quota_of_one_processor_gives_one_slot() {
 fn a_rank_of_another_architecture_is_refused_at_the_start() {
     let bench = Bench::new();
     bench.compile("book/programs/hello.c");
-    let card = hex::encode(b"\x04\0\0\0kind\x05\0\0\0s390x");
+    let entry = hex::encode(b"\x04\0\0\0kind\x05\0\0\0s390x");
     let script = format!(
-        "#!/bin/bash\nprintf 'cmd=%s\\n' 'init pmi_version=1' 'put key=glass-0-0 value={card}' \
+        "#!/bin/bash\nprintf 'cmd=%s\\n' 'init pmi_version=1' 'put key=glass-0-0 value={entry}' \
          barrier_in >&$PMI_FD; exec sleep 100"
     );
     bench.script("mainframe", &script);

@@ -23,7 +23,9 @@ pub mod tuning;
 pub use error::{Error, Result};
 pub use event::{Event, Events};
 pub use glass_os::Sleep;
-pub use modex::{Card, LauncherReply, LauncherRequest, Modex, Peer, ProcessName, Program, Seat};
+pub use modex::{
+    LauncherReply, LauncherRequest, Modex, ModexEntry, Peer, ProcessName, Program, Seat,
+};
 pub use runtime::Runtime;
 
 /// This crate's parameters.

@@ -41,7 +41,6 @@ impl TcpBtl {
     pub(super) fn new_connection(&self, peer: Peer, socket: Socket) -> Connection {
         let (reader, mut writer): (_, Writer) = Default::default();
         writer.burst.is_enabled = self.gathers_bursts;
-        writer.aligns_payloads = self.aligns_payloads;
         Connection { peer, socket, dial: None, reader, writer }
     }
 

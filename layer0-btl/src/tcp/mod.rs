@@ -50,8 +50,6 @@ use self::wire::{Prefix, Secret};
 use self::writer::{Writer, is_transient};
 use crate::{Btl, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};
 
-/// After this many polls within one tick of the clock, the rank is taken to be spinning.
-const POLLS_OF_A_SPIN: u32 = 64;
 /// The poller's key for the listening sockets and the pending connections.
 const INCOMING: usize = usize::MAX;
 
@@ -79,8 +77,6 @@ pub struct TcpBtl {
     limits: Limits,
     connect_timeout: Duration,
     gathers_bursts: bool,
-    aligns_payloads: bool,
-    skips_idle_polls: bool,
     keepalive: Keepalive,
     /// `None` until a connection leaves this host.
     next_keepalive_check: Option<Instant>,
@@ -97,8 +93,6 @@ pub struct TcpBtl {
     poller: Poller,
     /// The clock tick in which we last looked for new connections.
     last_tick: Option<i64>,
-    /// Calls of `progress` since then.
-    polls: u32,
 }
 
 impl TcpBtl {
@@ -208,19 +202,13 @@ impl Btl for TcpBtl {
     // ANCHOR_END: send
 
     fn progress(&mut self, inbox: &mut dyn Inbox) -> Result<bool> {
-        // A job that spins on `sm` need not even read the clock at every poll.
-        self.polls = self.polls.wrapping_add(1);
-        let is_spinning = self.connections.is_empty() && self.polls > POLLS_OF_A_SPIN;
-        if is_spinning && self.skips_idle_polls && !self.polls.is_multiple_of(16) {
-            return Ok(false);
-        }
         self.end_bursts();
         let mut moved = !self.unflushed.is_empty() && self.flush()?;
         // New connections are rare, so with fewer than two open ones we ask epoll only once a tick.
         let tick = Some(os::coarse_tick());
         let is_new_tick = self.last_tick != tick;
         if is_new_tick {
-            (self.last_tick, self.polls) = (tick, 0);
+            self.last_tick = tick;
             if self.next_keepalive_check.is_some_and(|time| time <= Instant::now()) {
                 self.check_keepalives()?;
             }
@@ -252,7 +240,7 @@ impl Btl for TcpBtl {
     }
 
     fn disarm(&mut self) {
-        (self.last_tick, self.polls) = (None, 0);
+        self.last_tick = None;
     }
 
     fn is_flushed(&self, peer: Peer) -> bool {

@@ -35,8 +35,6 @@ impl TcpBtl {
             limits: params::limits(&runtime.params)?,
             connect_timeout: seconds(&params::CONNECT_TIMEOUT)?,
             gathers_bursts: runtime.params.flag(&tuning::TCP_GATHER_BURSTS)?,
-            aligns_payloads: runtime.params.flag(&tuning::TCP_ALIGN)?,
-            skips_idle_polls: runtime.params.flag(&tuning::TCP_IDLE)?,
             keepalive: Keepalive::new(seconds(&params::PEER_TIMEOUT)?),
             next_keepalive_check: None,
             network,
@@ -49,7 +47,6 @@ impl TcpBtl {
             pending,
             poller,
             last_tick: None,
-            polls: 0,
         })
     }
 

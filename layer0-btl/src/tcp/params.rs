@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glass_runtime::mca::{Kind, Param, Params};
+use glass_runtime::tuning;
 
 use super::TcpBtl;
 use crate::component::Component;
@@ -95,9 +96,7 @@ pub(crate) const COMPONENT: Component = Component {
         ACCEPT_TIMEOUT,
         CONNECT_TIMEOUT,
         PEER_TIMEOUT,
-        glass_runtime::tuning::TCP_GATHER_BURSTS,
-        glass_runtime::tuning::TCP_ALIGN,
-        glass_runtime::tuning::TCP_IDLE,
+        tuning::TCP_GATHER_BURSTS,
     ],
     open,
 };

@@ -4,10 +4,10 @@ use std::io::{self, ErrorKind, IoSliceMut, Read};
 
 use zerocopy::FromBytes;
 
-use super::wire::{CACHE_LINE, Prefix};
+use super::wire::Prefix;
 use crate::{Inbox, MAX_HEADER, Peer};
 
-const LONGEST_HEAD: usize = size_of::<Prefix>() + MAX_HEADER + CACHE_LINE;
+const LONGEST_HEAD: usize = size_of::<Prefix>() + MAX_HEADER;
 const FIRST_CAPACITY: usize = 16 << 10;
 
 /// A fragment whose payload is being read straight into its receiver's buffer.
@@ -79,10 +79,9 @@ impl Reader {
                 return Err(bad_frame());
             }
             self.owes_ack = prefix.wants_ack();
-            let Some((header, after)) = frame.split_at_checked(prefix.padded_header_len()) else {
+            let Some((header, after)) = frame.split_at_checked(prefix.header_len.into()) else {
                 break;
             };
-            let header = &header[..prefix.header_len.into()];
             let (tag, len) = (prefix.tag, prefix.payload_len as usize);
             if let Some((payload, next)) = after.split_at_checked(len) {
                 inbox.deliver(from, tag, header, payload);

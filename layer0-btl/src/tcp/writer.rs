@@ -21,7 +21,6 @@ pub(super) struct Writer {
     /// Until the peer has accepted the connection, they may have to be sent again.
     keeps_sent_bytes: bool,
     pub burst: Burst,
-    pub aligns_payloads: bool,
 }
 
 impl Writer {
@@ -56,9 +55,7 @@ impl Writer {
 
     fn append_head(&mut self, prefix: Prefix, fragment: &Fragment) {
         self.append(prefix.as_bytes());
-        let end = self.unsent.len() + prefix.padded_header_len();
         self.append(fragment.header);
-        self.unsent.resize(end, 0);
     }
 
     /// Sends a frame with one system call, and keeps what the kernel does not take. Returns how
@@ -68,8 +65,6 @@ impl Writer {
         let prefix = Prefix::of(fragment, self.burst.count(socket, fragment));
         match fragment.payload {
             Payload::Bytes(payload) if payload.len() > COPY_UP_TO && !self.keeps_sent_bytes => {
-                let prefix =
-                    if self.aligns_payloads { prefix.aligned_with(payload) } else { prefix };
                 self.append_head(prefix, fragment);
                 self.write_gathering(socket, payload)
             }

@@ -21,8 +21,8 @@ pub(super) fn publish(runtime: &Runtime, components: &[Rc<dyn Component>]) -> Re
 }
 
 pub(super) fn check(runtime: &Runtime, components: &[Rc<dyn Component>], peer: Peer) -> Result<()> {
-    let card = runtime.modex.card(peer)?;
-    let Some(theirs) = card.get(KEY).map(String::from_utf8_lossy) else { return Ok(()) };
+    let entry = runtime.modex.entry(peer)?;
+    let Some(theirs) = entry.get(KEY).map(String::from_utf8_lossy) else { return Ok(()) };
     let ours = describe(&runtime.params, components)?;
     if ours == theirs {
         return Ok(());

@@ -23,8 +23,8 @@ pub(crate) fn info() -> ComponentInfo {
 }
 
 impl Framework {
-    /// Opens the components, which read their parameters, and writes those on this rank's card. So
-    /// call it before the card is published.
+    /// Opens the components, which read their parameters, and writes those in this rank's modex entry. So
+    /// call it before the modex entry is published.
     pub fn open(runtime: &Rc<Runtime>) -> Result<Rc<Framework>> {
         Framework::open_with(runtime, Vec::new())
     }
@@ -55,7 +55,7 @@ impl Framework {
     }
 
     /// Refuses settings that differ from rank 0's, with which the ranks would choose different
-    /// algorithms and hang. Call it once the cards have been exchanged.
+    /// algorithms and hang. Call it once the modex entries have been exchanged.
     pub fn check_settings(&self) -> Result<()> {
         self.check_settings_against(Peer(0))
     }

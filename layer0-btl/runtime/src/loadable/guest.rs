@@ -106,23 +106,23 @@ impl Guest {
             machine: host.machine,
             local_size: Some(host.local_size as usize).filter(|&ranks| ranks > 0),
             is_crowded: host.is_crowded,
-            card_of: Box::new(move |peer| self.card_of(peer)),
+            entry_of: Box::new(move |peer| self.entry_of(peer)),
         });
         Rc::new(Runtime { params, modex, events: Events::default() })
     }
 
-    fn card_of(self, peer: Peer) -> Result<Vec<u8>> {
-        let mut card = Bytes::of(&[]);
-        // SAFETY: the host is good, and so is the card until the next `get`.
+    fn entry_of(self, peer: Peer) -> Result<Vec<u8>> {
+        let mut entry = Bytes::of(&[]);
+        // SAFETY: the host is good, and so is the modex entry until the next `get`.
         unsafe {
-            match (self.host().get)(self.0, peer.0, ptr::null(), &mut card) {
-                abi::OK => Ok(card.as_slice().to_vec()),
-                _ => Err(Error::Unreachable { peer, why: "its card cannot be had".into() }),
+            match (self.host().get)(self.0, peer.0, ptr::null(), &mut entry) {
+                abi::OK => Ok(entry.as_slice().to_vec()),
+                _ => Err(Error::Unreachable { peer, why: "its modex entry cannot be had".into() }),
             }
         }
     }
 
-    /// Runs the author's `open`, and passes on what it wrote on the card. If it fails with
+    /// Runs the author's `open`, and passes on what it put in the modex entry. If it fails with
     /// [`Error::System`], the component declines.
     ///
     /// # Safety
@@ -136,7 +136,7 @@ impl Guest {
                 Err(Error::System(why)) => return Ok(Err(why)),
                 opened => opened?,
             };
-            for (key, value) in runtime.modex.take_own_card().lines() {
+            for (key, value) in runtime.modex.take_own_entry().lines() {
                 let key = c_string(&String::from_utf8_lossy(key));
                 // SAFETY: the host is good, and copies both.
                 unsafe { (self.host().put)(self.0, key.as_ptr(), Bytes::of(value)) }

@@ -124,10 +124,11 @@ impl Host {
     }
 
     fn line(&self, peer: Peer, key: Option<&str>) -> Result<Vec<u8>> {
-        let card = self.runtime.modex.card(peer)?;
-        let Some(key) = key else { return Ok(card.to_bytes()) };
-        let why = || format!("its card has no line {key:?}; give every rank the same components");
-        card.get(key).map(Vec::from).ok_or_else(|| Error::Unreachable { peer, why: why() })
+        let entry = self.runtime.modex.entry(peer)?;
+        let Some(key) = key else { return Ok(entry.to_bytes()) };
+        let why =
+            || format!("its modex entry has no line {key:?}; give every rank the same components");
+        entry.get(key).map(Vec::from).ok_or_else(|| Error::Unreachable { peer, why: why() })
     }
 }
 

@@ -1,11 +1,11 @@
-//! The lines of a card that say where a rank runs.
+//! The lines of an entry that say where a rank runs.
 
 use std::cell::Cell;
 use std::env;
 
 use glass_os as os;
 
-use super::{Card, Modex, Peer, digest};
+use super::{Modex, ModexEntry, Peer, digest};
 use crate::mca::{ComponentInfo, Kind, Param, Params};
 use crate::{Error, Result};
 
@@ -86,7 +86,7 @@ impl Modex {
         }
         let first = self.me.index() / BINDINGS_COMPARED * BINDINGS_COMPARED;
         let block = (first..self.size.min(first + BINDINGS_COMPARED)).map(|rank| Peer(rank as u32));
-        let entries = block.filter(|&peer| self.is_local(peer)).flat_map(|peer| self.card(peer));
+        let entries = block.filter(|&peer| self.is_local(peer)).flat_map(|peer| self.entry(peer));
         let entries = Vec::from_iter(entries);
         let masks = Vec::from_iter(entries.iter().filter_map(|entry| entry.get("cores")));
         self.host.crowded.set(masks.len() > cores_between(&masks));
@@ -97,8 +97,9 @@ impl Modex {
         if peer == self.me {
             return Ok(self.host.id);
         }
-        let id = self.card(peer)?.get("host").and_then(|id| id.try_into().ok());
-        id.map(u64::from_le_bytes).ok_or(Error::Protocol { peer, why: "its card names no host" })
+        let id = self.entry(peer)?.get("host").and_then(|id| id.try_into().ok());
+        id.map(u64::from_le_bytes)
+            .ok_or(Error::Protocol { peer, why: "its modex entry names no host" })
     }
 
     /// Does `peer` run on this host?
@@ -108,8 +109,8 @@ impl Modex {
 
     /// The name of `peer`'s host, for messages.
     pub fn host_name_of(&self, peer: Peer) -> String {
-        let card = self.card(peer).unwrap_or_default();
-        String::from_utf8_lossy(card.get("name").unwrap_or(b"an unknown host")).into()
+        let entry = self.entry(peer).unwrap_or_default();
+        String::from_utf8_lossy(entry.get("name").unwrap_or(b"an unknown host")).into()
     }
 
     /// How many of the job's ranks run on this machine, if the launcher said.
@@ -117,7 +118,7 @@ impl Modex {
         self.host.ranks
     }
 
-    /// Has the launcher said that the whole job is on this host? Asking fetches no card.
+    /// Has the launcher said that the whole job is on this host? Asking fetches no entry.
     pub fn is_one_host(&self) -> bool {
         self.host.has_whole_job
     }
@@ -130,8 +131,8 @@ impl Modex {
 }
 
 /// Bytes cross the wire as they lie in memory, so both ends must lay them out alike.
-pub(super) fn check_compatible(peer: Peer, card: &Card) -> Result<()> {
-    let theirs = String::from_utf8_lossy(card.get("kind").unwrap_or_default());
+pub(super) fn check_compatible(peer: Peer, entry: &ModexEntry) -> Result<()> {
+    let theirs = String::from_utf8_lossy(entry.get("kind").unwrap_or_default());
     if theirs == kind() {
         return Ok(());
     }
@@ -195,11 +196,11 @@ mod tests {
 
     #[test]
     fn a_peer_of_another_architecture_is_refused_by_name() {
-        let mut card = Card::default();
-        card.insert("kind", kind().as_bytes());
-        assert!(check_compatible(Peer(1), &card).is_ok());
-        card.insert("kind", b"s390x, big-endian, wire version 1");
-        let message = check_compatible(Peer(1), &card).unwrap_err().to_string();
+        let mut entry = ModexEntry::default();
+        entry.insert("kind", kind().as_bytes());
+        assert!(check_compatible(Peer(1), &entry).is_ok());
+        entry.insert("kind", b"s390x, big-endian, wire version 1");
+        let message = check_compatible(Peer(1), &entry).unwrap_err().to_string();
         assert!(message.contains("rank 1: it is \"s390x, big-endian"), "{message}");
     }
 }

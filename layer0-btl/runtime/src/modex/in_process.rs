@@ -6,7 +6,7 @@ use super::{Modex, Peer, Store};
 use crate::{Error, Result};
 
 struct Table {
-    cards: Vec<Option<Vec<u8>>>,
+    entries: Vec<Option<Vec<u8>>>,
     /// Entries into any barrier, by all ranks together.
     arrivals: usize,
 }
@@ -22,14 +22,14 @@ pub struct Seat {
 impl Seat {
     /// The seats of a new job, in rank order.
     pub fn job_of(size: usize) -> Vec<Seat> {
-        let table = Arc::new(Mutex::new(Table { cards: vec![None; size], arrivals: 0 }));
+        let table = Arc::new(Mutex::new(Table { entries: vec![None; size], arrivals: 0 }));
         let job = u64::from_ne_bytes(glass_os::random());
         (0..size as u32).map(|rank| Seat { rank, job, barriers: 0, table: table.clone() }).collect()
     }
 
     /// Sits down.
     pub fn into_modex(self) -> Modex {
-        let size = self.table().cards.len();
+        let size = self.table().entries.len();
         Modex::new(self.rank, size, self.job, Box::new(self))
     }
 
@@ -39,13 +39,13 @@ impl Seat {
 }
 
 impl Store for Seat {
-    fn put(&mut self, card: &[u8]) -> Result<()> {
-        self.table().cards[self.rank as usize] = Some(card.into());
+    fn put(&mut self, entry: &[u8]) -> Result<()> {
+        self.table().entries[self.rank as usize] = Some(entry.into());
         Ok(())
     }
 
     fn get(&mut self, rank: u32) -> Result<Vec<u8>> {
-        self.table().cards[rank as usize].clone().ok_or_else(|| Error::Unreachable {
+        self.table().entries[rank as usize].clone().ok_or_else(|| Error::Unreachable {
             peer: Peer(rank),
             why: "it has not published its addresses yet".into(),
         })
@@ -59,6 +59,6 @@ impl Store for Seat {
 
     fn barrier_is_over(&mut self) -> Result<bool> {
         let table = self.table();
-        Ok(table.arrivals >= self.barriers * table.cards.len())
+        Ok(table.arrivals >= self.barriers * table.entries.len())
     }
 }

@@ -1,10 +1,10 @@
 //! The modex that a loadable component in Rust sees: a reflection of its rank's real one.
 
 use super::host::Host;
-use super::{Card, Modex, Peer, Store};
+use super::{Modex, ModexEntry, Peer, Store};
 use crate::{Error, Result};
 
-/// What the real modex knows, and the way to its cards.
+/// What the real modex knows, and the way to its entries.
 pub(crate) struct Mirror {
     pub me: Peer,
     pub size: usize,
@@ -12,7 +12,7 @@ pub(crate) struct Mirror {
     pub machine: u64,
     pub local_size: Option<usize>,
     pub is_crowded: bool,
-    pub card_of: Box<dyn Fn(Peer) -> Result<Vec<u8>>>,
+    pub entry_of: Box<dyn Fn(Peer) -> Result<Vec<u8>>>,
 }
 
 impl Modex {
@@ -22,18 +22,18 @@ impl Modex {
         Modex { job, host, ..Modex::new(me.0, size, (), Box::new(mirror)) }
     }
 
-    /// The lines that have been put, for the real card.
-    pub(crate) fn take_own_card(&self) -> Card {
-        self.own_card.take()
+    /// The lines that have been put, for the real entry.
+    pub(crate) fn take_own_entry(&self) -> ModexEntry {
+        self.own_entry.take()
     }
 }
 
 impl Store for Mirror {
     fn get(&mut self, rank: u32) -> Result<Vec<u8>> {
-        (self.card_of)(Peer(rank))
+        (self.entry_of)(Peer(rank))
     }
 
-    fn put(&mut self, _card: &[u8]) -> Result<()> {
+    fn put(&mut self, _entry: &[u8]) -> Result<()> {
         Err(not_for_components())
     }
 
@@ -47,7 +47,6 @@ impl Store for Mirror {
 }
 
 fn not_for_components() -> Error {
-    let why =
-        "only the library exchanges cards; call `modex.put` in `open`, and `modex.card` later";
+    let why = "only the library exchanges modex entries; call `modex.put` in `open`, and `modex.entry` later";
     Error::Component(why.into())
 }

@@ -1,11 +1,11 @@
 //! The module exchange: how a process learns its rank, and its peers' addresses.
 //!
-//! Each rank writes a [`Card`], hands it to the launcher and waits at a barrier. After that anyone
-//! can fetch anyone's card, and does so only on first needing that peer.
+//! Each rank writes a [`ModexEntry`], hands it to the launcher and waits at a barrier. After that anyone
+//! can fetch anyone's entry, and does so only on first needing that peer.
 
 mod alone;
 mod bundle;
-mod card;
+mod entry;
 mod host;
 mod in_process;
 mod mirror;
@@ -22,7 +22,7 @@ use std::rc::Rc;
 
 use glass_os::Descriptor;
 
-pub use self::card::Card;
+pub use self::entry::ModexEntry;
 pub(crate) use self::host::info;
 pub use self::in_process::Seat;
 pub(crate) use self::mirror::Mirror;
@@ -30,9 +30,9 @@ pub use self::peer::{Peer, ProcessName};
 pub use self::services::{LauncherReply, LauncherRequest, Program};
 use crate::{Error, Result, Sleep};
 
-/// Whoever keeps the cards: a launcher, or a table in this process.
+/// Whoever keeps the entries: a launcher, or a table in this process.
 trait Store {
-    fn put(&mut self, card: &[u8]) -> Result<()>;
+    fn put(&mut self, entry: &[u8]) -> Result<()>;
     fn get(&mut self, rank: u32) -> Result<Vec<u8>>;
     fn enter_barrier(&mut self) -> Result<()>;
     fn barrier_is_over(&mut self) -> Result<bool>;
@@ -54,8 +54,8 @@ pub struct Modex {
     size: usize,
     job: u64,
     store: RefCell<Box<dyn Store>>,
-    own_card: RefCell<Card>,
-    cards: RefCell<BTreeMap<Peer, Rc<Card>>>,
+    own_entry: RefCell<ModexEntry>,
+    entries: RefCell<BTreeMap<Peer, Rc<ModexEntry>>>,
     /// Processes of other jobs, in the order of their peer numbers.
     outsiders: RefCell<Vec<ProcessName>>,
     host: host::Host,
@@ -69,8 +69,8 @@ impl Modex {
             size,
             job: digest(job),
             store: RefCell::new(store),
-            own_card: RefCell::default(),
-            cards: RefCell::default(),
+            own_entry: RefCell::default(),
+            entries: RefCell::default(),
             outsiders: RefCell::default(),
             host: host::Host::default(),
             own_launcher: RefCell::default(),
@@ -96,16 +96,16 @@ impl Modex {
         self.size
     }
 
-    /// Adds a line to this rank's card. Call it before [`Modex::publish`].
+    /// Adds a line to this rank's entry. Call it before [`Modex::publish`].
     pub fn put(&self, key: &str, value: &[u8]) {
-        self.own_card.borrow_mut().insert(key, value);
+        self.own_entry.borrow_mut().insert(key, value);
     }
 
-    /// Hands this rank's card over. Peers can read it after the next barrier.
+    /// Hands this rank's entry over. Peers can read it after the next barrier.
     pub fn publish(&self) -> Result<()> {
-        let card = self.own_card.take();
-        self.store.borrow_mut().put(&card.to_bytes())?;
-        self.cards.borrow_mut().insert(self.me, Rc::new(card));
+        let entry = self.own_entry.take();
+        self.store.borrow_mut().put(&entry.to_bytes())?;
+        self.entries.borrow_mut().insert(self.me, Rc::new(entry));
         Ok(())
     }
 
@@ -143,25 +143,25 @@ impl Modex {
         }
     }
 
-    /// A peer's card, fetched on first use.
-    pub fn card(&self, peer: Peer) -> Result<Rc<Card>> {
-        if let Some(card) = self.cards.borrow().get(&peer) {
-            return Ok(card.clone());
+    /// A peer's entry, fetched on first use.
+    pub fn entry(&self, peer: Peer) -> Result<Rc<ModexEntry>> {
+        if let Some(entry) = self.entries.borrow().get(&peer) {
+            return Ok(entry.clone());
         }
         if peer.index() >= self.size {
             let why = "it belongs to another job, and nobody has introduced it".into();
             return Err(Error::Unreachable { peer, why });
         }
         let bytes = self.store.borrow_mut().get(peer.0)?;
-        self.keep_card(peer, &bytes)
+        self.keep_entry(peer, &bytes)
     }
 
-    fn keep_card(&self, peer: Peer, bytes: &[u8]) -> Result<Rc<Card>> {
-        let why = "its address card is damaged, or comes from another MPI";
-        let card = Rc::new(Card::from_bytes(bytes).ok_or(Error::Protocol { peer, why })?);
-        host::check_compatible(peer, &card)?;
-        self.cards.borrow_mut().insert(peer, card.clone());
-        Ok(card)
+    fn keep_entry(&self, peer: Peer, bytes: &[u8]) -> Result<Rc<ModexEntry>> {
+        let why = "its modex entry is damaged, or comes from another MPI";
+        let entry = Rc::new(ModexEntry::from_bytes(bytes).ok_or(Error::Protocol { peer, why })?);
+        host::check_compatible(peer, &entry)?;
+        self.entries.borrow_mut().insert(peer, entry.clone());
+        Ok(entry)
     }
 
     /// Has this process ever heard of one in another job?

@@ -1,7 +1,7 @@
 //! The client side of PMI-1, the line protocol that our `mpiexec`, Hydra and Slurm all serve.
 //!
 //! The launcher leaves a connected socket open in each rank and names it in `PMI_FD`. A request is
-//! one line of `key=value` words, and so is its reply. `pmi/store.rs` has the requests for cards.
+//! one line of `key=value` words, and so is its reply. `pmi/store.rs` has the requests for entries.
 
 mod deferred;
 mod environment;

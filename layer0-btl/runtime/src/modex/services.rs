@@ -1,4 +1,4 @@
-//! What a launcher offers beside the exchange of cards: facts, a directory of names, and new jobs.
+//! What a launcher offers beside the exchange of entries: facts, a directory of names, and new jobs.
 //!
 //! A failure here is the caller's to report, so it is a sentence and not an [`Error`](crate::Error).
 

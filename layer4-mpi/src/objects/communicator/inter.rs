@@ -1,7 +1,7 @@
 //! Joining two groups into an intercommunicator, and merging one.
 //!
 //! Each group has a leader. The leaders swap lists of names over a [`LeaderChannel`], and each passes what it
-//! heard to its own group. If the processes come from several jobs, their address cards follow.
+//! heard to its own group. If the processes come from several jobs, their modex entries follow.
 
 use glass_btl::{Peer, ProcessName};
 use glass_pml::{Buffer, Envelope, Mode, Progress};
@@ -64,16 +64,16 @@ impl Communicator {
         let their_names: Vec<ProcessName> = values_in(their_names);
 
         let mut swap = |ours: &[u8]| channel.as_mut().expect("the leader has opened it").swap(ours);
-        // ANCHOR: cards
+        // ANCHOR: entries
         if our_names.iter().chain(&their_names).any(|name| name.job != our_names[0].job) {
-            let cards =
-                self.bcast_result_of(leader, || swap(&modex.bundle_cards(self.group.peers())?))?;
-            modex.introduce_all(&their_names, &cards)?;
+            let entries =
+                self.bcast_result_of(leader, || swap(&modex.bundle_entries(self.group.peers())?))?;
+            modex.introduce_all(&their_names, &entries)?;
             // Nobody may send until everyone can answer.
             self.barrier()?;
             self.bcast_result_of(leader, || swap(&[]))?;
         }
-        // ANCHOR_END: cards
+        // ANCHOR_END: entries
         let remote_group = their_names.into_iter().map(|name| modex.peer_named(name)).collect();
         Ok(self.relative(context, self.group.clone(), self.rank, Some(remote_group)))
     }

@@ -15,7 +15,7 @@ use crate::abi::*;
 use crate::base::error::{Error, Result};
 use crate::objects::communicator::LeaderChannel;
 
-/// Far more than the cards of the largest job.
+/// Far more than the modex entries of the largest job.
 const LONGEST_MESSAGE: usize = 1 << 30;
 
 pub struct LeaderSocket<'a> {

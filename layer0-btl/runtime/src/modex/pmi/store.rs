@@ -1,4 +1,4 @@
-//! The launcher as the store of the cards: its key-value space, and its barrier.
+//! The launcher as the store of the entries: its key-value space, and its barrier.
 
 use glass_os::Descriptor;
 
@@ -6,16 +6,16 @@ use super::{Pmi, field};
 use crate::modex::Store;
 use crate::{Error, Result};
 
-/// Slurm reads 1,024 bytes for a whole line, so a card travels in parts of this many hex digits.
+/// Slurm reads 1,024 bytes for a whole line, so an entry travels in parts of this many hex digits.
 const PART: usize = 512;
 /// Ends every part but the last.
 const MORE: char = '+';
-/// A card of half a megabyte.
+/// An entry of half a megabyte.
 const MOST_PARTS: usize = 2048;
 
 impl Store for Pmi {
-    fn put(&mut self, card: &[u8]) -> Result<()> {
-        let mut parts = card.chunks(PART / 2).map(hex::encode).enumerate().peekable();
+    fn put(&mut self, entry: &[u8]) -> Result<()> {
+        let mut parts = entry.chunks(PART / 2).map(hex::encode).enumerate().peekable();
         while let Some((number, mut part)) = parts.next() {
             part.extend(parts.peek().map(|_| MORE));
             let (job, rank) = (&self.job, self.rank);
@@ -27,7 +27,8 @@ impl Store for Pmi {
     fn get(&mut self, rank: u32) -> Result<Vec<u8>> {
         self.wait_for_start_of(rank)?;
         let mut digits = String::new();
-        let damaged = |why: &str| Error::Launcher(format!("rank {rank}'s card is damaged: {why}"));
+        let damaged =
+            |why: &str| Error::Launcher(format!("rank {rank}'s modex entry is damaged: {why}"));
         for number in 0..MOST_PARTS {
             let job = &self.job;
             let reply = self.ask(&format!("cmd=get kvsname={job} key=glass-{rank}-{number}"))?;
@@ -73,10 +74,10 @@ mod tests {
     use pretty_assertions::assert_eq;
 
     use super::*;
-    use crate::Card;
+    use crate::ModexEntry;
     use crate::modex::pmi::MAX_REPLY;
 
-    /// Asks for a card from a launcher that says `replies` whatever it is asked, and then no more.
+    /// Asks for an entry from a launcher that says `replies` whatever it is asked, and then no more.
     fn get_from(replies: &[u8]) -> Result<Vec<u8>> {
         let [ours, launcher] = glass_os::LauncherSocket::pair().unwrap();
         thread::scope(|scope| {
@@ -92,34 +93,34 @@ mod tests {
         let replies = b"cmd=barrier_out rc=0\ncmd=get_result rc=0 value=0100000061+\n\
                         cmd=get_result rc=0 value=0100000062\n";
         assert_eq!(
-            Card::from_bytes(&get_from(replies).unwrap()).unwrap().get("a"),
+            ModexEntry::from_bytes(&get_from(replies).unwrap()).unwrap().get("a"),
             Some(&b"b"[..])
         );
         let mut random = fastrand::Rng::with_seed(1);
-        let (mut cards, mut refusals) = (0, 0);
+        let (mut entries, mut refusals) = (0, 0);
         for _ in 0..1000 {
             let mut replies = replies.to_vec();
             for _ in 0..random.usize(1..3) {
                 let byte = *random.choice(b"0f+= \n\0\xff").unwrap();
                 *random.choice(replies.iter_mut()).unwrap() = byte;
             }
-            match get_from(&replies).map(|bytes| (Card::from_bytes(&bytes), bytes)) {
-                Ok((Some(card), bytes)) => {
-                    assert!(card.to_bytes().len() <= bytes.len());
-                    cards += 1;
+            match get_from(&replies).map(|bytes| (ModexEntry::from_bytes(&bytes), bytes)) {
+                Ok((Some(entry), bytes)) => {
+                    assert!(entry.to_bytes().len() <= bytes.len());
+                    entries += 1;
                 }
                 Ok((None, _)) | Err(Error::Launcher(_)) => refusals += 1,
                 Err(other) => panic!("{other}"),
             }
         }
-        assert!(cards > 20 && refusals > 20, "{cards} cards and {refusals} refusals");
+        assert!(entries > 20 && refusals > 20, "{entries} entries and {refusals} refusals");
     }
 
     #[test]
-    fn a_line_or_a_card_with_no_end_is_refused() {
+    fn a_line_or_an_entry_with_no_end_is_refused() {
         let parts = "cmd=get_result rc=0 value=00+\n".repeat(2 * MOST_PARTS);
         let refusal = get_from(parts.as_bytes()).unwrap_err();
-        assert_eq!(refusal.to_string(), "rank 1's card is damaged: it has no end");
+        assert_eq!(refusal.to_string(), "rank 1's modex entry is damaged: it has no end");
         let line = format!("cmd=get_result rc=0 value={}\n", "00".repeat(MAX_REPLY as usize));
         assert!(get_from(line.as_bytes()).is_err());
     }

@@ -2,12 +2,12 @@
 
 /// A rank's published facts, such as the address of each of its BTLs, by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Card {
+pub struct ModexEntry {
     /// Keys and values in turn, each after its length. A rank may hold one for each of thousands of peers.
     bytes: Vec<u8>,
 }
 
-impl Card {
+impl ModexEntry {
     pub(super) fn insert(&mut self, key: &str, value: &[u8]) {
         let others = self.lines().filter(|line| line.0 != key.as_bytes());
         let mut bytes = Vec::new();
@@ -32,12 +32,12 @@ impl Card {
         self.bytes.clone()
     }
 
-    pub(super) fn from_bytes(bytes: &[u8]) -> Option<Card> {
+    pub(super) fn from_bytes(bytes: &[u8]) -> Option<ModexEntry> {
         let mut rest = bytes;
         while !rest.is_empty() {
             take_line(&mut rest)?;
         }
-        Some(Card { bytes: bytes.to_vec() })
+        Some(ModexEntry { bytes: bytes.to_vec() })
     }
 }
 
@@ -59,13 +59,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_card_survives_the_trip_and_a_cut_one_is_refused() {
-        let mut card = Card::default();
-        card.insert("btl_tcp", &[1, 2, 3]);
-        let bytes = card.to_bytes();
-        assert_eq!(Card::from_bytes(&bytes), Some(card));
+    fn an_entry_survives_the_trip_and_a_cut_one_is_refused() {
+        let mut entry = ModexEntry::default();
+        entry.insert("btl_tcp", &[1, 2, 3]);
+        let bytes = entry.to_bytes();
+        assert_eq!(ModexEntry::from_bytes(&bytes), Some(entry));
         for cut in 1..bytes.len() {
-            assert_eq!(Card::from_bytes(&bytes[..cut]), None);
+            assert_eq!(ModexEntry::from_bytes(&bytes[..cut]), None);
         }
     }
 }

@@ -4,8 +4,8 @@
 //! a call pays. Whoever wants more, such as the caller's address, works it out.
 
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicPtr, compiler_fence};
 
 /// A call as the program made it. `#[mpi_call]` declares one, named `entry`, in each entry point.
 pub struct Entry<'a> {
@@ -34,6 +34,8 @@ impl<'a> Current<'a> {
     pub fn begin_fast(entry: &'a Entry) -> Current<'a> {
         let outer = ON_THE_FAST_PATH.load(Relaxed);
         ON_THE_FAST_PATH.store(ptr::from_ref(entry).cast_mut().cast(), Relaxed);
+        // The cheap half of a fence. `services/threads.rs` has the other.
+        compiler_fence(SeqCst);
         Current { entry, outer, is_fast: true }
     }
 }
@@ -42,7 +44,7 @@ impl Drop for Current<'_> {
     #[inline]
     fn drop(&mut self) {
         if self.is_fast {
-            ON_THE_FAST_PATH.store(self.outer, Relaxed);
+            ON_THE_FAST_PATH.store(self.outer, Release);
         } else {
             super::listeners::end(self.entry, self.outer);
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use super::entry::{Current, Entry, ON_THE_FAST_PATH};
 
@@ -54,6 +54,11 @@ fn announce(entry: &Entry, moment: Moment) {
 /// another thread's.
 pub fn latest_entries() -> [*mut (); 2] {
     [ON_THE_FAST_PATH.load(Relaxed), ON_THIS_THREAD.get()]
+}
+
+/// Is any thread in a call on the fast path?
+pub fn is_fast_path_in_use() -> bool {
+    !ON_THE_FAST_PATH.load(Acquire).is_null()
 }
 
 impl Entry<'_> {

@@ -2,7 +2,7 @@
 //!
 //! | Way | For | Takes the rank's lock | Gives |
 //! |---|---|---|---|
-//! | [`enter`] | calls that need MPI to be running | if threads may call at once | the rank |
+//! | [`enter`] | calls that need MPI to be running | if threads may call at once, or a tool listens | the rank |
 //! | [`enter_locked`] | calls that start and end MPI | always | the process |
 //! | [`enter_anytime`] | calls that any thread may make, at any time | never | nothing |
 
@@ -22,10 +22,12 @@ use crate::services::observe::start_recorder;
 // ANCHOR: enter
 #[inline]
 pub fn enter<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
-    if let Some(rank) = fast_path::rank()
-        && !HAS_LISTENERS.load(Relaxed)
-    {
-        return Ok(Call::new(Current::begin_fast(entry), rank, None));
+    if fast_path::is_open() && !HAS_LISTENERS.load(Relaxed) {
+        let current = Current::begin_fast(entry);
+        // Another thread may have closed the path since, but then it waits for `current` to end.
+        if let Some(rank) = fast_path::rank() {
+            return Ok(Call::new(current, rank, None));
+        }
     }
     enter_slowly(entry)
 }
@@ -36,9 +38,6 @@ pub fn enter<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
 #[inline(never)]
 fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
     let current = begin(entry);
-    if let Some(rank) = fast_path::rank() {
-        return Ok(Call::new(current, rank, None));
-    }
     let process = Process::lock();
     match process.running_rank() {
         Ok(rank) => Ok(Call::new(current, rank, Some(process.0))),

@@ -3,15 +3,12 @@
 use crate::base::table::to_int;
 use crate::c::prelude::*;
 use crate::objects::communicator::directory;
+use crate::objects::info;
 use crate::objects::process::Process;
 use crate::objects::rank::Rank;
-use crate::objects::{fast_path, info};
 
 /// While MPI is not running there are only predefined handles, and those equal their integers.
 fn in_rank<H: Handle>(number: c_int, find: fn(&Rank, c_int) -> H) -> H {
-    if let Some(rank) = fast_path::rank() {
-        return find(&rank, number);
-    }
     Process::lock().rank().map_or(H::from_bits(number as usize), |rank| find(&rank, number))
 }
 

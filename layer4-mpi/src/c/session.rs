@@ -11,6 +11,7 @@ use crate::objects::group::{Group, PROCESS_SETS, process_set};
 use crate::objects::info::Info;
 use crate::objects::process::Process;
 use crate::objects::session;
+use crate::services::threads::require_the_lock;
 
 /// Starts MPI for one part of a program. A process may have any number of sessions, at any time.
 #[mpi_call]
@@ -19,6 +20,7 @@ pub unsafe extern "C" fn MPI_Session_init(
     errhandler: MPI_Errhandler,
     session: Out<MPI_Session>,
 ) -> Outcome {
+    require_the_lock();
     let call = enter_locked(&entry);
     let handler = own_handler::<MPI_Session, _>(&call, errhandler).or_raise(&call)?;
     let session = session.cell("session").or_raise(&call)?;

@@ -3,16 +3,23 @@
 
 use std::ptr;
 use std::rc::Rc;
-use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use super::rank::Rank;
 
 /// Null before MPI starts, after it ends, and when several threads may call it at once.
 static RANK: AtomicPtr<Rank> = AtomicPtr::new(ptr::null_mut());
+/// Threads may ask for the lock before the rank exists. Then the path never opens.
+static IS_CLOSED_FOR_GOOD: AtomicBool = AtomicBool::new(false);
 
-/// The rank, if MPI is running and the program has promised to make one call at a time.
+/// Is MPI running, and has the program promised to make one call at a time?
 // ANCHOR: rank
+#[inline]
+pub fn is_open() -> bool {
+    !RANK.load(Relaxed).is_null()
+}
+
 #[inline]
 pub fn rank() -> Option<Rc<Rank>> {
     let rank = RANK.load(Acquire);
@@ -29,10 +36,14 @@ pub fn rank() -> Option<Rc<Rank>> {
 
 /// The caller keeps `rank` until it calls [`close`].
 pub(super) fn open(rank: &Rc<Rank>) {
-    RANK.store(Rc::as_ptr(rank).cast_mut(), Release);
+    RANK.store(Rc::as_ptr(rank).cast_mut(), SeqCst);
+    if IS_CLOSED_FOR_GOOD.load(SeqCst) {
+        close();
+    }
 }
 
-/// Makes later calls take the lock.
-pub(super) fn close() {
-    RANK.store(ptr::null_mut(), Release);
+/// Makes later calls take the lock. Any thread may call it.
+pub fn close() {
+    IS_CLOSED_FOR_GOOD.store(true, SeqCst);
+    RANK.store(ptr::null_mut(), SeqCst);
 }

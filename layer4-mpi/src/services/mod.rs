@@ -7,5 +7,6 @@ pub mod file;
 mod life_cycle;
 pub mod observe;
 mod state;
+pub mod threads;
 pub mod tool;
 pub mod window;

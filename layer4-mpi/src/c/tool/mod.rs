@@ -9,6 +9,7 @@ use self::prelude::*;
 use crate::base::entry::Entry;
 use crate::c::enter::{begin, enter_locked};
 use crate::c::init::thread_level;
+use crate::services::threads::require_the_lock;
 use crate::services::tool::ToolCall;
 
 /// What every file of `MPI_T` entry points needs.
@@ -29,9 +30,13 @@ fn enter_tool<'a>(entry: &'a Entry) -> Outcome<ToolCall<'a>> {
 /// Starts the tool interface, whether or not MPI is running. Calls nest.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_T_init_thread(required: c_int, provided: Out<c_int>) -> Outcome {
+    let level = thread_level(required);
+    if level == MPI_THREAD_MULTIPLE {
+        require_the_lock();
+    }
     let call = enter_locked(&entry);
     let provided = provided.cell("provided")?;
-    provided.set(crate::services::tool::init(&call, thread_level(required))?);
+    provided.set(crate::services::tool::init(&call, level)?);
     Ok(())
 }
 

@@ -16,7 +16,7 @@ use super::direct::pick;
 use super::team::Tag;
 use super::{Access, Direction};
 use crate::abi::*;
-use crate::base::error::{Result, require};
+use crate::base::error::{Error, Result, require};
 use crate::objects::communicator::values_in;
 
 /// Ranks that touch less than one byte in so many have little to merge.
@@ -168,14 +168,19 @@ impl Access {
                 Direction::Write => team.send(*aggregator, Tag::Data, data),
             });
         }
-        let clients = lengths.into_iter().enumerate().filter(|client| client.1 > 0);
+        let mut clients = lengths.into_iter().enumerate().filter(|client| client.1 > 0);
         let outcome = match domains.iter().find(|(aggregator, _)| *aggregator == team.rank()) {
             Some((_, domain)) if clients.clone().next().is_some() => match self.direction {
-                Direction::Read => self.read_and_deal(domain, clients).await,
-                Direction::Write => self.collect_and_write(domain, clients).await,
+                Direction::Read => self.read_and_deal(domain, &mut clients).await,
+                Direction::Write => self.collect_and_write(domain, &mut clients).await,
             },
             _ => Ok(()),
         };
+        // Those that a failure has left unserved are still waiting.
+        for (client, _) in clients {
+            team.finish(team.receive(Some(client), Tag::Places, &Buffer::empty())).await;
+            self.exchange_nothing(client).await;
+        }
         for transfer in transfers {
             team.finish(transfer).await;
         }
@@ -188,11 +193,10 @@ impl Access {
         domain: &Range<u64>,
         clients: impl Iterator<Item = (usize, u64)>,
     ) -> Result {
-        let (team, whole) =
-            (&self.file.team, Buffer::scratch((domain.end - domain.start) as usize));
+        let (team, whole) = (&self.file.team, room_for(domain.end - domain.start)?);
         let mut filled = Coverage::of(whole.len());
         for (client, len) in clients {
-            let (combs, part) = self.hear_places(client, len).await;
+            let (combs, part) = self.hear_places(client, len).await?;
             team.finish(team.receive(Some(client), Tag::Data, &part)).await;
             let mut taken = 0;
             for (start, len) in runs_of(&combs) {
@@ -215,15 +219,14 @@ impl Access {
         domain: &Range<u64>,
         clients: impl Iterator<Item = (usize, u64)>,
     ) -> Result {
-        let (team, whole) =
-            (&self.file.team, Buffer::scratch((domain.end - domain.start) as usize));
+        let (team, whole) = (&self.file.team, room_for(domain.end - domain.start)?);
         let disk = &self.file.disk;
         let got =
             disk.coherently(domain.clone(), Direction::Read, || disk.read(domain.start, &whole));
         let whole = whole.slice(0..*got.as_ref().unwrap_or(&0));
         let mut had_everything = true;
         for (client, len) in clients {
-            let (combs, part) = self.hear_places(client, len).await;
+            let (combs, part) = self.hear_places(client, len).await?;
             let picked = pick(runs_of(&combs), &whole, &part);
             had_everything &= picked == part.len();
             team.finish(team.send(client, Tag::Data, &part.slice(0..picked))).await;
@@ -233,13 +236,35 @@ impl Access {
     }
 
     /// Where in the domain a client's bytes lie, and room for them.
-    async fn hear_places(&self, client: usize, len: u64) -> (Vec<Comb>, Buffer) {
-        let (team, places) = (&self.file.team, Buffer::scratch(len as usize));
-        team.finish(team.receive(Some(client), Tag::Places, &places)).await;
-        let combs = values_in::<Comb>(&places.to_vec());
-        let bytes = combs.iter().map(|comb| (comb.len * comb.count) as usize).sum();
-        (combs, Buffer::scratch(bytes))
+    async fn hear_places(&self, client: usize, len: u64) -> Result<(Vec<Comb>, Buffer)> {
+        let (team, places) = (&self.file.team, room_for(len));
+        let into = places.clone().unwrap_or_else(|_| Buffer::empty());
+        team.finish(team.receive(Some(client), Tag::Places, &into)).await;
+        let heard = places.and_then(|places| {
+            let combs = values_in::<Comb>(&places.to_vec());
+            let part = room_for(combs.iter().map(|comb| u64::from(comb.len * comb.count)).sum())?;
+            Ok((combs, part))
+        });
+        if heard.is_err() {
+            self.exchange_nothing(client).await;
+        }
+        heard
     }
+
+    /// Lets a client's transfer of data end, though this aggregator has failed.
+    async fn exchange_nothing(&self, client: usize) {
+        let (team, nothing) = (&self.file.team, Buffer::empty());
+        team.finish(match self.direction {
+            Direction::Read => team.send(client, Tag::Data, &nothing),
+            Direction::Write => team.receive(Some(client), Tag::Data, &nothing),
+        })
+        .await;
+    }
+}
+
+fn room_for(len: u64) -> Result<Buffer> {
+    let why = "an aggregator has no memory for its part of the file; lower the hint cb_buffer_size";
+    Buffer::try_scratch(len as usize).ok_or_else(|| Error::new(MPI_ERR_NO_MEM, why))
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ impl Source {
 
     /// The word after each `marker`.
     fn words_after<'a>(&'a self, marker: &'a str) -> impl Iterator<Item = &'a str> {
-        self.code.split(marker).skip(1).map(first_word)
+        self.code.split(marker).skip(1).map(first_word).filter(|word| !word.is_empty())
     }
 
     /// The crate's folders that its paths go through. `super` cannot reach one without naming it.

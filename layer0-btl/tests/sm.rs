@@ -118,6 +118,23 @@ fn a_stopped_writer_holds_up_no_fragment_and_a_dead_one_no_writer() {
 }
 
 #[test]
+fn a_peer_of_another_job_that_vanishes_is_read_to_the_end_and_then_let_go() {
+    let (mut parent, _) = fan_in(1, &Params::default());
+    let (whole, mut inbox) = (fragment(&[], &[7; 1000]), Vec::new());
+    for _ in 0..20 {
+        let mut child = SmBtl::open(&runtimes(2, &Params::default())[0]).unwrap();
+        // It takes the parent for its rank 1, and so gives no notice when it ends.
+        assert!(child.reach(Peer(1), &parent.address()));
+        assert_eq!(child.send(Peer(1), whole), Ok(Sent::Done));
+        drop(child);
+        while parent.progress(&mut inbox).unwrap() {}
+    }
+    assert_eq!(inbox, Vec::from_iter((1..=20).map(|peer| Parcel::new(Peer(peer), whole))));
+    assert!(kib_in_mailbox_of(&parent) < 2048, "{} KiB", kib_in_mailbox_of(&parent));
+    assert_eq!((parent.send(Peer(1), whole), parent.wake(Peer(1))), (Ok(Sent::Done), Ok(())));
+}
+
+#[test]
 fn every_writer_that_sleeps_at_a_full_ring_is_woken() {
     let (mut receiver, mut senders) = fan_in(40, &Params::default().with("btl_sm_max_rings", "1"));
     let fill = |sender: &mut SmBtl| {

@@ -183,7 +183,8 @@ impl SmBtl {
 
     fn add_route(&mut self, peer: Peer, address: Address) -> &mut Route {
         self.routes.resize_with(self.routes.len().max(peer.index() + 1), || None);
-        let new = || Box::new(Route { address, outgoing: None, pool: Pool::default() });
+        let new =
+            || Box::new(Route { address, outgoing: None, pool: Pool::default(), has_ended: false });
         self.routes[peer.index()].get_or_insert_with(new)
     }
 
@@ -193,7 +194,7 @@ impl SmBtl {
         if route(&mut self.routes, to).outgoing.is_none() {
             self.map_mailbox_of(to)?;
         }
-        let Route { outgoing, pool, address } = route(&mut self.routes, to);
+        let Route { outgoing, pool, address, .. } = route(&mut self.routes, to);
         let outgoing = outgoing.as_mut().expect("its mailbox is mapped");
         if !outgoing.has_own_ring && outgoing.gets_own_ring(&self.settings) {
             let me = (self.runtime.modex.name_of(self.runtime.modex.me()), self.mailbox.address);
@@ -281,7 +282,7 @@ impl SmBtl {
             return false;
         }
         let route = route(&mut self.routes, peer);
-        (route.outgoing, route.pool) = (None, Pool::default());
+        (route.outgoing, route.pool, route.has_ended) = (None, Pool::default(), true);
         if let Some(Incoming { reader, region, .. }) = ring.map(|it| self.incoming.swap_remove(it))
         {
             drop(reader);

@@ -37,6 +37,8 @@ struct Route {
     address: Address,
     outgoing: Option<Outgoing>,
     pool: Pool,
+    /// Has its memory been given back? A late credit or wake-up for such a peer is dropped.
+    has_ended: bool,
 }
 
 /// A peer's mailbox, and the ring in it that this rank writes.
@@ -138,6 +140,9 @@ impl Btl for SmBtl {
     fn send(&mut self, to: Peer, fragment: Fragment) -> Result<Sent> {
         let is_ready = |outgoing: &Outgoing| outgoing.is_ready_for(&fragment);
         if !route(&mut self.routes, to).outgoing.as_ref().is_some_and(is_ready) {
+            if route(&mut self.routes, to).has_ended {
+                return Ok(Sent::Done);
+            }
             self.connect(to, &fragment)?;
         }
         let Route { outgoing, pool, .. } = route(&mut self.routes, to);
@@ -199,9 +204,10 @@ impl Btl for SmBtl {
     }
 
     fn wake(&mut self, peer: Peer) -> Result<()> {
-        let outgoing = match &mut route(&mut self.routes, peer).outgoing {
-            Some(outgoing) => outgoing,
-            None => self.map_mailbox_of(peer)?,
+        let outgoing = match route(&mut self.routes, peer) {
+            Route { outgoing: Some(outgoing), .. } => outgoing,
+            Route { has_ended: true, .. } => return Ok(()),
+            _ => self.map_mailbox_of(peer)?,
         };
         if outgoing.mailbox.is_asleep() { self.ring_doorbell(peer) } else { Ok(()) }
     }

@@ -6,16 +6,19 @@
 //! | [`enter_locked`] | calls that start and end MPI | always | the process |
 //! | [`enter_anytime`] | calls that any thread may make, at any time | never | nothing |
 
+use std::rc::Rc;
 use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::base::entry::{Current, Entry};
 use crate::base::error::{Outcome, end_the_job_on_panic};
 use crate::base::listeners::{self, HAS_LISTENERS};
+use crate::base::lock::Locked;
 use crate::objects::call::Call;
 use crate::objects::fast_path;
 use crate::objects::process::{LockedProcess, Process};
 use crate::objects::raise::raise;
+use crate::objects::rank::Rank;
 use crate::services::observe::start_recorder;
 
 /// Starts a call that needs MPI to be running.
@@ -29,18 +32,20 @@ pub fn enter<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
             return Ok(Call::new(current, rank, None));
         }
     }
-    enter_slowly(entry)
+    let (current, rank, lock) = enter_slowly(entry)?;
+    Ok(Call::new(current, rank, Some(lock)))
 }
 // ANCHOR_END: enter
 
-/// The way in when a tool listens, threads must take turns, or MPI is not running.
+/// The way in when a tool listens, threads must take turns, or MPI is not running. If it returned
+/// a whole `Call`, the compiler would pass the fast path's through memory too.
 #[cold]
 #[inline(never)]
-fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
+fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<(Current<'a>, Rc<Rank>, Locked)> {
     let current = begin(entry);
     let process = Process::lock();
     match process.running_rank() {
-        Ok(rank) => Ok(Call::new(current, rank, Some(process.0))),
+        Ok(rank) => Ok((current, rank, process.0)),
         Err(error) => Err(raise(error, entry, None)),
     }
 }

@@ -45,8 +45,8 @@ impl Backoff {
     // ANCHOR_END: prefetch
 }
 
-/// Is a rank that has yet to post waiting for this core? If not, yielding would only run ranks that
-/// are waiting too, and this one would be at the back of their queue when the last post comes.
+/// Has another rank of this core yet to post, or gone on to later rounds? If not, yielding would only
+/// run ranks that are waiting too, and this one would be behind them all when the last post comes.
 fn is_core_needed(round: &Round) -> bool {
     let core_of = |rank| &round.segment.area(rank).core;
     let (core, me) = (os::current_core(), round.team.rank());
@@ -55,5 +55,7 @@ fn is_core_needed(round: &Round) -> bool {
         core_of(me).store(core, Relaxed);
     }
     let mut neighbours = round.team.others().filter(|&rank| core_of(rank).load(Relaxed) == core);
-    neighbours.any(|rank| !round.has_posted(rank, round.number))
+    neighbours.any(|rank| {
+        !round.has_posted(rank, round.number) || round.has_posted(rank, round.number + 1)
+    })
 }

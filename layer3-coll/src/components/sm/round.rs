@@ -62,7 +62,7 @@ impl<'a> Round<'a> {
     #[inline]
     pub async fn hear_from_all(&self) -> bool {
         let mut all_agree = !self.team.has_failed();
-        for rank in self.team.others() {
+        for rank in self.others_backwards() {
             all_agree &= self.hear_from(rank).await;
         }
         self.segment.posted_by_all.set(self.number);
@@ -95,7 +95,7 @@ impl<'a> Round<'a> {
         if self.segment.posted_by_all.get() + slots <= self.number {
             // Asking for a recent round frees half of the slots at one look.
             let recent = self.number - slots / 2;
-            for rank in self.team.others() {
+            for rank in self.others_backwards() {
                 self.wait_for(rank, recent).await;
             }
             self.segment.posted_by_all.set(recent);
@@ -106,6 +106,13 @@ impl<'a> Round<'a> {
     #[inline]
     pub fn has_posted(&self, rank: usize, round: u64) -> bool {
         self.segment.flag_slot(rank, round).round.load(SeqCst) >= round
+    }
+
+    /// Sleepers are woken going forwards round the ring, and so tend to post in that order. A rank
+    /// that looks the other way sleeps once, for the last of them, and not once for each.
+    #[inline]
+    fn others_backwards(&self) -> impl Iterator<Item = usize> {
+        (1..self.team.size()).map(|steps| self.team.behind(steps))
     }
 
     // ANCHOR: wait

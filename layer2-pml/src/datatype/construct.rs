@@ -1,4 +1,6 @@
 //! The standard's type constructors. All of them come down to three: repeat, list and resize.
+//!
+//! An extent is padded as a C compiler would pad a struct, unless a type inside was resized.
 
 use super::bounds::{Bounds, Source, Span, narrow};
 use super::layout::Layout;
@@ -50,7 +52,7 @@ impl Datatype {
         let bounds =
             old.bounds.repeated(0, block_len, self.extent())?.repeated(0, count, stride)?;
         Datatype::nested(Description {
-            bounds,
+            bounds: bounds.padded(old.alignment)?,
             layout: old.layout.repeated(block_len, self.extent()).repeated(count, stride),
             signature: old.signature.repeated(block_len).repeated(count),
             ..*old
@@ -72,11 +74,9 @@ impl Datatype {
         Datatype::nested(Description { depth: self.0.depth, ..list })
     }
 
-    /// `MPI_Type_create_struct`: fields given as (length, displacement in bytes, type). The extent
-    /// is padded as a C compiler would pad it, unless a field's type was resized.
+    /// `MPI_Type_create_struct`: fields given as (length, displacement in bytes, type).
     pub fn structure<'a>(fields: impl IntoIterator<Item = (usize, isize, &'a Datatype)>) -> Built {
-        let list = list(fields)?;
-        Datatype::nested(Description { bounds: list.bounds.padded(list.alignment)?, ..list })
+        Datatype::nested(list(fields)?)
     }
 
     /// `MPI_Type_create_resized`: the same data, with other bounds. The extent may be negative.
@@ -122,5 +122,5 @@ pub(super) fn list<'a>(
         }
     }
     let (layout, signature) = (Layout::list(layouts), Signature::sequence(signatures));
-    Ok(Description { bounds, alignment, depth, layout, signature })
+    Ok(Description { bounds: bounds.padded(alignment)?, alignment, depth, layout, signature })
 }

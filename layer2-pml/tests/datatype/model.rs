@@ -103,11 +103,11 @@ pub fn random_type(rng: &mut Rng, depth: usize) -> (Datatype, TypeMap) {
             let fields = blocks.iter().zip(&types);
             (
                 Datatype::structure(fields.clone().map(|(&(len, at), old)| (len, at * 8, &old.0))),
-                TypeMap::of_blocks(fields.map(|(&(len, at), old)| (len, at * 8, &old.1))).padded(),
+                TypeMap::of_blocks(fields.map(|(&(len, at), old)| (len, at * 8, &old.1))),
             )
         }
     };
-    (built.unwrap(), map)
+    (built.unwrap(), map.padded())
 }
 
 fn random_predefined(rng: &mut Rng) -> (Datatype, TypeMap) {

@@ -19,6 +19,23 @@ static void regular(int large) {
     CHECK_SELECTS(t, 0, 1, 5, 6);
 }
 
+// Whichever constructor made it, an extent is rounded up to the alignment of the data.
+static void padded(void) {
+    MPI_Datatype t, resized;
+    MPI_Aint at[] = {0, 9};
+    OK(MPI_Type_create_hvector(2, 1, 5, MPI_INT, &t));
+    CHECK_BOUNDS(t, 0, 12);
+    OK(MPI_Type_free(&t));
+    OK(MPI_Type_create_hindexed_block(2, 1, at, MPI_INT, &t));
+    CHECK_BOUNDS(t, 0, 16);
+    OK(MPI_Type_free(&t));
+    OK(MPI_Type_create_resized(MPI_INT, 0, 4, &resized));
+    OK(MPI_Type_create_hvector(2, 1, 5, resized, &t));
+    CHECK_BOUNDS(t, 0, 9);
+    OK(MPI_Type_free(&t));
+    OK(MPI_Type_free(&resized));
+}
+
 static void irregular(int large) {
     MPI_Datatype t, ints[] = {MPI_INT, MPI_DOUBLE, MPI_2INT};
     OK((large ? MPI_Type_indexed_c(3, big_lengths, big_places, MPI_INT, &t)
@@ -81,5 +98,6 @@ int main(void) {
     OK(MPI_Type_create_struct(0, NULL, NULL, NULL, &empty));
     CHECK_BOUNDS(empty, 0, 0);
     OK(MPI_Type_free(&empty));
+    padded();
     MPI_Finalize();
 }

@@ -26,8 +26,12 @@ fn each_kind_of_luck_is_exposed_with_its_lines() {
         ("lone_collective", &["only 1 did", &at(0, "the lone bcast")]),
     ];
     let scenes = cases.map(|it| it.0);
-    for unchecked in program.run_together("-n 2", scenes) {
-        unchecked.succeeded();
+    for (unchecked, scene) in program.run_together("-n 2", scenes).into_iter().zip(scenes) {
+        match scene {
+            // The library notices this one by itself, but only --check shows both sides.
+            "wrong_size" => unchecked.failed_saying(&["MPI_ERR_TRUNCATE"]),
+            _ => unchecked.succeeded(),
+        };
     }
     for (outcome, (_, texts)) in program.run_together("-n 2 --check", scenes).iter().zip(cases) {
         assert_report(outcome, texts);

@@ -8,7 +8,7 @@ use glass_runtime::mca::Params;
 use super::Open;
 use crate::{Btl, Fragment, Inbox, Limits, Parcel, Payload, Peer, Runtime, Seat, Sent, Sleep};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const STORY_LENGTH: usize = 12;
 
 /// A sender and a receiver.
@@ -21,7 +21,7 @@ pub(super) struct Bench {
     pub routes: Vec<Route>,
     /// Whether inboxes offer a place for each payload.
     pub offer_destinations: bool,
-    inboxes: Vec<Tray>,
+    inboxes: Vec<TestInbox>,
     /// By receiver: accepted, with the answer that `send` gave, and not delivered yet.
     in_flight: Vec<Vec<(Parcel, Sent)>>,
     /// The memory of the last fragment, spoilt as soon as `send` returned.
@@ -32,12 +32,12 @@ pub(super) struct Bench {
 
 /// An inbox that can also take a payload in place.
 #[derive(Default)]
-struct Tray {
+struct TestInbox {
     arrived: Vec<Parcel>,
     landing: Option<Vec<Parcel>>,
 }
 
-impl Tray {
+impl TestInbox {
     fn landing(
         &mut self,
         from: Peer,
@@ -57,7 +57,7 @@ impl Tray {
     }
 }
 
-impl Inbox for Tray {
+impl Inbox for TestInbox {
     fn deliver(&mut self, from: Peer, tag: u8, header: &[u8], payload: &[u8]) {
         self.arrived.deliver(from, tag, header, payload);
     }
@@ -101,7 +101,7 @@ impl Bench {
             btls: btls.into_iter().map(Some).collect(),
             routes,
             offer_destinations: false,
-            inboxes: (0..ranks).map(|_| Tray::default()).collect(),
+            inboxes: (0..ranks).map(|_| TestInbox::default()).collect(),
             in_flight: vec![Vec::new(); ranks],
             spoilt: None,
             story: VecDeque::new(),
@@ -177,11 +177,11 @@ impl Bench {
 
     /// One call of `progress`, with what it delivers checked against the ledger.
     pub fn progress(&mut self, rank: usize) -> Result<bool, String> {
-        let mut tray = std::mem::take(&mut self.inboxes[rank]);
-        tray.landing = tray.landing.or(self.offer_destinations.then(Vec::new));
-        let moved = self.btl(rank).progress(&mut tray);
+        let mut inbox = std::mem::take(&mut self.inboxes[rank]);
+        inbox.landing = inbox.landing.or(self.offer_destinations.then(Vec::new));
+        let moved = self.btl(rank).progress(&mut inbox);
         let moved = moved.map_err(|error| format!("rank {rank}'s `progress` failed: {error}"))?;
-        for parcel in tray.arrived.drain(..) {
+        for parcel in inbox.arrived.drain(..) {
             self.tell(format!("rank {rank} is handed {}", describe(&parcel)));
             let Some(position) = self.in_flight[rank].iter().position(|(sent, _)| *sent == parcel)
             else {
@@ -192,7 +192,7 @@ impl Bench {
                 return Err("`progress` delivered a fragment, but said that nothing moved".into());
             }
         }
-        self.inboxes[rank] = tray;
+        self.inboxes[rank] = inbox;
         Ok(moved)
     }
 
@@ -202,11 +202,11 @@ impl Bench {
         complaint: &str,
         mut done: impl FnMut(&mut Bench) -> Result<bool, String>,
     ) -> Result<(), String> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while !done(self)? {
             if Instant::now() > deadline {
                 return Err(format!(
-                    "{complaint}, though ranks {ranks:?} made progress for {PATIENCE:?}"
+                    "{complaint}, though ranks {ranks:?} made progress for {TIMEOUT:?}"
                 ));
             }
             ranks.iter().try_for_each(|&rank| self.progress(rank).map(drop))?;
@@ -253,12 +253,12 @@ impl Bench {
     /// The armed rank has work, so its sleep must end.
     pub fn expect_to_wake(&mut self, rank: usize, mut sleep: Sleep) -> Result<(), String> {
         let start = Instant::now();
-        sleep.at_most(PATIENCE);
+        sleep.at_most(TIMEOUT);
         sleep.until_woken();
         self.btl(rank).disarm();
-        match start.elapsed() < PATIENCE {
+        match start.elapsed() < TIMEOUT {
             true => Ok(()),
-            false => Err(format!("rank {rank} had work, but slept for {PATIENCE:?}")),
+            false => Err(format!("rank {rank} had work, but slept for {TIMEOUT:?}")),
         }
     }
 

@@ -12,7 +12,7 @@ pub struct Ticket(pub u64);
 /// accepts it, and two messages from one sender are matched in the order in which they were sent.
 ///
 /// No method may block. To find its peers, an MTL calls [`Modex::put`](glass_btl::Modex::put) as it
-/// opens and [`Modex::card`](glass_btl::Modex::card) later. It may keep a clone of a request's
+/// opens and [`Modex::entry`](glass_btl::Modex::entry) later. It may keep a clone of a request's
 /// buffer until it completes the ticket.
 // ANCHOR: trait
 pub trait Mtl {

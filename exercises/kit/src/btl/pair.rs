@@ -9,8 +9,8 @@ use glass_btl::{Btl, Fragment, Parcel, Payload, Peer, Result, Runtime, Seat, Sen
 use super::Watched;
 use crate::{Verdict, ensure, tell};
 
-const PATIENCE: Duration = Duration::from_secs(2);
-/// So that a check which was kept off the processor for all its patience does not fail for that.
+const TIMEOUT: Duration = Duration::from_secs(2);
+/// So that a check which was kept off the processor for all that time does not fail for that.
 const LEAST_TURNS: usize = 1000;
 
 /// Rank 0 sends, and rank 1 receives.
@@ -71,8 +71,8 @@ impl Pair {
         let (start, mut turns) = (Instant::now(), 0);
         while !done(self) {
             turns += 1;
-            ensure(turns < LEAST_TURNS || start.elapsed() < PATIENCE, || {
-                format!("{complaint}, in {PATIENCE:?} of progress")
+            ensure(turns < LEAST_TURNS || start.elapsed() < TIMEOUT, || {
+                format!("{complaint}, in {TIMEOUT:?} of progress")
             })?;
             for rank in 0..2 {
                 if self.btls[rank].is_some() {

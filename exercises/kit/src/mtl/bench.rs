@@ -113,7 +113,7 @@ impl Bench {
                 None => Box::new(btl),
             };
             let bml = Bml::new(runtime.clone(), vec![btl]);
-            runtime.modex.publish().expect("the cards are in this process");
+            runtime.modex.publish().expect("the modex is in this process");
             open(Socket { bml, listener: Box::new(listener(rank, meter.clone())) })
         };
         let seats = Seat::job_of(ranks).into_iter().zip(InProcessBtl::network(ranks, limits));

@@ -19,14 +19,14 @@ use crate::base::error::Result;
 pub struct SharedPointer {
     team: Rc<Team>,
     region: Option<SharedRegion>,
-    desk: Rc<Desk>,
+    server: Rc<Server>,
     /// This rank's claims that rank 0 has not answered yet.
     unanswered: Cell<usize>,
 }
 
 /// Where rank 0 keeps the pointer if there is no region.
 #[derive(Default)]
-struct Desk {
+struct Server {
     position: AtomicUsize,
     next_claim: Cell<Option<Request>>,
 }
@@ -35,11 +35,11 @@ impl SharedPointer {
     /// A pointer at `start`. Every rank calls it.
     pub async fn new(team: &Rc<Team>, start: usize) -> Result<SharedPointer> {
         let region = if team.size() > 1 { map_together(team).await? } else { None };
-        let (desk, unanswered) = Default::default();
-        let pointer = SharedPointer { team: team.clone(), region, desk, unanswered };
+        let (server, unanswered) = Default::default();
+        let pointer = SharedPointer { team: team.clone(), region, server, unanswered };
         team.hear_leader(|| Ok(pointer.replace(start) as u64)).await?;
         if team.is_leader() && team.size() > 1 && pointer.region.is_none() {
-            team.comm.progress.spawn(serve(team.clone(), pointer.desk.clone()));
+            team.comm.progress.spawn(serve(team.clone(), pointer.server.clone()));
         }
         Ok(pointer)
     }
@@ -75,7 +75,7 @@ impl SharedPointer {
 
     /// Once every rank has [settled](SharedPointer::settle) for the last time.
     pub fn stop_serving(&self) {
-        if let Some(request) = self.desk.next_claim.take() {
+        if let Some(request) = self.server.next_claim.take() {
             self.team.comm.progress.pml().cancel(request);
         }
     }
@@ -84,7 +84,7 @@ impl SharedPointer {
         match &self.region {
             // SAFETY: the region is page-aligned, lives as long as `self`, and holds only this.
             Some(region) => unsafe { AtomicUsize::from_ptr(region.as_ptr().cast()) },
-            None => &self.desk.position,
+            None => &self.server.position,
         }
     }
 }
@@ -112,11 +112,11 @@ async fn map_together(team: &Team) -> Result<Option<SharedRegion>> {
 }
 
 /// Rank 0's task, until its receive is cancelled.
-async fn serve(team: Rc<Team>, desk: Rc<Desk>) {
+async fn serve(team: Rc<Team>, server: Rc<Server>) {
     let claim = message(0);
     let listen = || {
         let request = team.receive(None, Tag::Claim, &claim);
-        desk.next_claim.set(Some(request));
+        server.next_claim.set(Some(request));
         request
     };
     let mut listening = listen();
@@ -125,7 +125,7 @@ async fn serve(team: Rc<Team>, desk: Rc<Desk>) {
         if heard.cancelled {
             return;
         }
-        let grant = message(desk.position.fetch_add(number_in(&claim), SeqCst));
+        let grant = message(server.position.fetch_add(number_in(&claim), SeqCst));
         listening = listen();
         team.finish(team.send(heard.source as usize, Tag::Grant, &grant)).await;
     }

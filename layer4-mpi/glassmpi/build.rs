@@ -22,8 +22,9 @@ const SOURCE_TOPS: [&str; 8] = [
     "book/components",
     "exercises",
 ];
-const OTHER_TOPS: [&str; 9] = [
+const OTHER_TOPS: [&str; 10] = [
     "README.md",
+    "CHANGELOG.md",
     "LICENSE-APACHE",
     "LICENSE-MIT",
     ".gitignore",

@@ -58,13 +58,9 @@ fn shared_memory_that_runs_out_is_a_message_and_no_signal() {
 fn a_closed_proc_entry_gives_tcp_or_a_message() {
     let bench = bench();
     assert_eq!(transport(bench.mpiexec(&format!("{VERBOSE} ./sharing start"))), "tcp");
-    bench.mpiexec("-n 3 ./sharing init").failed_saying(&["Permission denied", "--mca btl ^sm"]);
-    // Whether anything is left to map by then depends on the collectives' algorithms.
-    let later = bench.mpiexec("-n 3 ./sharing meeting");
-    if later.code() == Some(0) {
-        assert_eq!(later.stdout, "all correct\n");
-    } else {
-        later.failed_saying(&["Permission denied", "--mca btl ^sm"]);
+    for when in ["init", "meeting"] {
+        let outcome = bench.mpiexec(&format!("-n 3 ./sharing {when}"));
+        outcome.failed_saying(&["Permission denied", "--mca btl ^sm"]);
     }
 }
 

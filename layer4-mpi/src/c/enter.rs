@@ -20,6 +20,7 @@ use crate::objects::process::{LockedProcess, Process};
 use crate::objects::raise::raise;
 use crate::objects::rank::Rank;
 use crate::services::observe::start_recorder;
+use crate::services::threads::finish_sharing;
 
 /// Starts a call that needs MPI to be running.
 // ANCHOR: enter
@@ -42,6 +43,7 @@ pub fn enter<'a>(entry: &'a Entry) -> Outcome<Call<'a>> {
 #[cold]
 #[inline(never)]
 fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<(Current<'a>, Rc<Rank>, Locked)> {
+    finish_sharing();
     let current = begin(entry);
     let process = Process::lock();
     match process.running_rank() {
@@ -52,6 +54,7 @@ fn enter_slowly<'a>(entry: &'a Entry) -> Outcome<(Current<'a>, Rc<Rank>, Locked)
 
 /// Starts a call that may open or close the rank.
 pub fn enter_locked<'a>(entry: &'a Entry) -> Call<'a, LockedProcess> {
+    finish_sharing();
     Call::new(begin(entry), Process::lock(), None)
 }
 

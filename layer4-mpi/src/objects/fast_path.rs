@@ -12,6 +12,8 @@ use super::rank::Rank;
 static RANK: AtomicPtr<Rank> = AtomicPtr::new(ptr::null_mut());
 /// Threads may ask for the lock before the rank exists. Then the path never opens.
 static IS_CLOSED_FOR_GOOD: AtomicBool = AtomicBool::new(false);
+/// A callback closed the path, and the call that it was inside may still be running with no lock.
+pub static WAS_CLOSED_FROM_INSIDE: AtomicBool = AtomicBool::new(false);
 
 /// Is MPI running, and has the program promised to make one call at a time?
 // ANCHOR: rank

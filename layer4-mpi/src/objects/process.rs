@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::call::Call;
 use super::communicator::directory;
@@ -80,8 +81,12 @@ impl Process {
     /// Makes every later call take the lock. Call it while holding the lock.
     pub fn share_between_threads(&self) {
         fast_path::close();
+        // The waits of that call must not release a lock that it does not hold.
+        if fast_path::WAS_CLOSED_FROM_INSIDE.load(Relaxed) {
+            return;
+        }
         if let Some(rank) = self.rank() {
-            // SAFETY: with the fast path closed, every later call takes the lock.
+            // SAFETY: with the fast path closed and idle, every later call takes the lock.
             unsafe { Locked::release_in_waits_of(&rank.progress) };
         }
     }

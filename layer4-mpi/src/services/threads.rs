@@ -1,6 +1,7 @@
 //! A session or a tool may ask for threads at any time, even while the main thread is in a call
 //! that took no lock.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use glass_os::AsymmetricFence;
 
 use super::observe::with_current;
 use crate::base::listeners::is_fast_path_in_use;
-use crate::objects::fast_path;
+use crate::objects::fast_path::{self, WAS_CLOSED_FROM_INSIDE};
+use crate::objects::process::Process;
 
 const PAUSE: Duration = Duration::from_millis(1);
 
@@ -21,6 +23,7 @@ pub fn require_the_lock() {
     fast_path::close();
     // A callback must not wait for the call that it is inside.
     if with_current(|_| ()).is_some() {
+        WAS_CLOSED_FROM_INSIDE.fetch_or(is_fast_path_in_use(), Relaxed);
         return;
     }
     if !(AsymmetricFence::register() && AsymmetricFence { is_asymmetric: true }.heavy()) {
@@ -29,5 +32,16 @@ pub fn require_the_lock() {
     }
     while is_fast_path_in_use() {
         thread::sleep(PAUSE);
+    }
+}
+
+/// If a callback asked for threads from inside a call that took no lock, the first call after that
+/// one does the rest. Call it before entering the library.
+pub fn finish_sharing() {
+    if WAS_CLOSED_FROM_INSIDE.load(Relaxed) && with_current(|_| ()).is_none() {
+        require_the_lock();
+        let process = Process::lock();
+        WAS_CLOSED_FROM_INSIDE.store(false, Relaxed);
+        process.share_between_threads();
     }
 }

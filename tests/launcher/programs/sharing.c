@@ -1,5 +1,5 @@
 // Uses shared memory in every way: rings, a doorbell, a fetch from a sender that computes, and the
-// collectives' board. An argument says when each rank closes its /proc entry to the others:
+// collectives' segment. An argument says when each rank closes its /proc entry to the others:
 // at `start`, after `init`, or after `meeting` them.
 #include "../../programs/check.h"
 #include <linux/capability.h>

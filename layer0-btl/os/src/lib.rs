@@ -46,7 +46,7 @@ cfg_if::cfg_if! {
         pub use descriptor::{above_stdio, is_out_of_descriptors};
         pub use doorbell::{Doorbell, NamedDoorbell};
         use errno::check;
-        pub use fence::AsymmetricFence;
+        pub use fence::fence_all_threads;
         pub use hardware::Hardware;
         pub use launcher_socket::LauncherSocket;
         pub use library::{library_file, load_symbol, program_file};

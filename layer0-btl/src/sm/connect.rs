@@ -8,7 +8,7 @@ use std::io;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use glass_os::{AsymmetricFence, NamedDoorbell, RegionKey, SharedRegion};
+use glass_os::{NamedDoorbell, RegionKey, SharedRegion};
 use zerocopy::FromBytes;
 
 use super::bounce::{Buffers, Pool};
@@ -68,23 +68,20 @@ impl Mailbox {
     fn create(settings: &Settings, doorbell: u64) -> io::Result<Mailbox> {
         let len = BEFORE_SHARED_ARENA + settings.shared_arena_len;
         let (region, key) = SharedRegion::create_start(len, BEFORE_SHARED_ARENA)?;
-        let is_asymmetric = settings.asymmetric_fence && AsymmetricFence::register();
         let address = Address {
             key,
             doorbell,
             sharing_domain: glass_os::sharing_domain()?,
             pid_namespace: glass_os::pid_namespace().unwrap_or(0),
-            shared_arena_len: settings.shared_arena_len as u32,
-            has_asymmetric_fence: is_asymmetric.into(),
+            shared_arena_len: settings.shared_arena_len as u64,
         };
-        Ok(Mailbox { region: Rc::new(region), address, fence: AsymmetricFence { is_asymmetric } })
+        Ok(Mailbox { region: Rc::new(region), address })
     }
 
-    fn attach(address: Address, ours: AsymmetricFence) -> io::Result<Mailbox> {
+    fn attach(address: Address) -> io::Result<Mailbox> {
         let len = BEFORE_SHARED_ARENA + address.shared_arena_len as usize;
         let region = Rc::new(SharedRegion::attach_start(&address.key, 0, len, 0)?);
-        let is_asymmetric = ours.is_asymmetric && address.has_asymmetric_fence != 0;
-        Ok(Mailbox { region, address, fence: AsymmetricFence { is_asymmetric } })
+        Ok(Mailbox { region, address })
     }
 
     /// The length of the header and the shared ring.
@@ -133,7 +130,7 @@ impl Outgoing {
         if settings.bounce_buffers {
             pool.add_ours(buffers);
         }
-        (self.writer, self.has_own_ring) = (Writer::new(ring, settings.prefetch), true);
+        (self.writer, self.has_own_ring) = (Writer::new(ring), true);
         self.unreserved = Some(offset..offset + len as u64);
         Ok(())
     }
@@ -213,11 +210,10 @@ impl SmBtl {
     pub(super) fn map_mailbox_of(&mut self, peer: Peer) -> Result<&mut Outgoing> {
         let is_outsider = self.note_if_outsider(peer);
         let route = route(&mut self.routes, peer);
-        let mailbox = Mailbox::attach(route.address, self.mailbox.fence);
+        let mailbox = Mailbox::attach(route.address);
         let mailbox = mailbox.map_err(|why| cannot_share(peer, why))?;
         Ok(route.outgoing.insert(Outgoing {
-            // A prefetch would take a line from the ring's other writers.
-            writer: Writer::new(mailbox.shared_ring(), false),
+            writer: Writer::new(mailbox.shared_ring()),
             unreserved: Some(0..mailbox.mapped_len() as u64),
             mailbox,
             has_own_ring: false,

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, fence};
 
-use glass_os::{AsymmetricFence, RegionKey, SharedRegion};
+use glass_os::{RegionKey, SharedRegion};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use super::shared_ring::Turns;
@@ -27,8 +27,7 @@ pub(super) struct Address {
     pub sharing_domain: u64,
     /// Where the process id in `key` is valid, or 0 if that is unknown.
     pub pid_namespace: u64,
-    pub shared_arena_len: u32,
-    pub has_asymmetric_fence: u32,
+    pub shared_arena_len: u64,
 }
 
 #[repr(C)]
@@ -51,7 +50,6 @@ pub(super) struct Mailbox {
     /// It starts with a [`Header`].
     pub region: Rc<SharedRegion>,
     pub address: Address,
-    pub fence: AsymmetricFence,
 }
 
 impl Mailbox {
@@ -79,7 +77,7 @@ impl Mailbox {
     // ANCHOR: wake
     #[inline]
     pub fn is_asleep(&self) -> bool {
-        self.fence.light();
+        fence(SeqCst);
         self.header().asleep.load(Relaxed)
     }
     // ANCHOR_END: wake

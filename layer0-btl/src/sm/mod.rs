@@ -100,7 +100,7 @@ impl SmBtl {
     #[inline(never)]
     fn read_ring(&mut self, inbox: &mut dyn Inbox) -> Result<()> {
         let Incoming { peer, ref mut reader, .. } = self.incoming[self.turn];
-        let Route { outgoing, pool, .. } = route(&mut self.routes, peer);
+        let Route { pool, .. } = route(&mut self.routes, peer);
         loop {
             let deliver = |tag, header: &_, payload: &_| inbox.deliver(peer, tag, header, payload);
             let found = reader.read(pool, deliver).map_err(|_| damaged(peer))?;
@@ -108,7 +108,6 @@ impl SmBtl {
                 break;
             }
         }
-        outgoing.as_ref().inspect(|outgoing| outgoing.writer.prefetch_for_reply());
         if reader.has_much_to_release() {
             reader.release();
             if self.mailbox.has_waiters() {

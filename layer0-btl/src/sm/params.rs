@@ -2,8 +2,8 @@
 
 use glass_runtime::mca::{Kind, Param, Source};
 use glass_runtime::tuning::{
-    SM_ASYMMETRIC_FENCE, SM_BOUNCE_BUFFERS, SM_CROWDED_EAGER_LIMIT, SM_EAGER_LIMIT, SM_MAX_RINGS,
-    SM_MAX_SEND_SIZE, SM_PREFETCH, SM_RING_SIZE, SM_RING_THRESHOLD,
+    SM_BOUNCE_BUFFERS, SM_CROWDED_EAGER_LIMIT, SM_EAGER_LIMIT, SM_MAX_RINGS, SM_MAX_SEND_SIZE,
+    SM_RING_SIZE, SM_RING_THRESHOLD,
 };
 
 use super::SmBtl;
@@ -29,8 +29,6 @@ pub(crate) const COMPONENT: Component = Component {
         SM_MAX_RINGS,
         SM_RING_THRESHOLD,
         SM_BOUNCE_BUFFERS,
-        SM_PREFETCH,
-        SM_ASYMMETRIC_FENCE,
         SINGLE_COPY,
     ],
     open: |runtime| Ok(vec![Box::new(SmBtl::open(runtime)?)]),
@@ -43,8 +41,6 @@ pub(super) struct Settings {
     pub max_rings: u32,
     pub ring_threshold: usize,
     pub bounce_buffers: bool,
-    pub prefetch: bool,
-    pub asymmetric_fence: bool,
     pub single_copy: bool,
 }
 
@@ -84,8 +80,6 @@ impl Settings {
             // If there are rings for all, nobody need earn one.
             ring_threshold: if ranks - 1 <= max_rings { 0 } else { threshold },
             bounce_buffers: params.flag(&SM_BOUNCE_BUFFERS)?,
-            prefetch: params.flag(&SM_PREFETCH)?,
-            asymmetric_fence: params.flag(&SM_ASYMMETRIC_FENCE)?,
             single_copy: params.flag(&SINGLE_COPY)?,
         })
     }

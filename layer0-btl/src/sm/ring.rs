@@ -12,7 +12,6 @@
 
 #[cfg(test)]
 mod model;
-mod prefetch;
 mod setup;
 
 use std::cell::UnsafeCell;
@@ -158,7 +157,6 @@ pub(super) struct Writer {
     next: Position,
     /// What the reader had released when we last looked. We look only when the ring seems full.
     released: Position,
-    prefetches: bool,
 }
 
 impl Writer {
@@ -197,8 +195,6 @@ impl Writer {
         let label = Label { lap: self.next.lap(), tag, header_len, buffer, payload_len };
         slot.label.store(transmute!(label), Release);
         self.next = after;
-
-        self.prefetch_free_slots();
         Sent::Done
     }
     // ANCHOR_END: write

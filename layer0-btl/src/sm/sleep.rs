@@ -37,9 +37,9 @@ impl SmBtl {
     // ANCHOR: fall_asleep
     pub(super) fn fall_asleep(&mut self, sleep: &mut Sleep) {
         sleep.until_readable(self.doorbell.as_raw_fd());
-        let was_asleep = self.mailbox.header().asleep.swap(true, Relaxed);
-        let is_fenced = was_asleep || self.mailbox.fence.heavy();
-        if !is_fenced || self.has_mail() {
+        self.mailbox.header().asleep.store(true, Relaxed);
+        fence(SeqCst);
+        if self.has_mail() {
             sleep.cancel();
         }
         self.wake_for_room(sleep);

@@ -5,8 +5,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 use std::time::Duration;
 
-use glass_os::AsymmetricFence;
-
 use super::observe::with_current;
 use crate::base::listeners::is_fast_path_in_use;
 use crate::objects::fast_path::{self, WAS_CLOSED_FROM_INSIDE};
@@ -26,7 +24,7 @@ pub fn require_the_lock() {
         WAS_CLOSED_FROM_INSIDE.fetch_or(is_fast_path_in_use(), Relaxed);
         return;
     }
-    if !(AsymmetricFence::register() && AsymmetricFence { is_asymmetric: true }.heavy()) {
+    if !glass_os::fence_all_threads() {
         // The kernel will not fence the other cores, but a store leaves its core far sooner than this.
         thread::sleep(PAUSE);
     }

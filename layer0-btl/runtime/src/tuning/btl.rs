@@ -59,16 +59,6 @@ pub const SM_BOUNCE_BUFFERS: Param = switch(
     "btl_sm_shuttles",
     "Use bounce buffers: a reply reuses the buffer that the request came in, which is in this core's cache.",
 );
-/// See `layer0-btl/src/sm/ring/prefetch.rs`.
-pub const SM_PREFETCH: Param = switch(
-    "btl_sm_prefetch",
-    "Start taking a ring's free slots from the reader's cache before they are written.",
-);
-/// See `layer0-btl/os/src/fence.rs`.
-pub const SM_ASYMMETRIC_FENCE: Param = switch(
-    "btl_sm_asymmetric_fence",
-    "Spare every send a memory fence, by having a rank that falls asleep fence the other cores.",
-);
 
 const fn switch(name: &'static str, help: &'static str) -> Param {
     Param { name, default: "true", kind: Kind::Bool, level: 5, help }
@@ -76,7 +66,5 @@ const fn switch(name: &'static str, help: &'static str) -> Param {
 
 pub(super) const BTL_TRICKS: &[Trick] = &[
     Trick { param: SM_BOUNCE_BUFFERS, off: "false", on: "true" },
-    Trick { param: SM_PREFETCH, off: "false", on: "true" },
-    Trick { param: SM_ASYMMETRIC_FENCE, off: "false", on: "true" },
     Trick { param: SM_CROWDED_EAGER_LIMIT, off: "32k", on: "128k" },
 ];

@@ -68,7 +68,7 @@ fn new_ring() -> ((Writer, Buffers), (Reader, Buffers), Blocks) {
     let labels = slots.iter().take(8).map(|slot| &slot.label);
     labels.chain([released]).for_each(AtomicU64::make_twin);
     let twins = (0..len / BLOCK).map(|_| UnsafeCell::new(())).collect();
-    let (writer, reader) = (Writer::new(writing.0, false), Reader::new(reading.0));
+    let (writer, reader) = (Writer::new(writing.0), Reader::new(reading.0));
     ((writer, writing.1), (reader, reading.1), Blocks { mappings, twins })
 }
 

@@ -30,8 +30,8 @@ impl Reader {
 }
 
 impl Writer {
-    pub fn new(ring: Ring, prefetches: bool) -> Writer {
-        Writer { ring, next: Position::default(), released: Position::default(), prefetches }
+    pub fn new(ring: Ring) -> Writer {
+        Writer { ring, next: Position::default(), released: Position::default() }
     }
 
     pub fn position(&self) -> Position {

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "forms.h"
+#include "../coll/forms.h"
 
 // In doubles, 8 MiB.
 enum { COUNT = 1 << 20, HEADROOM = 5 << 20 };

@@ -40,16 +40,14 @@ pub(super) fn refresh_attributes(file: &File) {
 /// Opens a file, even if this host remembers from a moment ago that there was none of that name.
 pub(super) fn open(options: &OpenOptions, path: &Path) -> io::Result<File> {
     let open = || glass_os::above_stdio(|| options.open(path));
-    open().or_else(|cause| {
-        let folder = File::open(Path::new(".").join(path).with_file_name("."));
-        match folder {
-            Ok(folder) if cause.kind() == ErrorKind::NotFound && is_incoherent(&folder) => {
-                refresh_attributes(&folder);
-                open()
-            }
-            _ => Err(cause),
-        }
-    })
+    let missing = match open() {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => cause,
+        outcome => return outcome,
+    };
+    let folder = File::open(Path::new(".").join(path).with_file_name("."));
+    let Some(folder) = folder.ok().filter(is_incoherent) else { return Err(missing) };
+    refresh_attributes(&folder);
+    open()
 }
 
 impl Disk {

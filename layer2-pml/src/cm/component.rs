@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glass_btl::{Error, Result, Runtime};
+use glass_runtime::loadable::Loaded;
 use glass_runtime::mca::{
     ComponentInfo, Kind, Param, Selection, asks_for_components, verbose_param,
 };
@@ -20,10 +21,16 @@ const MTL: Param = Param {
 const VERBOSE: Param =
     verbose_param("mtl_base_verbose", "Above 0, say why each MTL was or was not selected.");
 
+/// The loaded MTLs, and the names of all, with ours last.
+fn known_mtls(runtime: &Runtime) -> Result<(Vec<Loaded>, Vec<&'static str>)> {
+    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
+    let names = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
+    Ok((loaded, names))
+}
+
 /// The first MTL that is allowed and can run here, with its name.
 pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn Mtl>)> {
-    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
-    let names: Vec<_> = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
+    let (loaded, names) = known_mtls(runtime)?;
     let open = |position: usize| match loaded.get(position) {
         Some(component) => loadable::open_mtl(component, runtime),
         None => Ok(Box::new(SoftMtl::open(runtime)?) as _),
@@ -62,8 +69,7 @@ pub(crate) fn report_unused_mtl(runtime: &Runtime) -> Result<()> {
     if !asks_for_components(asked) {
         return Ok(());
     }
-    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
-    let names: Vec<_> = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
+    let (_, names) = known_mtls(runtime)?;
     let selection = Selection::read(&runtime.params, &MTL, &names)?;
     runtime.report_stand_in(&MTL, &selection, "the ob1 PML");
     if selection.lacking().is_empty() {

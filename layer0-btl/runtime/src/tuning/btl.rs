@@ -55,14 +55,13 @@ pub const SM_RING_THRESHOLD: Param = Param {
     help: "Where there are not rings for all, a sender asks for one after this many fragments.",
 };
 /// See `layer0-btl/src/sm/bounce.rs`.
-pub const SM_BOUNCE_BUFFERS: Param = switch(
-    "btl_sm_shuttles",
-    "Use bounce buffers: a reply reuses the buffer that the request came in, which is in this core's cache.",
-);
-
-const fn switch(name: &'static str, help: &'static str) -> Param {
-    Param { name, default: "true", kind: Kind::Bool, level: 5, help }
-}
+pub const SM_BOUNCE_BUFFERS: Param = Param {
+    name: "btl_sm_shuttles",
+    default: "true",
+    kind: Kind::Bool,
+    level: 5,
+    help: "Use bounce buffers: a reply reuses the buffer that the request came in, which is in this core's cache.",
+};
 
 pub(super) const BTL_TRICKS: &[Trick] = &[
     Trick { param: SM_BOUNCE_BUFFERS, off: "false", on: "true" },

@@ -8,7 +8,6 @@ mod coll;
 mod pml;
 mod tcp;
 
-#[allow(unused_imports, reason = "a section may be empty")]
 pub use self::{btl::*, coll::*, pml::*, tcp::*};
 use crate::mca::{Kind, Param, Params};
 

@@ -74,7 +74,7 @@ impl Language {
     }
 
     /// The compiler, which may be several words, as in `ccache gcc`.
-    fn compiler(&self) -> Vec<OsString> {
+    pub fn compiler(&self) -> Vec<OsString> {
         let mut choices = self.variables.iter().filter_map(|name| env::var(name).ok());
         let chosen = choices.find(|choice| !choice.trim().is_empty());
         chosen.as_deref().unwrap_or(self.compiler).split_whitespace().map(Into::into).collect()

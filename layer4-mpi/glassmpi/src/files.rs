@@ -3,8 +3,8 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
-use std::process;
+use std::path::{self, Path, PathBuf};
+use std::{env, process};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -43,6 +43,15 @@ fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> Result<()
 
 pub fn is_new_or_empty(folder: &Path) -> bool {
     fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none())
+}
+
+/// Where this user keeps what we build once. It may not exist yet.
+pub fn cache() -> Result<PathBuf> {
+    let cache = env::var_os("XDG_CACHE_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let cache =
+        cache.context("there is no home folder; set XDG_CACHE_HOME to a folder of yours")?;
+    Ok(path::absolute(cache.join("glassmpi"))?)
 }
 
 /// A folder to compile in. Make it before [`crate::os::guarded`] forks, so that whichever process

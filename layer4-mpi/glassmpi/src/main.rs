@@ -38,6 +38,8 @@ mod repository;
 mod run;
 mod shell;
 mod source;
+#[allow(dead_code, reason = "its first users are on their way")]
+mod thin;
 mod tree;
 mod tune;
 mod view;

@@ -12,7 +12,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, UNIX_EPOCH};
-use std::{env, path};
 
 use anyhow::{Context, Result, ensure};
 
@@ -72,11 +71,7 @@ fn packaged() -> Option<PathBuf> {
 }
 
 fn place_in_cache() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let cache =
-        cache.context("there is no home folder; set XDG_CACHE_HOME to a folder of yours")?;
-    Ok(path::absolute(cache.join("glassmpi").join(version()))?)
+    Ok(files::cache()?.join(version()))
 }
 
 /// The checkout, unless it has changed since: its lines would then be the wrong ones.

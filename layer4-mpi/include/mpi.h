@@ -2915,6 +2915,31 @@ typedef int MPI_Fint;
 #define PMPI_Win_c2f PMPI_Win_toint
 #define PMPI_Win_f2c PMPI_Win_fromint
 
+/* A status is laid out alike in C, in mpi_f08 and as an array of integers. */
+typedef MPI_Status MPI_F08_status;
+#define MPI_STATUS_CONVERSION(name, from_type, to_type) \
+    static __inline__ __attribute__((unused)) int name(const from_type *from, to_type *to) { \
+        __builtin_memcpy(to, from, sizeof(MPI_Status)); \
+        return MPI_SUCCESS; \
+    }
+MPI_STATUS_CONVERSION(PMPI_Status_c2f, MPI_Status, MPI_Fint)
+MPI_STATUS_CONVERSION(PMPI_Status_f2c, MPI_Fint, MPI_Status)
+MPI_STATUS_CONVERSION(PMPI_Status_c2f08, MPI_Status, MPI_F08_status)
+MPI_STATUS_CONVERSION(PMPI_Status_f082c, MPI_F08_status, MPI_Status)
+MPI_STATUS_CONVERSION(PMPI_Status_f2f08, MPI_Fint, MPI_F08_status)
+MPI_STATUS_CONVERSION(PMPI_Status_f082f, MPI_F08_status, MPI_Fint)
+#undef MPI_STATUS_CONVERSION
+#define MPI_Status_c2f PMPI_Status_c2f
+#define MPI_Status_f2c PMPI_Status_f2c
+#define MPI_Status_c2f08 PMPI_Status_c2f08
+#define MPI_Status_f082c PMPI_Status_f082c
+#define MPI_Status_f2f08 PMPI_Status_f2f08
+#define MPI_Status_f082f PMPI_Status_f082f
+
+/* The addresses of Fortran's sentinels. They are in the library that mpifort links. */
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+extern MPI_F08_status *MPI_F08_STATUS_IGNORE, *MPI_F08_STATUSES_IGNORE;
+
 /* Names that MPI 3.0 removed and older programs still use. They too leave no trace in a binary. */
 #define MPI_Address MPI_Get_address
 #define MPI_Type_hvector MPI_Type_create_hvector

@@ -1,7 +1,7 @@
 //! What is MPI's interface?
 //!
 //! The files in `description/` say it once, in the format that `README.md` explains. [`Api::mpi`]
-//! reads them, and [`c::header`] makes `mpi.h` of the result.
+//! reads them, and [`c::header`] makes `mpi.h` of the result, and [`fortran`] the Fortran bindings.
 //!
 //! ```
 //! use glass_api::{Api, Form, c};
@@ -12,6 +12,7 @@
 //! ```
 
 pub mod c;
+pub mod fortran;
 mod model;
 mod parse;
 mod validate;

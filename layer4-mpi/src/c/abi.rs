@@ -1,7 +1,7 @@
 //! Asking about the ABI.
 //!
-//! The library has no Fortran bindings, but its Fortran datatypes are fixed: they are gfortran's. So
-//! a program can ask about them, and cannot set them.
+//! The library's Fortran datatypes are fixed: they are gfortran's, and Flang's are the same. So a
+//! program can ask about them, and cannot set them.
 
 use crate::c::prelude::*;
 use crate::objects::info::Info;

@@ -1,9 +1,10 @@
 //! Attributes of communicators and datatypes. The functions at the end serve windows too.
 
+use std::cell::Cell;
 use std::ptr;
 
 use crate::c::prelude::*;
-use crate::objects::attribute::{DeleteFunction, OnCopy, Value};
+use crate::objects::attribute::{DeleteFunction, Language, OnCopy, Value};
 
 /// Makes a key for attributes of communicators.
 #[mpi_call]
@@ -33,9 +34,10 @@ pub unsafe extern "C" fn MPI_Comm_set_attr(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let object = call.comm(comm).or_raise(&call)?;
     let key = call.keyvals.get::<MPI_Comm>(comm_keyval).or_raise(&call)?;
-    object.attributes.set(comm, key, attribute_val.raw()).or_raise(&call)?;
+    object.attributes.set(comm, key, attribute_val.raw(), language).or_raise(&call)?;
     Ok(())
 }
 
@@ -48,8 +50,9 @@ pub unsafe extern "C" fn MPI_Comm_get_attr(
     flag: Out<c_int>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let comm = call.comm(comm).or_raise(&call)?;
-    let value = comm.attribute(&call, comm_keyval).or_raise(&call)?;
+    let value = comm.attribute(&call, comm_keyval, language).or_raise(&call)?;
     report(value, attribute_val, flag).or_raise(&call)
 }
 
@@ -90,9 +93,10 @@ pub unsafe extern "C" fn MPI_Attr_put(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let object = call.comm(comm).or_raise(&call)?;
     let key = call.keyvals.get::<MPI_Comm>(keyval).or_raise(&call)?;
-    object.attributes.set(comm, key, attribute_val.raw()).or_raise(&call)?;
+    object.attributes.set(comm, key, attribute_val.raw(), language).or_raise(&call)?;
     Ok(())
 }
 
@@ -105,8 +109,9 @@ pub unsafe extern "C" fn MPI_Attr_get(
     flag: Out<c_int>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let comm = call.comm(comm).or_raise(&call)?;
-    let value = comm.attribute(&call, keyval).or_raise(&call)?;
+    let value = comm.attribute(&call, keyval, language).or_raise(&call)?;
     report(value, attribute_val, flag).or_raise(&call)
 }
 
@@ -148,9 +153,10 @@ pub unsafe extern "C" fn MPI_Type_set_attr(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let object = call.datatypes.get("datatype", datatype).or_raise(&call)?;
     let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
-    object.attributes.set(datatype, key, attribute_val.raw()).or_raise(&call)?;
+    object.attributes.set(datatype, key, attribute_val.raw(), language).or_raise(&call)?;
     Ok(())
 }
 
@@ -163,9 +169,10 @@ pub unsafe extern "C" fn MPI_Type_get_attr(
     flag: Out<c_int>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let object = call.datatypes.get("datatype", datatype).or_raise(&call)?;
     let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
-    report(object.attributes.get(&key), attribute_val, flag).or_raise(&call)
+    report(object.attributes.get(&key, language), attribute_val, flag).or_raise(&call)
 }
 
 /// Deletes a datatype's attribute.
@@ -179,6 +186,22 @@ pub unsafe extern "C" fn MPI_Type_delete_attr(
     let key = call.keyvals.get::<MPI_Datatype>(type_keyval).or_raise(&call)?;
     object.attributes.delete(datatype, &key).or_raise(&call)?;
     Ok(())
+}
+
+thread_local! {
+    static NEXT_CALL: Cell<Language> = const { Cell::new(Language::C) };
+}
+
+/// For bindings only: this thread's next call that makes a key, or sets or gets an attribute, is
+/// Fortran's. The standard ABI has no way to say so.
+#[unsafe(no_mangle)]
+pub extern "C" fn glass_next_call_is_fortran(is_fortran: c_int) {
+    NEXT_CALL.set(if is_fortran == 0 { Language::C } else { Language::Fortran });
+}
+
+/// Take it before any callback runs, since that may make calls of its own.
+pub(super) fn take_language() -> Language {
+    NEXT_CALL.replace(Language::C)
 }
 
 type CopyCallback<H> = unsafe extern "C" fn(H, c_int, Value, Value, Value, *mut c_int) -> c_int;
@@ -214,7 +237,7 @@ pub(super) fn create_keyval<H: Handle + 'static>(
             unsafe { function(H::from_bits(object), key, value, state) }
         }));
     }
-    keyval.cell("keyval")?.set(call.keyvals.create::<H>(on_copy, on_delete)?);
+    keyval.cell("keyval")?.set(call.keyvals.create::<H>(take_language(), on_copy, on_delete)?);
     Ok(())
 }
 

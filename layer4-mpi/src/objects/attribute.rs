@@ -14,6 +14,13 @@ use crate::base::lock::call_user;
 /// An attribute's value. The library never looks behind it.
 pub type Value = *mut c_void;
 
+/// Whose call or callback it is. Fortran's attributes are integers, and C sees them by address.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Fortran,
+}
+
 /// The numbers below this are the predefined keys'.
 const FIRST_KEYVAL: c_int = 4096;
 
@@ -34,6 +41,8 @@ pub struct Keyval {
     number: c_int,
     /// The kind of object that it was made for.
     kind: &'static Kind,
+    /// That of its callbacks.
+    language: Language,
     on_copy: OnCopy,
     on_delete: Option<Box<DeleteFunction>>,
     living: Rc<Living>,
@@ -59,6 +68,7 @@ impl Keyvals {
     /// Makes a key for objects whose handles are `H`.
     pub fn create<H: Handle>(
         &self,
+        language: Language,
         on_copy: OnCopy,
         on_delete: Option<Box<DeleteFunction>>,
     ) -> Result<c_int> {
@@ -67,7 +77,7 @@ impl Keyvals {
         let number = number.ok_or_else(|| Error::new(MPI_ERR_KEYVAL, why))?;
         self.made.set(self.made.get() + 1);
         let living = self.living.clone();
-        let key = Rc::new(Keyval { number, kind: H::KIND, on_copy, on_delete, living });
+        let key = Rc::new(Keyval { number, kind: H::KIND, language, on_copy, on_delete, living });
         self.living.borrow_mut().insert(number, Rc::downgrade(&key));
         self.not_freed.borrow_mut().insert(number, key);
         Ok(number)
@@ -110,21 +120,38 @@ pub struct Attributes(RefCell<Vec<Rc<Attribute>>>);
 struct Attribute {
     key: Rc<Keyval>,
     value: Value,
+    set_in: Language,
     /// Its delete callback is running, and must not be started again.
     is_going: Cell<bool>,
 }
 
+impl Attribute {
+    fn seen_from(&self, language: Language) -> Value {
+        match (self.set_in, language) {
+            // On a little-endian processor this points to the value as an `int` too.
+            (Language::Fortran, Language::C) => (&raw const self.value).cast_mut().cast(),
+            _ => self.value,
+        }
+    }
+}
+
 impl Attributes {
-    pub fn get(&self, key: &Keyval) -> Option<Value> {
-        self.find(key).map(|attribute| attribute.value)
+    pub fn get(&self, key: &Keyval, language: Language) -> Option<Value> {
+        self.find(key).map(|attribute| attribute.seen_from(language))
     }
 
     /// Deletes any value that `key` has on `object`, whose attributes these are, and sets another.
-    pub fn set(&self, object: impl Handle, key: Rc<Keyval>, value: Value) -> Result {
+    pub fn set(
+        &self,
+        object: impl Handle,
+        key: Rc<Keyval>,
+        value: Value,
+        set_in: Language,
+    ) -> Result {
         self.delete(object, &key)?;
         let mut all = self.0.borrow_mut();
         all.retain(|attribute| attribute.key.number != key.number);
-        all.push(Rc::new(Attribute { key, value, is_going: Cell::new(false) }));
+        all.push(Rc::new(Attribute { key, value, set_in, is_going: Cell::new(false) }));
         Ok(())
     }
 
@@ -134,7 +161,8 @@ impl Attributes {
         if let Some(on_delete) = &key.on_delete
             && !attribute.is_going.replace(true)
         {
-            let code = call_user(|| on_delete(object.bits(), key.number, attribute.value));
+            let value = attribute.seen_from(key.language);
+            let code = call_user(|| on_delete(object.bits(), key.number, value));
             attribute.is_going.set(false);
             Error::check_code(code)?;
         }
@@ -156,14 +184,22 @@ impl Attributes {
     pub fn copy_to<H: Handle>(&self, old: H, copies: &Attributes, new: H) -> Result {
         let originals = self.0.borrow().clone();
         let copied = originals.iter().try_for_each(|original| {
-            let Attribute { key, value, .. } = &**original;
+            let key = &original.key;
+            let value = original.seen_from(key.language);
             let (code, copy) = match &key.on_copy {
                 OnCopy::Omit => (MPI_SUCCESS, None),
-                OnCopy::Share => (MPI_SUCCESS, Some(*value)),
-                OnCopy::Ask(copy) => call_user(|| copy(old.bits(), key.number, *value)),
+                OnCopy::Share => (MPI_SUCCESS, Some(value)),
+                OnCopy::Ask(copy) => call_user(|| copy(old.bits(), key.number, value)),
             };
             Error::check_code(code)?;
-            copy.map_or(Ok(()), |value| copies.set(new, key.clone(), value))
+            match copy {
+                // The copy must not point into the original, which may be deleted first.
+                Some(same) if same == value => {
+                    copies.set(new, key.clone(), original.value, original.set_in)
+                }
+                Some(other) => copies.set(new, key.clone(), other, key.language),
+                None => Ok(()),
+            }
         });
         // The first failure is the one to report.
         copied.inspect_err(|_| drop(copies.delete_all(new)))

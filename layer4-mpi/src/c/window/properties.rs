@@ -1,7 +1,7 @@
 //! A window's group, name, hints, error handler and attributes.
 
 use crate::base::error::ErrorOwner;
-use crate::c::attribute::{create_keyval, free_keyval, report};
+use crate::c::attribute::{create_keyval, free_keyval, report, take_language};
 use crate::c::errors::{create_errhandler, get_errhandler};
 use crate::c::prelude::*;
 
@@ -136,9 +136,10 @@ pub unsafe extern "C" fn MPI_Win_set_attr(
     attribute_val: Out<c_void>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let window = call.window(win).or_raise(&call)?;
     let key = call.keyvals.get::<MPI_Win>(win_keyval).or_raise(&call)?;
-    window.attributes.set(win, key, attribute_val.raw()).or_raise(&call)?;
+    window.attributes.set(win, key, attribute_val.raw(), language).or_raise(&call)?;
     Ok(())
 }
 
@@ -151,8 +152,9 @@ pub unsafe extern "C" fn MPI_Win_get_attr(
     flag: Out<c_int>,
 ) -> Outcome {
     let call = enter(&entry)?;
+    let language = take_language();
     let window = call.window(win).or_raise(&call)?;
-    let value = window.attribute(&call, win_keyval).or_raise(&call)?;
+    let value = window.attribute(&call, win_keyval, language).or_raise(&call)?;
     report(value, attribute_val, flag).or_raise(&call)
 }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Communicator;
 use crate::abi::*;
 use crate::base::error::{Result, codes};
-use crate::objects::attribute::Value;
+use crate::objects::attribute::{Language, Value};
 use crate::objects::rank::Rank;
 
 /// The program is given a pointer to each value, and may keep it.
@@ -14,7 +14,12 @@ pub struct PredefinedAttributes([Cell<c_int>; (MPI_UNIVERSE_SIZE - MPI_TAG_UB + 
 
 impl Communicator {
     /// `MPI_Comm_get_attr`.
-    pub fn attribute(&self, rank: &Rank, keyval: c_int) -> Result<Option<Value>> {
+    pub fn attribute(
+        &self,
+        rank: &Rank,
+        keyval: c_int,
+        language: Language,
+    ) -> Result<Option<Value>> {
         let modex = &self.progress.runtime().modex;
         let fact = match keyval {
             MPI_TAG_UB => Some(c_int::MAX),
@@ -24,7 +29,7 @@ impl Communicator {
             MPI_APPNUM => modex.program_number(),
             MPI_LASTUSEDCODE => return Ok(Some(codes::LAST_USED_CODE.as_ptr().cast())),
             MPI_UNIVERSE_SIZE => modex.universe_size(),
-            _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Comm>(keyval)?)),
+            _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Comm>(keyval)?, language)),
         };
         let place = &rank.predefined_attributes.0[(keyval - MPI_TAG_UB) as usize];
         Ok(fact.map(|fact| {

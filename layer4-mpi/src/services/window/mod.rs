@@ -39,7 +39,7 @@ use self::server::Server;
 pub use self::shadow::Shadow;
 use crate::abi::*;
 use crate::base::error::{Error, ErrorOwner, HandlerSlot, Result, require};
-use crate::objects::attribute::{Attributes, Value};
+use crate::objects::attribute::{Attributes, Language, Value};
 use crate::objects::communicator::Communicator;
 use crate::objects::name::Name;
 use crate::objects::rank::Rank;
@@ -99,7 +99,12 @@ impl Window {
     }
 
     /// `MPI_Win_get_attr`.
-    pub fn attribute(&self, rank: &Rank, keyval: c_int) -> Result<Option<Value>> {
+    pub fn attribute(
+        &self,
+        rank: &Rank,
+        keyval: c_int,
+        language: Language,
+    ) -> Result<Option<Value>> {
         let pointer_to = |number: &c_int| ptr::from_ref(number).cast_mut().cast();
         Ok(Some(match keyval {
             MPI_WIN_BASE => self.facts.base,
@@ -107,7 +112,7 @@ impl Window {
             MPI_WIN_DISP_UNIT => pointer_to(&self.facts.disp_unit),
             MPI_WIN_CREATE_FLAVOR => pointer_to(&self.facts.flavor),
             MPI_WIN_MODEL => pointer_to(&self.facts.model),
-            _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Win>(keyval)?)),
+            _ => return Ok(self.attributes.get(&*rank.keyvals.get::<MPI_Win>(keyval)?, language)),
         }))
     }
 

@@ -104,10 +104,24 @@ fn a_wrapper_may_close_the_descriptors_and_a_ranks_child_is_a_job_of_its_own() {
     let bench = Bench::new();
     bench.compile("tests/launcher/programs/caller.c");
     bench.script("wrap", WRAPPER);
+    // Neither makes a wrapper an MPI program, though each brings the library into it.
+    bench.write(
+        "linked.c",
+        "int system(const char *); int main(int c, char **v) { return system(v[1]); }",
+    );
+    bench.write(
+        "profiler.c",
+        "int PMPI_Init(void *, void *); int MPI_Init(void *c, void *v) { return PMPI_Init(c, v); }",
+    );
+    let line = "mpicc -Wl,--no-as-needed linked.c -o linked && mpicc -shared -fPIC profiler.c -o profiler.so";
+    run(bench.pipeline(line)).succeeded();
     for (script, of_one, of_two) in [
         ("./wrap ./caller; ./caller; ./wrap ./caller", 0, 6),
-        ("./caller ./caller", 4, 2),
-        ("./wrap ./caller './wrap ./caller'", 4, 2),
+        ("./caller ./caller", 6, 2),
+        ("./wrap ./caller './wrap ./caller'", 6, 2),
+        ("FORK=1 ./caller", 0, 2),
+        ("./linked ./caller", 0, 2),
+        ("LD_PRELOAD=./profiler.so sh -c './caller ./caller; true'", 6, 2),
     ] {
         let flags = format!("{} -H localhost,a --trace run.json", bench.fake_ssh());
         let outcome = run(bench.sh(&flags, script)).succeeded();

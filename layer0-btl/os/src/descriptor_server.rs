@@ -3,6 +3,8 @@
 //! Either a wrapper closed them, as Python's `subprocess` does, or the rank itself has started this
 //! process. Only the launcher can tell which, since a process that is the rank holds a lock on its
 //! lifeline. So the process asks, and gets new descriptors, or else runs as a job of its own.
+//!
+//! Before its `MPI_Init` a rank holds no lock, so then the tree of processes must tell (`ancestors.rs`).
 
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
@@ -13,6 +15,7 @@ use std::{env, io};
 
 use zerocopy::IntoBytes;
 
+use crate::ancestors::is_below_an_mpi_program;
 use crate::doorbell::{bind_new_name, socket_address};
 use crate::{Descriptor, Standing, above_stdio, check, die_when_pipe_closes, random, rights};
 
@@ -95,7 +98,15 @@ fn find() -> Option<Standing> {
     // Another launcher, run by a script of ours, has set PMI_FD, perhaps to the same number.
     let is_socket = facts_of(pmi as _).is_ok_and(|it| it.st_mode & libc::S_IFMT == libc::S_IFSOCK);
     let has_lifeline = matches!(numbers("GLASS_LAUNCHER_PIPE")?[..], [a, b] if is_still(a, b));
-    if numbers("PMI_FD")? != [pmi] || is_still(pmi, inode) || (is_socket && has_lifeline) {
+    let has_pmi = is_still(pmi, inode);
+    if numbers("PMI_FD")? != [pmi] || (!has_pmi && is_socket && has_lifeline) {
+        return None;
+    }
+    let ticket = env::var(DescriptorServer::VARIABLE).ok()?;
+    if is_below_an_mpi_program(&format!("{}={ticket}", DescriptorServer::VARIABLE)) {
+        return Some(Standing::Outsider);
+    }
+    if has_pmi {
         return None;
     }
     match request(server, [secret, rank]) {

@@ -39,6 +39,7 @@ cfg_if::cfg_if! {
         use wasm::poll;
         pub use wasm::*;
     } else {
+        mod ancestors;
         mod clock;
         mod cores;
         mod descriptor;
@@ -68,11 +69,11 @@ cfg_if::cfg_if! {
         pub use fence::fence_all_threads;
         pub use hardware::Hardware;
         pub use launcher_socket::LauncherSocket;
-        pub use library::{library_file, load_symbol, program_file};
+        pub use library::{file_mentions, library_file, load_symbol, mapped_code, program_file};
         pub use lifeline::{die_when_pipe_closes, is_lifeline_held};
         pub use mutex::Mutex;
         pub use namespace::{pid_namespace, sharing_domain};
-        pub use process::{host_identity, host_name, random, this_thread};
+        pub use process::{host_identity, host_name, random, this_thread, thread_id};
         pub use region::{RegionKey, SharedRegion};
         pub use single_copy::read_memory_of;
         pub use socket::{copy_socket, receive_now, unanswered_for};

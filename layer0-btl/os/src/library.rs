@@ -2,13 +2,14 @@
 
 use std::error::Error as _;
 use std::ffi::c_void;
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 
 /// The program's own file. `env::current_exe` fails once the main thread has exited.
-pub fn program_file() -> std::io::Result<PathBuf> {
+pub fn program_file() -> io::Result<PathBuf> {
     fs::read_link("/proc/thread-self/exe")
 }
 
@@ -20,6 +21,28 @@ pub fn library_file() -> Option<PathBuf> {
         let [start, end] = [start, end].map(|address| usize::from_str_radix(address, 16).ok());
         (start?..end?).contains(&here).then_some(line[line.find('/')?..].into())
     })
+}
+
+/// The files from which a process, as `/proc` names it, runs code.
+pub fn mapped_code(process: &str) -> Vec<String> {
+    let maps = fs::read(format!("/proc/{process}/maps")).unwrap_or_default();
+    let file = |line: &str| {
+        line.split(' ').nth(1)?.contains('x').then_some(line[line.find('/')?..].into())
+    };
+    String::from_utf8_lossy(&maps).lines().filter_map(file).collect()
+}
+
+/// Does this program or library hold one of these texts, among its symbols or its constants?
+pub fn file_mentions(file: &str, texts: &[&str]) -> io::Result<bool> {
+    /// They come before the debugging information, which can be huge.
+    const HEAD: u64 = 32 << 20;
+    let mut bytes = Vec::new();
+    File::open(file)?.take(HEAD).read_to_end(&mut bytes)?;
+    // SAFETY: each pointer comes with its slice's length.
+    let find = |text: &str| unsafe {
+        libc::memmem(bytes.as_ptr().cast(), bytes.len(), text.as_ptr().cast(), text.len())
+    };
+    Ok(texts.iter().any(|text| !find(text).is_null()))
 }
 
 /// Loads a library for good, and gives the address of its `symbol`, or else says why not.

@@ -20,6 +20,12 @@ pub fn this_thread() -> usize {
     unsafe { libc::pthread_self() as usize }
 }
 
+/// The kernel's number for this thread. Packages must run on a glibc that has no `gettid`.
+pub fn thread_id() -> libc::pid_t {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::syscall(libc::SYS_gettid) as libc::pid_t }
+}
+
 /// Equal for processes that share a running kernel and a loopback interface.
 pub fn host_identity() -> (String, u64) {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id");

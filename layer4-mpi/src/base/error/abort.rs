@@ -83,8 +83,7 @@ impl Abort {
     /// Flushes the program's output, which is often the best clue, and says `sentence`.
     fn begin(exit_code: c_int, sentence: &str) -> Abort {
         block_signals();
-        // SAFETY: it takes no pointer.
-        let me = unsafe { libc::gettid() };
+        let me = glass_os::thread_id();
         match ABORTING_THREAD.compare_exchange(0, me, SeqCst, SeqCst) {
             Ok(_) => EXIT_CODE.store(exit_code, SeqCst),
             Err(first) if first == me => Abort(()).finish(),

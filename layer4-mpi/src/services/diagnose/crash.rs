@@ -94,7 +94,7 @@ unsafe extern "C" fn handler(signal: c_int, info: *mut libc::siginfo_t, _: *mut 
             return;
         }
         let _ = FIRST_SIGNAL.compare_exchange(0, signal, SeqCst, SeqCst);
-        match CRASHED_THREAD.compare_exchange(0, libc::gettid(), SeqCst, SeqCst) {
+        match CRASHED_THREAD.compare_exchange(0, glass_os::thread_id(), SeqCst, SeqCst) {
             Ok(_) if RANK.get() == Some(&process::id()) => {
                 catch(SIGALRM);
                 libc::alarm(SECONDS_TO_REPORT);
@@ -103,7 +103,7 @@ unsafe extern "C" fn handler(signal: c_int, info: *mut libc::siginfo_t, _: *mut 
                 let bad_address = info.as_ref().filter(is_bad_access).map(|it| it.si_addr() as u64);
                 report(bad_address);
             }
-            Err(first) if first != libc::gettid() && signal != SIGALRM => {
+            Err(first) if first != glass_os::thread_id() && signal != SIGALRM => {
                 libc::sleep(SECONDS_TO_REPORT);
             }
             _ => {}

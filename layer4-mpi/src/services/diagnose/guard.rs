@@ -29,8 +29,7 @@ pub fn guarded(mut work: &mut dyn FnMut()) {
     extern "C" fn run(work: &mut &mut dyn FnMut()) {
         work();
     }
-    // SAFETY: it takes no pointer.
-    if THREAD.compare_exchange(0, unsafe { libc::gettid() }, SeqCst, SeqCst).is_err() {
+    if THREAD.compare_exchange(0, glass_os::thread_id(), SeqCst, SeqCst).is_err() {
         return work();
     }
     let mut buffer = [0u64; 64];
@@ -71,7 +70,7 @@ pub fn guarded(mut work: &mut dyn FnMut()) {
 extern "C" fn on_fault(_: c_int) {
     // SAFETY: the thread that set the buffer is still inside `guarded`.
     unsafe {
-        if THREAD.load(SeqCst) == libc::gettid() {
+        if THREAD.load(SeqCst) == glass_os::thread_id() {
             siglongjmp(WAY_OUT.load(SeqCst), 1);
         }
     }

@@ -56,7 +56,7 @@ pub fn allow() -> Option<MainThread> {
         let mut present: libc::sigaction = mem::zeroed();
         libc::sigaction(libc::SIGSYS, ptr::null(), &mut present);
         libc::sigaction(libc::SIGSYS, &present, ptr::null_mut());
-        libc::gettid()
+        glass_os::thread_id()
     };
     // The C library has just put its code for returning from a handler into that action.
     let model = exchange(libc::SIGSYS, None)?;
@@ -70,8 +70,7 @@ pub fn allow() -> Option<MainThread> {
 }
 
 pub fn is_main_thread() -> bool {
-    // SAFETY: it takes no pointer.
-    RANK.get().is_none_or(|rank| rank.1 == unsafe { libc::gettid() })
+    RANK.get().is_none_or(|rank| rank.1 == glass_os::thread_id())
 }
 
 unsafe extern "C" fn handler(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {

@@ -93,16 +93,6 @@ fn jobs_run_side_by_side_inside_one_another_and_one_after_another() {
 }
 
 #[test]
-fn a_program_of_another_mpi_gets_one_warning() {
-    let bench = Bench::new();
-    bench.write("main.c", "int main(void) { return 0; }");
-    let line = "cc -shared -o libmpi.so.40 -x c /dev/null && \
-                cc main.c -Wl,--no-as-needed -L. -l:libmpi.so.40 -Wl,-rpath,. && mpiexec -n 3 a.out";
-    let outcome = run(bench.pipeline(line)).succeeded();
-    assert_eq!(outcome.stderr.matches("linked to another MPI (libmpi.so.40)").count(), 1);
-}
-
-#[test]
 fn sigusr1_is_passed_on_and_nohup_is_heeded() {
     let bench = Bench::new();
     bench.script(

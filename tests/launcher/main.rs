@@ -17,6 +17,7 @@ mod memcheck;
 mod model;
 mod networks;
 mod open_mpi_files;
+mod other_mpis;
 mod sanitizers;
 mod spawning;
 mod streams;

@@ -9,12 +9,15 @@
 //! | Totals by call site, for `--profile` | A table in shared memory | [`profile`] |
 //! | The outcomes of races, for `--record`, `--replay` and `--explore` | Messages on the channel | [`replay`] |
 //!
+//! Both also know a second MPI by the same signs, in [`other_mpi`].
+//!
 //! This crate serves the library itself, and any release may change it.
 
 pub mod check;
 pub mod diagnosis;
 pub mod hang;
 pub mod journal;
+pub mod other_mpi;
 pub mod profile;
 pub mod replay;
 pub mod stack;

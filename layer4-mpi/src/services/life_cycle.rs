@@ -7,7 +7,7 @@ use glass_btl::Peer;
 
 use super::diagnose::{self, check};
 use super::state::Services;
-use super::{drain, mismatch, observe, replay, threads, tool};
+use super::{drain, mismatch, observe, other_mpi, replay, threads, tool};
 use crate::abi::*;
 use crate::base::error::{AbortChannel, ErrorHandler, Result, require};
 use crate::objects::communicator;
@@ -32,6 +32,7 @@ impl Rank {
         let runtime = tool::open_runtime()?;
         // It stays open if a step below fails, because that error must end the other ranks too.
         let abort_channel = ManuallyDrop::new(AbortChannel::open(&runtime));
+        other_mpi::look(runtime.modex.me())?;
         let watched = observe::watch(&runtime);
         let coll = glass_coll::Framework::open(&runtime)?;
         let progress = match first_call {

@@ -7,6 +7,7 @@ pub mod file;
 mod life_cycle;
 pub mod mismatch;
 pub mod observe;
+mod other_mpi;
 pub mod replay;
 mod state;
 pub mod threads;

@@ -13,3 +13,4 @@ int MPI_Init(void) { return getenv("SPEAK") && ask("cmd=init pmi_version=1 pmi_s
 int MPI_Finalize(void) { return getenv("SPEAK") && ask("cmd=finalize\n"); }
 int MPI_Comm_rank(void) { return 0; }
 int MPI_Comm_size(void) { return 0; }
+int MPI_Barrier(void) { return 0; }

@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use glass_report::hang::MainThread;
+use glass_report::other_mpi::OtherMpi;
 use serde::{Deserialize, Serialize};
 
 use super::node::{Binding, Graces};
 use crate::observer::{Part, Recording};
 
 /// Raise it whenever a type in this file changes.
-pub const PROTOCOL_VERSION: u32 = 6;
+pub const PROTOCOL_VERSION: u32 = 7;
 
 pub type Rank = u32;
 pub type Variables = Vec<(OsString, OsString)>;
@@ -74,10 +75,10 @@ pub enum Report {
         why: String,
         exit_code: u8,
     },
-    /// The rank has loaded this MPI library, which is not ours.
+    /// The rank has loaded an MPI library that is not ours.
     OtherMpi {
         rank: Rank,
-        library: String,
+        found: OtherMpi,
     },
     /// The answer to [`Order::Glimpse`].
     Thread {
@@ -142,7 +143,7 @@ pub struct Launch {
     /// The rank that runs under gdb, in the launcher's terminal.
     pub debugged: Option<Rank>,
     pub recording: Option<Recording>,
-    /// Whether the head wants [`Report::OtherMpi`].
+    /// Whether the head wants [`Report::OtherMpi`] of every rank, and not only of each program's first.
     pub names_other_mpis: bool,
     /// The head's environment, for a node that has not inherited it.
     pub environment: Variables,

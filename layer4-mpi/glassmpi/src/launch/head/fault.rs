@@ -108,6 +108,10 @@ impl Fault {
         Fault::new(Weight::Outside, exit_code, format!("{who} could not start: {why}"))
     }
 
+    pub fn two_mpis(message: String) -> Fault {
+        Fault::new(Weight::Outside, 1, message)
+    }
+
     pub fn lost_host(message: String) -> Fault {
         Fault::new(Weight::Outside, 1, message)
     }

@@ -71,8 +71,8 @@ pub struct Job<'a> {
     ended: BTreeSet<Rank>,
     /// How these end says nothing new.
     aborters: BTreeSet<Rank>,
-    /// Under `--check`, `--trace` or `--explain`, the ranks that loaded each other MPI library.
-    other_mpis: BTreeMap<String, Vec<Rank>>,
+    /// The ranks that are known to have loaded each other MPI library.
+    other_mpis: BTreeMap<String, BTreeSet<Rank>>,
     is_checked: bool,
     graces: Graces,
     /// The launcher has had `SIGTERM`, so the ranks get time to save their work.
@@ -246,9 +246,7 @@ impl<'a> Job<'a> {
             Report::CannotStart { rank, why, exit_code } => {
                 self.fail(Fault::cannot_start(&self.who(rank), &why, exit_code));
             }
-            Report::OtherMpi { rank, library } => {
-                self.other_mpis.entry(library).or_default().push(rank)
-            }
+            Report::OtherMpi { rank, found } => self.take_other_mpi(rank, found),
             Report::Thread { rank, state, was_signalled } => {
                 self.diagnosis.survey.thread_is(rank, state, was_signalled);
             }

@@ -1,5 +1,9 @@
-//! `--check`, `--trace`, `--explain` and `--profile` see only the ranks that run on our library. If some did not,
-//! an empty report would look like a clean one.
+//! Ranks that do not run on our library. The job goes on, since MPICH's programs work under us.
+//!
+//! `--check`, `--trace`, `--explain` and `--profile` do not see such ranks, so an empty report would
+//! look like a clean one.
+
+use glass_report::other_mpi::OtherMpi;
 
 use super::Job;
 use super::diagnosis::name_ranks;
@@ -8,6 +12,18 @@ use super::pmi::Phase;
 use crate::launch::message::Rank;
 
 impl Job<'_> {
+    pub(super) fn take_other_mpi(&mut self, rank: Rank, found: OtherMpi) {
+        if found.is_hopeless {
+            self.fail(Fault::two_mpis(found.line));
+        } else if !self.options.is_quiet {
+            self.output.say(&format!("warning: {}", found.line));
+        }
+        // Beside ours, it hides nothing from the tools.
+        if !found.is_beside_ours {
+            self.other_mpis.entry(found.library).or_default().insert(rank);
+        }
+    }
+
     /// Once the job has ended. It fails a check, and is a warning otherwise.
     pub(super) fn report_unwatched_ranks(&mut self) {
         let Some(tool) = self.is_checked.then_some("--check").or(self.options.observer.tool())
@@ -25,16 +41,12 @@ impl Job<'_> {
         }
     }
 
-    fn why_unwatched(&mut self) -> Vec<String> {
+    fn why_unwatched(&self) -> Vec<String> {
         let (mut reasons, mut is_explained) = (Vec::new(), vec![false; self.plan.ranks.len()]);
-        for (library, ranks) in &mut self.other_mpis {
-            ranks.sort_unstable();
+        for (library, ranks) in &self.other_mpis {
             ranks.iter().for_each(|&rank| is_explained[rank as usize] = true);
-            reasons.push(format!(
-                "{} loaded {library}, which is not Glass MPI. Rebuild with our mpicc, or put our \
-                 lib folder first in LD_LIBRARY_PATH",
-                name_ranks(ranks)
-            ));
+            let ranks = name_ranks(&Vec::from_iter(ranks.iter().copied()));
+            reasons.push(format!("{ranks} loaded {library}, which is not Glass MPI"));
         }
         // In a job that failed, ranks may have been ended before they could start.
         if self.fault.is_some() {

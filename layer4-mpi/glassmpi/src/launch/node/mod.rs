@@ -19,7 +19,6 @@ use std::io::{ErrorKind, PipeWriter, Write};
 use std::mem;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::rc::Rc;
 use std::time::Instant;
 
 use glass_os::DescriptorServer;
@@ -31,7 +30,7 @@ use self::channel::Channel;
 use self::ending::Ending;
 pub use self::ending::{GRACE, Graces, component};
 use self::journals::Journals;
-use self::libraries::Libraries;
+use self::libraries::{Libraries, Lookout};
 pub use self::proxy::proxy;
 pub use self::slots::Slots;
 use super::message::{Order, Rank, Report, Stream};
@@ -58,8 +57,8 @@ struct Process {
     channel: Channel,
     output: [(Stream, StreamReader); 2],
     lifeline: PipeWriter,
-    /// Present while we have yet to find out which MPI it runs on, if the head wants to know.
-    libraries: Option<Rc<Libraries>>,
+    /// Present while it runs, if the head wants to know which MPI it loads.
+    lookout: Option<Lookout>,
 }
 
 /// The pipe to the rank that reads standard input, and what has yet to go down it.
@@ -108,6 +107,7 @@ impl Node {
         for process in self.ranks.values() {
             process.pmi.watch(watch);
             process.channel.watch(watch);
+            watch.until(process.lookout.as_ref().and_then(|lookout| lookout.next_look));
             if !self.holds_output {
                 process.output.iter().for_each(|(_, intake)| intake.watch(watch));
             }
@@ -126,11 +126,8 @@ impl Node {
         for (&rank, process) in &mut self.ranks {
             let known = self.reports.len();
             process.collect(rank, &mut self.reports, |intake| intake.read_if_ready(watch));
-            if matches!(self.reports[known..].last(), Some(Report::Pmi { .. }))
-                && let Some((libraries, pid)) = process.libraries.take().zip(process.pid)
-                && let Some(library) = libraries.other_mpi_in(pid)
-            {
-                self.reports.push(Report::OtherMpi { rank, library });
+            if let Some((lookout, pid)) = process.lookout.as_mut().zip(process.pid) {
+                lookout.step(pid, &mut self.reports, known);
             }
             process.channel.step(rank, watch, &mut self.reports);
         }
@@ -155,8 +152,7 @@ impl Node {
         if let Some((&rank, process)) = self.ranks.iter_mut().find(|(_, it)| it.pid == Some(pid)) {
             process.pid = None;
             process.drain(rank, &mut self.reports);
-            let other_mpi = process.libraries.take().and_then(|it| it.other_mpi_linked());
-            self.reports.extend(other_mpi.map(|library| Report::OtherMpi { rank, library }));
+            process.lookout.take().into_iter().for_each(|it| it.finish(&mut self.reports));
             self.journals.finish(Some(rank), &mut self.reports);
             self.reports.push(Report::Ended { rank, status: status.into_raw() });
         }

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
+use std::{env, io, iter};
 
 use elf::ElfStream;
 use elf::endian::AnyEndian;
+use glass_report::other_mpi;
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 
@@ -83,14 +84,19 @@ impl<'a> Found<'a> {
         command
     }
 
-    /// Lists the libraries of the program, and of any that it is given to run, as `valgrind` is.
-    pub fn ldd(&self) -> Command {
+    /// The program, and any that it is given to run, as `valgrind` is. Each comes with a command that
+    /// lists its libraries.
+    pub fn listers(&self) -> Vec<(PathBuf, Command)> {
         let arguments = self.program.command[1..].iter().map(|word| self.folder.join(word));
         let is_program = |file: &PathBuf| file.is_file() && access(file, AccessFlags::X_OK).is_ok();
-        let mut ldd = Command::new("ldd");
-        ldd.arg(&self.file).args(arguments.filter(is_program)).current_dir(&self.folder);
-        ldd.envs(self.environment.iter().chain(&self.program.variables).cloned());
-        ldd
+        let rank = self.command();
+        let lister = |file: PathBuf| {
+            let mut ldd = Command::new("ldd");
+            ldd.arg(&file).current_dir(&self.folder);
+            ldd.envs(rank.get_envs().filter_map(|(name, value)| Some((name, value?))));
+            (file, ldd)
+        };
+        iter::once(self.file.clone()).chain(arguments.filter(is_program)).map(lister).collect()
     }
 
     pub fn refusal(&self, cause: &io::Error) -> Refusal {
@@ -112,19 +118,11 @@ impl<'a> Found<'a> {
         Refusal { why: format!("cannot run {file}: {cause}; {advice}"), exit_code: CANNOT_EXECUTE }
     }
 
-    /// Under a launcher that is not its own, such a program may run as N jobs of one rank each.
-    pub fn warning(&self) -> Option<String> {
-        let is_other_mpi = |library: &String| {
-            ["libmpi.so", "libmpich", "libmpi_cray", "libmpi_ibm"]
-                .iter()
-                .any(|start| library.starts_with(start))
-        };
-        let library = needed_libraries(&self.file)?.into_iter().find(is_other_mpi)?;
-        Some(format!(
-            "warning: {} is linked to another MPI ({library}), so each process may take itself \
-             for rank 0. Rebuild it with Glass MPI's mpicc, or use that MPI's mpiexec",
-            self.file.display()
-        ))
+    /// Is it linked to an MPI library that `mpicc` would not have given it?
+    pub fn names_an_mpi(&self) -> bool {
+        let is_unusual =
+            |name: &String| other_mpi::is_mpi(name) && !other_mpi::is_standard_abi(name);
+        needed_libraries(&self.file).is_some_and(|names| names.iter().any(is_unusual))
     }
 }
 

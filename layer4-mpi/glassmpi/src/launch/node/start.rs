@@ -14,7 +14,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
 
 use super::program::{Found, Refusal};
-use super::{Channel, Input, Libraries, Node, Process, binding};
+use super::{Channel, Input, Libraries, Lookout, Node, Process, binding};
 use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, StreamReader};
@@ -43,8 +43,16 @@ impl Node {
             let (first, program) = group[0];
             let found = Found::new(&launch.programs[program], &launch.environment);
             let found = found.map_err(|refusal| (first, refusal))?;
-            self.reports.extend(found.warning().map(Report::Notice));
-            let libraries = launch.names_other_mpis.then(|| Rc::new(Libraries::new(found.ldd())));
+            let libraries = Rc::new(Libraries::new(&found));
+            if let Some(found) =
+                found.names_an_mpi().then(|| libraries.other_mpi_linked()).flatten()
+            {
+                let is_hopeless = found.is_hopeless;
+                self.reports.push(Report::OtherMpi { rank: first, found });
+                if is_hopeless {
+                    return Ok(());
+                }
+            }
             for &(rank, _) in group {
                 let cpus = places[local_rank].as_ref();
                 if launch.binding.report {
@@ -68,7 +76,9 @@ impl Node {
                 };
                 let process = self.start_rank(rank, launch, command, inheritance);
                 let process = process.map_err(|cause| (rank, found.refusal(&cause)))?;
-                self.ranks.insert(rank, Process { libraries: libraries.clone(), ..process });
+                let is_watched = rank == first || launch.names_other_mpis;
+                let lookout = is_watched.then(|| Lookout::new(rank, libraries.clone()));
+                self.ranks.insert(rank, Process { lookout, ..process });
                 local_rank += 1;
             }
         }
@@ -112,7 +122,7 @@ impl Node {
             pmi: StreamReader::new(os::nonblocking(our_end)?),
             channel,
             lifeline,
-            libraries: None,
+            lookout: None,
             output: [
                 (Stream::Stdout, StreamReader::new(stdout)),
                 (Stream::Stderr, StreamReader::new(os::nonblocking(stderr)?)),

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use glass_book::Part;
+
 use crate::support;
 
 /// Starts a task for the reader. The blocks after it do that task.
@@ -44,8 +46,8 @@ impl Page {
     pub fn prose(&self) -> String {
         let text = self.text();
         let lines = glass_book::parts(&text).into_iter().map(|part| match part {
-            glass_book::Part::Prose(line) => line,
-            glass_book::Part::Fenced(_) => "",
+            Part::Prose(line) => line,
+            Part::Fenced(_) => "",
         });
         Vec::from_iter(lines).join("\n")
     }
@@ -59,21 +61,23 @@ impl Page {
 
     pub fn console_blocks(&self) -> Vec<Block> {
         let text = self.text();
-        let mut lines = text.lines().enumerate();
-        let (mut blocks, mut is_try_it) = (Vec::new(), false);
-        while let Some((number, line)) = lines.next() {
-            is_try_it |= line.starts_with(TRY_IT.trim_start());
-            let info = line.trim_start().trim_start_matches('`');
-            let fence = &line[..line.len() - info.len()];
-            if !fence.ends_with("```") {
-                continue;
-            }
-            let inside = lines.by_ref().map(|(_, line)| line).take_while(|line| *line != fence);
-            let lines: Vec<_> = inside.map(String::from).collect();
-            let words: Vec<_> = info.split_whitespace().map(String::from).collect();
-            if words.first().is_some_and(|language| language == "console") {
-                let span = number + 1..number + 1 + lines.len();
-                blocks.push(Block { words, span, lines, is_try_it });
+        let (mut blocks, mut is_try_it, mut number) = (Vec::new(), false, 0);
+        for part in glass_book::parts(&text) {
+            match part {
+                Part::Prose(line) => {
+                    is_try_it |= line.starts_with(TRY_IT.trim_start());
+                    number += 1;
+                }
+                Part::Fenced(all) => {
+                    let info = all[0].trim_start().trim_start_matches('`');
+                    let words = Vec::from_iter(info.split_whitespace().map(String::from));
+                    let lines = Vec::from_iter(all[1..all.len() - 1].iter().map(|&it| it.into()));
+                    let span = number + 1..number + all.len() - 1;
+                    if words.first().is_some_and(|language| language == "console") {
+                        blocks.push(Block { words, span, lines, is_try_it });
+                    }
+                    number += all.len();
+                }
             }
         }
         blocks

@@ -1,5 +1,6 @@
 //! `glassmpi book`.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use pretty_assertions::assert_eq;
@@ -14,6 +15,7 @@ fn without_mdbook_the_copy_has_listings_programs_and_a_workspace() {
     let folder = support::scratch();
     let outcome = shell(&folder, &format!("{ALONE} book")).succeeded();
     assert_prints(&outcome, &["glassmpi-book/book/markdown/SUMMARY.md", "cargo install mdbook"]);
+    assert_eq!(outcome.stderr, "", "each listing must find its source in the copy");
 
     let top = folder.path().join("glassmpi-book");
     let page = fs::read_to_string(top.join("book/markdown/start/first-program.md")).unwrap();
@@ -37,9 +39,31 @@ fn nothing_of_the_learners_is_overwritten() {
          cat README.md 'a b/book/programs/ring.c'; grep -x edited 'a b/book/markdown/start/first-program.md'"
     );
     assert_eq!(shell(&folder, &again).succeeded().stdout, "mine\nedited\nedited\n");
+}
 
-    let broken = format!("echo > 'a b/layer1-bml/src/bml.rs'; {ALONE} book 'a b' 2>&1");
-    assert_prints(&shell(&folder, &broken).succeeded(), &["ANCHOR", "bml.rs has none"]);
+/// A learner edits the source, so a listing may lose its anchor. The book must still be there.
+#[test]
+fn a_broken_listing_is_named_and_costs_only_itself() {
+    let folder = support::scratch();
+    let script = format!(
+        "{ALONE} book copy >/dev/null; cp -r copy/book/markdown before; rm -r copy/book/markdown
+         echo > copy/layer1-bml/src/bml.rs; {ALONE} book copy"
+    );
+    let outcome = shell(&folder, &script).succeeded();
+    assert_prints(&outcome, &["copy/book/markdown/SUMMARY.md"]);
+    let named = BTreeSet::from_iter(outcome.stderr.lines().map(|line| {
+        assert!(line.contains("ANCHOR") && line.contains("bml.rs has none"), "{line}");
+        let page = line.strip_prefix("glassmpi: warning: book/src/").expect(line);
+        page.split(':').next().unwrap()
+    }));
+    assert!(named.contains("bml/choosing.md"), "{outcome}");
+
+    // The pages that were named are the only ones that changed, and they keep their prose.
+    let changed = "diff -rq before copy/book/markdown | sed 's|^Files before/||; s/ .*//' || true";
+    assert_eq!(BTreeSet::from_iter(shell(&folder, changed).stdout.lines()), named);
+    let page =
+        fs::read_to_string(folder.path().join("copy/book/markdown/bml/choosing.md")).unwrap();
+    assert!(page.contains("## Check yourself") && !page.contains("{{#include"), "{page}");
 }
 
 #[test]

@@ -107,6 +107,11 @@ fn build_library(out: &Path) -> PathBuf {
         let flags = Vec::from_iter(given.split_terminator('\x1f').chain([INLINE_MORE]));
         cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     }
+    // The packages are linked against an old glibc. Given to the last crate alone, that rebuilds no other.
+    println!("cargo::rerun-if-env-changed=GLASS_LINKER");
+    if let Ok(linker) = env::var("GLASS_LINKER") {
+        cargo.args(["--", &format!("-Clinker={linker}")]);
+    }
     if !cargo.status().expect("cargo runs").success() {
         eprintln!("the MPI library (package glass-mpi) did not build");
         std::process::exit(1);

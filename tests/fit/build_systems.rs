@@ -42,6 +42,15 @@ fn pkg_config_given_the_file() {
 }
 
 #[test]
+fn lmpi_links_the_standard_abi() {
+    let script = r#"lib=$(mpicc -showme:libdirs)
+                    cc hello.c $(mpicc -showme:compile) -L"$lib" -Wl,-rpath,"$lib" -lmpi
+                    [ "$(readelf -d a.out | grep -o 'libmpi.*\.so[.0-9]*')" = libmpi_abi.so.1 ]
+                    mpiexec -n 2 ./a.out; mpicc hello.c -lmpi; mpiexec -n 2 ./a.out"#;
+    assert_eq!(good_jobs(script), 2);
+}
+
+#[test]
 fn the_wrappers_answer_with_one_dash_or_two() {
     let questions = ["command", "compile", "link", "incdirs", "libdirs", "libs", "version"];
     for wrapper in ["mpicc", "mpicxx"] {

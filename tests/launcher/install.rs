@@ -56,9 +56,9 @@ fn a_prefix_that_cannot_work_is_refused() {
 #[test]
 fn installing_replaces_our_older_files_but_never_another_mpis() {
     let bench = Bench::new();
-    for theirs in ["bin/mpirun", "include/mpi.h"] {
+    for theirs in ["bin/mpirun", "include/mpi.h", "lib/libmpi.so"] {
         let line = format!(
-            "mkdir -p p/bin p/include; echo theirs > p/{theirs}; glassmpi install --prefix p"
+            "mkdir -p p/bin p/include p/lib; echo theirs > p/{theirs}; glassmpi install --prefix p"
         );
         run(bench.pipeline(&line)).failed_saying(&[theirs, "belongs to another MPI"]);
         let left = run(bench.pipeline("find p ! -type d -exec cat {} +; rm -r p")).succeeded();

@@ -18,6 +18,9 @@ static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h
 pub const SONAME: &str = "libmpi_abi.so.1";
 pub const OTHER_NAMES: [&str; 5] = ["mpicc", "mpicxx", "mpic++", "mpiexec", "mpirun"];
 
+/// `libmpi.so`, for `-lmpi`. Were it a link, mpi4py's wheel would load it in place of `libmpi.so.12`.
+const LINKER_SCRIPT: &str = "/* GNU ld script of Glass MPI */\nINPUT(libmpi_abi.so.1)\n";
+
 const PKG_CONFIG: &str = concat!(
     "prefix=${pcfiledir}/../..
 includedir=${prefix}/include
@@ -68,6 +71,7 @@ impl Tree {
         write(&tree.include().join("glass_component.h"), COMPONENT_HEADER, 0o644)?;
         write(&tree.lib().join(SONAME), library, 0o755)?;
         link(&tree.lib().join("libmpi_abi.so"), SONAME)?;
+        write(&tree.lib().join("libmpi.so"), LINKER_SCRIPT.as_bytes(), 0o644)?;
         Ok(tree)
     }
 
@@ -106,7 +110,19 @@ impl Tree {
         fs::read(file).is_ok_and(|contents| contents == LIBRARY)
     }
 
-    /// The book's front page, which only the tarball and the Debian package have.
+    /// Does this name, such as `mpicc`, lead to a `glassmpi`? In a wheel it is a program that says so.
+    pub fn is_our_command(file: &Path) -> bool {
+        file.canonicalize().or_else(|_| file.read_link()).is_ok_and(|it| it.ends_with("glassmpi"))
+            || glass_os::file_mentions(&file.to_string_lossy(), &["reinstall Glass MPI"])
+                .unwrap_or(false)
+    }
+
+    /// Did dpkg, pip or conda install it? They would not remove a file that we added.
+    pub fn is_managed(&self) -> bool {
+        self.lib().join("glassmpi/managed").exists()
+    }
+
+    /// The book's front page, which only the packages have.
     pub fn built_book(&self) -> Option<PathBuf> {
         self.prefix.join("share/doc/glassmpi/html/index.html").canonicalize().ok()
     }
@@ -134,15 +150,15 @@ impl Tree {
 
 /// Every MPI wants the same names, so installing into a shared prefix could destroy another.
 fn refuse_another_mpi(prefix: &Path) -> Result<()> {
-    let is_foreign_command = |file: &PathBuf| {
-        file.symlink_metadata().is_ok()
-            && !file.read_link().is_ok_and(|it| it.ends_with("glassmpi"))
-    };
+    let is_foreign_command =
+        |file: &PathBuf| file.symlink_metadata().is_ok() && !Tree::is_our_command(file);
     let command =
         OTHER_NAMES.iter().map(|name| prefix.join("bin").join(name)).find(is_foreign_command);
     let header = Some(prefix.join("include/mpi.h"))
         .filter(|file| fs::read(file).is_ok_and(|text| !text.starts_with(b"/* Glass MPI")));
-    if let Some(file) = command.or(header) {
+    let library = Some(prefix.join("lib/libmpi.so"))
+        .filter(|file| fs::read(file).is_ok_and(|text| text != LINKER_SCRIPT.as_bytes()));
+    if let Some(file) = command.or(header).or(library) {
         bail!(
             "{} belongs to another MPI; choose another prefix, or remove that MPI",
             file.display()

@@ -110,8 +110,7 @@ fn cached() -> Result<PathBuf> {
     ensure!(
         Command::new("cargo").arg("--version").output().is_ok_and(|it| it.status.success()),
         "the debugger needs the unoptimised library, and there is no `cargo` to build it with. \
-         Install Rust (https://rustup.rs), or the tarball or Debian package of Glass MPI, which \
-         carry that library"
+         Install Rust (https://rustup.rs), or a package of Glass MPI, which carries that library"
     );
     let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
     let lock = lock.with_context(|| {

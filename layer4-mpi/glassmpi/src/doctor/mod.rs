@@ -63,9 +63,7 @@ fn check_installation(report: &mut Checklist) -> Result<()> {
         None => "glassmpi install --prefix ~/glassmpi; export PATH=~/glassmpi/bin:$PATH".into(),
     };
     let found = Vec::from_iter(OTHER_NAMES.iter().filter_map(|name| first_in("PATH", name)));
-    let is_ours =
-        |command: &&PathBuf| command.canonicalize().is_ok_and(|it| it.ends_with("glassmpi"));
-    if let Some(other) = found.iter().find(|command| !is_ours(command)) {
+    if let Some(other) = found.iter().find(|command| !Tree::is_our_command(command)) {
         let why =
             format!("{} belongs to another MPI. To put ours first:\n{remedy}", other.display());
         report.needed("PATH", Err(anyhow::Error::msg(why)))?;

@@ -4,7 +4,7 @@
 //! | This command's tree | The library is in |
 //! |---|---|
 //! | has it, or can be written | `lib/glassmpi/NAME` |
-//! | is read-only, or there is none | the user's cache, as `NAME-VERSION` |
+//! | is read-only or a package manager's, or there is none | the user's cache, as `NAME-VERSION` |
 
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -61,7 +61,8 @@ impl Thin {
         if let Some(folder) = self.find() {
             return Ok(folder);
         }
-        let in_tree = Tree::around_this_command().map(|tree| self.place_in(&tree));
+        let tree = Tree::around_this_command().filter(|tree| !tree.is_managed());
+        let in_tree = tree.map(|tree| self.place_in(&tree));
         let folder = match in_tree.filter(|folder| can_make(folder)) {
             Some(folder) => folder,
             None => self.place_in_cache()?,

@@ -6,10 +6,12 @@ mod inspect;
 mod plan;
 
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 
 use self::cache::Cache;
 pub use self::plan::Plan;
 use crate::framework::Selected;
+use crate::mismatch::{Awaited, Ledger};
 use crate::{Call, Choice, Communicator, Failure, Rule, Style, Team, Work, packing};
 
 /// The collective operations of one communicator.
@@ -18,6 +20,7 @@ pub struct Collectives {
     /// Highest priority first. Most communicators never run a collective, so they are asked late.
     modules: OnceCell<Vec<Selected>>,
     cache: Cache,
+    ledger: OnceCell<Rc<Ledger>>,
     nonblocking_calls: Cell<u32>,
     persistent_calls: Cell<u32>,
     /// Counted only while a tool listens.
@@ -45,6 +48,7 @@ impl Collectives {
     pub fn run(&self, call: &Call) -> Result<(), Failure> {
         // Blocking calls follow one another, so the operation's number will do as their tag.
         let team = Team::new(&self.communicator, call.operation() as i32, Style::Blocking);
+        let team = team.noting(self.record(call));
         let decision = match self.cache.get(call, self.communicator.size()) {
             Some(decision) => decision,
             None => self.decide(&team, call)?,
@@ -65,6 +69,21 @@ impl Collectives {
             return Box::pin(packing::around(module, team, call, &decision.choice));
         }
         module.start(team, call, &decision.choice)
+    }
+
+    /// Remembers a blocking call's size, in case the ranks' differ. A barrier has none.
+    #[inline]
+    fn record(&self, call: &Call) -> Option<&Awaited> {
+        if matches!(call, Call::Barrier) {
+            return None;
+        }
+        self.ledger().record(call, Style::Blocking);
+        Some(&self.ledger().awaited)
+    }
+
+    #[inline]
+    fn ledger(&self) -> &Ledger {
+        self.ledger.get_or_init(|| Ledger::open(&self.communicator))
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use glass_btl::Runtime;
 use glass_runtime::mca::Selection;
 
 pub(crate) use self::open::{SELECTION, info};
+use crate::mismatch::Journal;
 use crate::{Call, Choice, Communicator, Component, Module, Operation, Style, Team, Work};
 
 /// One rank's `coll` components, highest priority first.
@@ -20,6 +21,7 @@ pub struct Framework {
     components: Vec<Rc<dyn Component>>,
     allowed: Selection,
     verbose: bool,
+    pub(crate) journal: Rc<Journal>,
 }
 
 /// A module that a communicator has taken on.

@@ -89,7 +89,7 @@ pub use components::components;
 pub use components::tuned::{ignore_unreadable_rules, size_in_rules};
 pub use failure::Failure;
 pub use framework::Framework;
-pub use mismatch::find_other_algorithm;
+pub use mismatch::{Inquiry, Mismatch, find_other_algorithm};
 pub use op::{Operator, Reduction, UserFunction};
 pub use operation::{Operation, Style};
 pub use team::{Team, Transfer, Transfers, wait_all};

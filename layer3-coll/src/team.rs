@@ -11,6 +11,7 @@ use std::task::{Context, Poll};
 use glass_pml::{Buffer, Envelope, Mode, Pml, Request};
 
 pub use self::transfers::{Transfers, wait_all};
+use crate::mismatch::Awaited;
 use crate::{Communicator, Failure, Members, Style};
 
 /// The ranks of one collective call. Its messages carry the call's tag, so they meet no others.
@@ -24,6 +25,8 @@ pub struct Team<'a> {
     pub(crate) tag_offset: Cell<i32>,
     style: Style,
     failure: RefCell<Option<Box<Failure>>>,
+    /// Where to note whom the call waits for.
+    pub(crate) awaited: Option<&'a Awaited>,
 }
 
 impl<'a> Team<'a> {
@@ -32,7 +35,14 @@ impl<'a> Team<'a> {
         let partners = communicator.remote.as_ref().unwrap_or(&communicator.members);
         let pml = communicator.progress.pml();
         let (tag_offset, failure) = (Cell::new(0), RefCell::new(None));
-        Team { communicator, pml, partners, tag, tag_offset, style, failure }
+        Team { communicator, pml, partners, tag, tag_offset, style, failure, awaited: None }
+    }
+
+    /// The same team, which notes in `awaited` whom it waits for.
+    #[inline]
+    pub(crate) fn noting(mut self, awaited: Option<&'a Awaited>) -> Team<'a> {
+        self.awaited = awaited;
+        self
     }
 
     /// This process's rank.
@@ -73,7 +83,7 @@ impl<'a> Team<'a> {
         let data = if self.has_failed() { &self.failure_notice(data) } else { data };
         let envelope = self.envelope_from(self.rank());
         let request = self.pml.isend(self.partners.peer(to), envelope, data, Mode::Standard);
-        Transfer { team: self, request, expected: None }
+        Transfer { team: self, request, partner: to, expected: None }
     }
     // ANCHOR_END: isend
 
@@ -82,7 +92,7 @@ impl<'a> Team<'a> {
     pub fn irecv(&self, from: usize, into: &Buffer) -> Transfer<'_> {
         let into = if self.has_failed() { &Buffer::empty() } else { into };
         let request = self.pml.irecv(self.envelope_from(from).into(), into);
-        Transfer { team: self, request, expected: Some(into.len()) }
+        Transfer { team: self, request, partner: from, expected: Some(into.len()) }
     }
 
     /// Sends, and waits until `data` may be changed.
@@ -143,6 +153,7 @@ impl<'a> Team<'a> {
 pub struct Transfer<'a> {
     team: &'a Team<'a>,
     request: Request,
+    partner: usize,
     /// For a receive, how long the message must be.
     expected: Option<usize>,
 }
@@ -155,7 +166,11 @@ impl Future for Transfer<'_> {
         if self.request == Request::DONE {
             return Poll::Ready(());
         }
-        self.team.pml.poll(self.request, context.waker()).map(|status| {
+        let outcome = self.team.pml.poll(self.request, context.waker());
+        if let Some(awaited) = self.team.awaited {
+            awaited.note(self.team.communicator, outcome.is_pending().then_some(self.partner));
+        }
+        outcome.map(|status| {
             if let Some(room) = self.expected.filter(|&room| room != status.bytes_sent) {
                 self.team.fail_for_length(status.source as usize, status.bytes_sent, room);
             }

@@ -14,6 +14,7 @@ mod info;
 mod install;
 mod job_scripts;
 mod memcheck;
+mod mismatch;
 mod model;
 mod networks;
 mod open_mpi_files;

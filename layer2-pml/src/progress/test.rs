@@ -1,6 +1,6 @@
 //! Asking without waiting.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 
 use glass_btl::Result;
 use glass_os as os;
@@ -16,13 +16,13 @@ pub const TESTS_PER_HOOK: u32 = 16;
 #[derive(Default)]
 pub(super) struct Polls {
     idle: Cell<u32>,
-    hook: OnceCell<Box<dyn Fn()>>,
+    hooks: RefCell<Vec<Box<dyn Fn()>>>,
 }
 
 impl Progress {
-    /// Calls `hook` now and then while tests find nothing. There is only one.
+    /// Calls `hook` now and then while tests find nothing.
     pub fn watch_polls(&self, hook: impl Fn() + 'static) {
-        self.polls.hook.get_or_init(|| Box::new(hook));
+        self.polls.hooks.borrow_mut().push(Box::new(hook));
     }
 
     /// For `MPI_Test` and `MPI_Iprobe`: asks `ready`, takes one step if need be, and asks again if
@@ -39,7 +39,7 @@ impl Progress {
         }
         self.polls.idle.update(|tests| (tests + 1) % TESTS_BEFORE_TAKING_OVER);
         if self.polls.idle.get().is_multiple_of(TESTS_PER_HOOK) {
-            self.polls.hook.get().inspect(|hook| hook());
+            self.polls.hooks.borrow().iter().for_each(|hook| hook());
         }
         if self.polls.idle.get() == 0 {
             self.take_over();

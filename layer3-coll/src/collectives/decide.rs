@@ -15,6 +15,7 @@ impl Collectives {
             communicator,
             modules,
             cache,
+            ledger: Default::default(),
             nonblocking_calls,
             persistent_calls,
             announced_calls: Cell::new(0),
@@ -53,7 +54,7 @@ impl Collectives {
     /// For a component that works through [parts](Communicator::part) of its communicator: carries
     /// out `call` on this part, as one step of the call that `outer` is running.
     pub async fn step_of(&self, outer: &Team<'_>, call: &Call) {
-        let team = Team::new(&self.communicator, outer.tag(), outer.style());
+        let team = Team::new(&self.communicator, outer.tag(), outer.style()).noting(outer.awaited);
         match self.decide_async(&team, call).await {
             Ok(decision) => {
                 team.inherit_failure(outer);

@@ -3,7 +3,10 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use glass_btl::Peer;
+
 use super::{Collectives, Decision};
+use crate::mismatch::{Awaited, Claim, Run, Witness};
 use crate::{Call, Failure, Operation, Style, Team};
 
 /// A call whose tag, component and algorithm are fixed. It keeps its communicator alive.
@@ -13,6 +16,8 @@ pub struct Plan {
     style: Style,
     tag: i32,
     decision: Decision,
+    claim: Claim,
+    awaited: Awaited,
 }
 
 impl Collectives {
@@ -20,7 +25,11 @@ impl Collectives {
     pub fn plan(self: &Rc<Self>, call: Call, style: Style) -> Result<Rc<Plan>, Failure> {
         let tag = self.next_tag(call.operation(), style);
         let decision = self.decide(&Team::new(&self.communicator, tag, style), &call)?;
-        Ok(Rc::new(Plan { collectives: self.clone(), call, style, tag, decision }))
+        let (claim, awaited) = (self.ledger().record(&call, style), Awaited::default());
+        let collectives = self.clone();
+        let plan = Rc::new(Plan { collectives, call, style, tag, decision, claim, awaited });
+        self.communicator.framework.journal.add(Rc::<Plan>::downgrade(&plan));
+        Ok(plan)
     }
 
     /// Blocking calls follow one another, so the operation's number will do. Others overlap, and
@@ -45,8 +54,19 @@ impl Plan {
     // ANCHOR: start
     pub async fn start(self: Rc<Self>) -> Result<(), Failure> {
         let team = Team::new(&self.collectives.communicator, self.tag, self.style);
+        let team = team.noting(Some(&self.awaited));
         self.collectives.start(&team, &self.call, &self.decision).await;
         team.outcome()
     }
     // ANCHOR_END: start
+}
+
+impl Witness for Plan {
+    fn waiting(&self) -> Option<(Claim, Peer)> {
+        Some((self.claim, self.awaited.peer()?))
+    }
+
+    fn recall(&self, visit: &mut dyn FnMut(Run)) {
+        visit(Run::of(self.claim));
+    }
 }

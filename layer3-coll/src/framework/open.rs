@@ -51,6 +51,7 @@ impl Framework {
             components,
             allowed,
             verbose: verbosity > 0,
+            journal: Rc::default(),
         }))
     }
 

@@ -106,7 +106,7 @@ impl Process {
             None => {
                 let rank = self.keep_rank(Rank::open(first_call)?);
                 threads::let_them_in_during_waits(&rank);
-                mismatch::watch(&rank);
+                mismatch::watch(&rank)?;
                 rank.services().replay.iter().for_each(|replay| replay.start(&rank));
                 diagnose::start(&rank)?;
                 rank

@@ -17,6 +17,7 @@ pub(super) const NAMED: u64 = u64::MAX - 2;
 const MADE_UP: u64 = u64::MAX - 3;
 pub const PARTITIONED: u64 = u64::MAX - 4;
 pub const FINALIZING: u64 = u64::MAX - 5;
+pub const INQUIRY: u64 = u64::MAX - 16;
 
 /// The id that stands for these words. Its lowest bit is clear, and left for collectives.
 // ANCHOR: derive

@@ -6,16 +6,20 @@ use super::{Pmi, field};
 use crate::modex::Store;
 use crate::{Error, Result};
 
-/// Slurm reads 1,024 bytes for a whole line, so an entry travels in parts of this many hex digits.
-const PART: usize = 512;
+/// Slurm reads 1,024 bytes for a whole line, so an entry travels in parts. Each costs a round trip
+/// for every peer that asks, so they are as long as they can be, and most entries need only one.
+const MOST_DIGITS: usize = 1023 - "cmd=put kvsname= key=glass-4294967295-2047 value=+\n".len();
+/// The longest name of a job that Slurm and Hydra advertise.
+const MAX_JOB_NAME: usize = 256;
 /// Ends every part but the last.
 const MORE: char = '+';
-/// An entry of half a megabyte.
+/// An entry of under a megabyte.
 const MOST_PARTS: usize = 2048;
 
 impl Store for Pmi {
     fn put(&mut self, entry: &[u8]) -> Result<()> {
-        let mut parts = entry.chunks(PART / 2).map(hex::encode).enumerate().peekable();
+        let part_len = (MOST_DIGITS - self.job.len().min(MAX_JOB_NAME)) / 2;
+        let mut parts = entry.chunks(part_len).map(hex::encode).enumerate().peekable();
         while let Some((number, mut part)) = parts.next() {
             part.extend(parts.peek().map(|_| MORE));
             let (job, rank) = (&self.job, self.rank);
@@ -114,6 +118,16 @@ mod tests {
             }
         }
         assert!(entries > 20 && refusals > 20, "{entries} entries and {refusals} refusals");
+    }
+
+    #[test]
+    fn a_part_fills_slurms_line_and_no_more() {
+        let [ours, launcher] = glass_os::LauncherSocket::pair().unwrap();
+        (&launcher).write_all("cmd=put_result rc=0\n".repeat(3).as_bytes()).unwrap();
+        Pmi::over(ours, "j".repeat(40)).put(&[7; 1000]).unwrap();
+        let said = io::read_to_string(&launcher).unwrap();
+        let lengths = Vec::from_iter(said.split_inclusive('\n').map(str::len));
+        assert!(matches!(lengths[..], [1000..1024, 1000..1024, _]), "{lengths:?}");
     }
 
     #[test]

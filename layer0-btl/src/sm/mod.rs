@@ -194,7 +194,8 @@ impl Btl for SmBtl {
         let copied = self.settings.single_copy
             && knows_pid
             && glass_os::read_memory_of(key.pid(), address, into).is_ok();
-        // Whatever the peer published before it changed those bytes must be visible after this.
+        // Whatever the peer published before it changed those bytes must be visible after this. Its
+        // side of that is the fence in `is_asleep`, which follows each fragment that it sends.
         fence(Ordering::SeqCst);
         if copied {
             self.runtime.events.emit(|| system_call("process_vm_readv", from, into.len()));

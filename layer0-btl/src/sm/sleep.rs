@@ -27,7 +27,8 @@ impl Waiters {
             let before = place.compare_exchange(0, doorbell, SeqCst, SeqCst);
             before == Ok(0) || before == Err(doorbell)
         });
-        self.any.store(true, Release);
+        // A swap, so that whoever clears the flag sees the places of all who set it, not only the last.
+        self.any.swap(true, Release);
         fence(SeqCst);
         is_listed
     }

@@ -29,6 +29,10 @@ static void assertion(void) {
     assert(rank != 1); // the assertion
 }
 
+static void trap(void) {
+    if (rank == 1) __builtin_trap(); // the trap
+}
+
 // From here on every allocation of any size fails too.
 static void broken_heap(void) {
     for (char *volatile block; rank == 1;) {
@@ -53,7 +57,8 @@ static void own_handler(int signal) { _exit(signal + 40); }
 int main(int argc, char **argv) {
     static const struct scene scenes[] = {
         SCENE(null_pointer), SCENE(short_buffer), SCENE(assertion),
-        SCENE(broken_heap),  SCENE(recursion),    SCENE(child_crashes), {0},
+        SCENE(broken_heap),  SCENE(recursion),    SCENE(child_crashes),
+        SCENE(trap),         {0},
     };
     if (getenv("OWN_HANDLER")) signal(SIGSEGV, own_handler);
     return play(argc, argv, scenes);

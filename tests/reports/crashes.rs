@@ -9,7 +9,7 @@ fn a_crash_is_traced_to_its_line() {
     let program = Program::new("crashes", &[]);
     let at = |comment| format!("at {}", program.line(comment));
     let from = |comment| format!("called from {}", program.line(comment));
-    let cases: [(&str, i32, &[&str]); 5] = [
+    let cases: [(&str, i32, &[&str]); 6] = [
         (
             "null_pointer",
             139,
@@ -21,6 +21,7 @@ fn a_crash_is_traced_to_its_line() {
             &["inside MPI_Send(buf=0x", "count=100, datatype=MPI_INT", &from("the overlong send")],
         ),
         ("assertion", 134, &[&at("the assertion")]),
+        ("trap", if cfg!(target_arch = "aarch64") { 133 } else { 132 }, &[&at("the trap")]),
         ("broken_heap", 134, &[&at("the allocation")]),
         ("recursion", 139, &[&at("the recursion"), "overflowed the stack"]),
     ];

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::{mem, process, ptr};
 
 use glass_report::diagnosis::Statement;
-use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV};
+use libc::{SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGSEGV, SIGTRAP};
 
 use super::guard::guarded;
 use super::{glimpse, tell_briefly, tell_frames};
@@ -39,7 +39,8 @@ pub fn catch_signals() {
     // Python sets its handler for Ctrl-C only if there is none, and it may start after MPI does.
     // SAFETY: the address is not used.
     let has_python = unsafe { symbol::<usize>(c"Py_IsInitialized") }.is_some();
-    for signal in [SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT]
+    // Where a compiler plants a trap, x86-64 raises `SIGILL` and AArch64 `SIGTRAP`.
+    for signal in [SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT]
         .into_iter()
         .chain((!has_python).then_some(SIGINT))
     {

@@ -146,6 +146,7 @@ fn meaning(number: i32) -> String {
         Signal::SIGBUS => ", bus error",
         Signal::SIGFPE => ", arithmetic error, such as division by zero",
         Signal::SIGILL => ", illegal instruction",
+        Signal::SIGTRAP => ", a trap, which a compiler puts where a program must not get",
         Signal::SIGABRT => ", from abort() or a failed assertion",
         Signal::SIGKILL => ", from a user or for lack of memory",
         _ => "",

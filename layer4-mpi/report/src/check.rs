@@ -137,13 +137,19 @@ pub enum Home {
         address: u64,
     },
     /// In the frame of the function that is at `instruction`: so far from its canonical frame
-    /// address, and from its stack pointer.
+    /// address, from its stack pointer, and from its frame pointer if it has one.
     Frame {
         instruction: u64,
         from_top: i64,
         from_bottom: i64,
+        from_frame_pointer: i64,
     },
 }
+
+/// The number of the frame pointer's register in debug information: `x29` or `rbp`.
+pub const FRAME_POINTER: u16 = if cfg!(target_arch = "aarch64") { 29 } else { 6 };
+/// The same for the stack pointer.
+pub const STACK_POINTER: u16 = if cfg!(target_arch = "aarch64") { 31 } else { 7 };
 
 /// A basic type, as far as C and MPI can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use std::{env, slice};
 
 use arrayvec::ArrayString;
+use glass_report::check::FRAME_POINTER;
 
 /// A path, in a form that a signal handler can make.
 pub type FileName = ArrayString<1024>;
@@ -22,6 +23,7 @@ unsafe extern "C" {
     ) -> c_int;
     fn _Unwind_GetIPInfo(context: *mut c_void, was_interrupted: *mut c_int) -> usize;
     fn _Unwind_GetCFA(context: *mut c_void) -> usize;
+    fn _Unwind_GetGR(context: *mut c_void, register: c_int) -> usize;
 }
 
 /// A function that is waiting for another to return.
@@ -31,6 +33,8 @@ pub struct Frame {
     /// It called nothing: a signal came before the instruction at that address.
     pub was_interrupted: bool,
     pub stack_pointer: usize,
+    /// The register that a function may use as one.
+    pub frame_pointer: usize,
 }
 
 /// Shows `visit` this thread's frames, from the innermost, for as long as it returns true.
@@ -44,6 +48,7 @@ pub fn walk_stack(mut visit: &mut dyn FnMut(Frame) -> bool) {
                 return_address,
                 was_interrupted: flag != 0,
                 stack_pointer: _Unwind_GetCFA(context),
+                frame_pointer: _Unwind_GetGR(context, FRAME_POINTER.into()),
             })
         };
         c_int::from(!goes_on)

@@ -125,7 +125,7 @@ fn bucket(key: Key, caller: usize) -> usize {
 }
 
 /// Where the return addresses of so many `frames` above `place` lie, and what they are. There are
-/// none if one of them cannot be found, as when the processor has signed it.
+/// none if one of them cannot be found.
 fn returns_above(place: usize, frames: usize) -> Vec<(usize, usize)> {
     let (mut returns, mut below, mut left) = (Vec::new(), place, frames);
     site::walk_stack(&mut |site::Frame { return_address, stack_pointer: top, .. }| {
@@ -143,10 +143,9 @@ fn returns_above(place: usize, frames: usize) -> Vec<(usize, usize)> {
         // On x86-64 the call pushed it. Elsewhere the function saved it, somewhere in its frame.
         let first = if cfg!(target_arch = "x86_64") { top - WORD } else { below };
         // SAFETY: these words are in a frame of this thread's.
-        let places =
-            (first..top).step_by(WORD).filter(|&it| unsafe { word_at(it) } == return_address);
+        let words = (first..top).step_by(WORD).map(|place| (place, unsafe { word_at(place) }));
         let known = returns.len();
-        returns.extend(places.map(|place| (place, return_address)));
+        returns.extend(words.filter(|&(_, word)| without_signature(word) == return_address));
         if returns.len() == known {
             returns.clear();
             return false;
@@ -155,6 +154,18 @@ fn returns_above(place: usize, frames: usize) -> Vec<(usize, usize)> {
         left > 0
     });
     returns
+}
+
+/// An AArch64 function may sign its return address, in the unused top bits, before it saves it.
+fn without_signature(address: usize) -> usize {
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: `xpaclri` changes only that register. A processor that signs nothing skips it.
+    let address = unsafe {
+        let plain;
+        std::arch::asm!("xpaclri", inout("lr") address => plain, options(pure, nomem, nostack));
+        plain
+    };
+    address
 }
 
 /// # Safety

@@ -11,7 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use addr2line::gimli::{self, AttributeValue, Operation, UnitOffset, constants::*};
-use glass_report::check::{Home, Scalar};
+use glass_report::check::{FRAME_POINTER, Home, STACK_POINTER, Scalar};
 use object::{Object, ObjectSection};
 
 type Bytes<'a> = gimli::EndianSlice<'a, gimli::NativeEndian>;
@@ -57,15 +57,18 @@ struct Program {
 
 struct Local {
     entry: UnitOffset,
-    start: Base,
+    base: Base,
+    /// From the base.
+    start: i64,
     is_in_scope: bool,
 }
 
-/// An offset from the canonical frame address, or from the stack pointer.
+/// What the places of a function's variables are counted from.
 #[derive(Clone, Copy)]
 enum Base {
-    Top(i64),
-    Bottom(i64),
+    Top,
+    Bottom,
+    FramePointer,
 }
 
 impl Variables {
@@ -74,8 +77,13 @@ impl Variables {
     pub fn at(&mut self, object: &Path, home: Home, fields: &[u64]) -> Vec<Variable> {
         let found = self.program(object).and_then(|program| match home {
             Home::Global { address } => program.global(address, fields).map(|it| vec![it]),
-            Home::Frame { instruction, from_top, from_bottom } => {
-                program.locals(instruction, from_top, from_bottom, fields)
+            Home::Frame { instruction, from_top, from_bottom, from_frame_pointer } => {
+                let distance = |base| match base {
+                    Base::Top => from_top,
+                    Base::Bottom => from_bottom,
+                    Base::FramePointer => from_frame_pointer,
+                };
+                program.locals(instruction, distance, fields)
             }
         });
         found.unwrap_or_default()
@@ -139,17 +147,13 @@ impl Program {
     fn locals(
         &mut self,
         instruction: u64,
-        from_top: i64,
-        from_bottom: i64,
+        distance_from: impl Fn(Base) -> i64,
         fields: &[u64],
     ) -> Option<Vec<Variable>> {
         with_unit(&self.sections, self.unit_of(instruction)?, |unit| {
             let list = || list_locals(unit, instruction).unwrap_or_default();
             let variable = |local: &Local| {
-                let offset = match local.start {
-                    Base::Top(start) => from_top.checked_sub(start)?,
-                    Base::Bottom(start) => from_bottom.checked_sub(start)?,
-                };
+                let offset = distance_from(local.base).checked_sub(local.start)?;
                 types::variable(
                     unit,
                     local.entry,
@@ -253,11 +257,7 @@ fn list_locals(unit: Unit, instruction: u64) -> Option<Vec<Local>> {
             && let Some(Operation::FrameOffset { offset }) =
                 only_operation(unit, entry, DW_AT_location)
         {
-            let start = match base {
-                Base::Top(base) => Base::Top(base.checked_add(offset)?),
-                Base::Bottom(base) => Base::Bottom(base.checked_add(offset)?),
-            };
-            locals.push(Local { entry: entry.offset(), start, is_in_scope });
+            locals.push(Local { entry: entry.offset(), base, start: offset, is_in_scope });
         }
     }
     Some(locals)
@@ -271,12 +271,12 @@ fn holds<'a>(unit: Unit<'a>, entry: &Entry<'a>, instruction: u64) -> bool {
 
 /// GCC counts from the canonical frame address, and Clang from a register.
 fn frame_base(operation: Operation<Bytes>) -> Option<Base> {
-    let is_x86 = cfg!(target_arch = "x86_64");
     match operation {
-        Operation::CallFrameCFA => Some(Base::Top(0)),
-        // Above it lie the caller's frame pointer and the return address.
-        Operation::Register { register: gimli::X86_64::RBP } if is_x86 => Some(Base::Top(-16)),
-        Operation::Register { register: gimli::X86_64::RSP } if is_x86 => Some(Base::Bottom(0)),
+        Operation::CallFrameCFA => Some(Base::Top),
+        Operation::Register { register: gimli::Register(STACK_POINTER) } => Some(Base::Bottom),
+        Operation::Register { register: gimli::Register(FRAME_POINTER) } => {
+            Some(Base::FramePointer)
+        }
         _ => None,
     }
 }

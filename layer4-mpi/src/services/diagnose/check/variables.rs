@@ -126,9 +126,9 @@ fn home_of(address: usize) -> Option<(String, Home)> {
     });
     let (frame, top) = found?;
     let (object, instruction) = memory::locate(frame.return_address.wrapping_sub(1))?;
-    let (from_top, from_bottom) =
-        (address.wrapping_sub(top) as i64, (address - frame.stack_pointer) as i64);
-    Some((object, Home::Frame { instruction, from_top, from_bottom }))
+    let [from_top, from_bottom, from_frame_pointer] =
+        [top, frame.stack_pointer, frame.frame_pointer].map(|it| address.wrapping_sub(it) as i64);
+    Some((object, Home::Frame { instruction, from_top, from_bottom, from_frame_pointer }))
 }
 
 /// `None` for what C has no type for.

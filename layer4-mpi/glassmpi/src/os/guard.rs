@@ -7,6 +7,7 @@ use std::ptr;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
+use nix::errno::Errno;
 use nix::sys::prctl;
 use nix::sys::signal::{self, SigHandler, SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
@@ -37,6 +38,14 @@ impl AsFd for Signals {
     }
 }
 
+/// qemu-user before version 9 refuses this. Ranks still die with us there, but their children may not.
+fn adopt_orphans() -> nix::Result<()> {
+    match prctl::set_child_subreaper(true) {
+        Err(Errno::EINVAL) => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// Runs `work` in the worker. It returns in both processes, with the same exit code.
 pub fn guarded(work: impl FnOnce(Signals) -> Result<u8>) -> Result<u8> {
     use Signal::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -50,13 +59,13 @@ pub fn guarded(work: impl FnOnce(Signals) -> Result<u8>) -> Result<u8> {
     // A shell can leave us children of its own, as in `mpiexec ... > >(tee log)`.
     let inherited = children::list();
     let guard = unistd::getpid();
-    prctl::set_child_subreaper(true)?;
+    adopt_orphans()?;
 
     // SAFETY: the command has only one thread, so the child may do whatever the parent could.
     match unsafe { unistd::fork() }.context("cannot start a process")? {
         ForkResult::Parent { child } => stand_guard(child, &watched, &inherited),
         ForkResult::Child => {
-            prctl::set_child_subreaper(true)?;
+            adopt_orphans()?;
             prctl::set_pdeathsig(SIGTERM)?;
             if unistd::getppid() != guard {
                 signal::raise(SIGTERM)?;

@@ -29,18 +29,32 @@ pub fn has_variable(pid: Pid, start: &str) -> bool {
 }
 
 pub fn ignores(pid: Pid, signal: Signal) -> bool {
-    let mask = status(pid, "SigIgn:").and_then(|mask| u64::from_str_radix(&mask, 16).ok());
-    mask.is_some_and(|mask| mask >> (signal as u32 - 1) & 1 == 1)
+    Status::of(pid, pid).and_then(|it| it.has_signal("SigIgn:", signal as i32)) == Some(true)
 }
 
 /// A process whose main thread has exited looks like a zombie, but has other threads.
 pub fn is_alive(pid: Pid) -> bool {
-    status(pid, "State:").is_some_and(|state| !state.starts_with('Z'))
-        || status(pid, "Threads:").is_some_and(|threads| threads != "1")
+    Status::of(pid, pid).is_some_and(|status| {
+        status.field("State:").is_some_and(|state| !state.starts_with('Z'))
+            || status.field("Threads:").is_some_and(|threads| threads != "1")
+    })
 }
 
-fn status(pid: Pid, field: &str) -> Option<String> {
-    let status = fs::read(format!("/proc/{pid}/status")).ok()?;
-    let status = String::from_utf8_lossy(&status);
-    status.lines().find_map(|line| Some(line.strip_prefix(field)?.trim().into()))
+/// A thread's `status` file, at one moment.
+pub struct Status(String);
+
+impl Status {
+    pub fn of(process: Pid, thread: Pid) -> Option<Status> {
+        let bytes = fs::read(format!("/proc/{process}/task/{thread}/status")).ok()?;
+        Some(Status(String::from_utf8_lossy(&bytes).into()))
+    }
+
+    pub fn field(&self, label: &str) -> Option<&str> {
+        self.0.lines().find_map(|line| line.strip_prefix(label)).map(str::trim)
+    }
+
+    /// For a field that is a set of signals.
+    pub fn has_signal(&self, label: &str, signal: i32) -> Option<bool> {
+        Some(u64::from_str_radix(self.field(label)?, 16).ok()? >> (signal - 1) & 1 == 1)
+    }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use glass_report::hang::{self, GLIMPSE_SIGNAL, MainThread};
+use nix::unistd::Pid;
 
 use crate::launch::message::ThreadState;
 use crate::os;
@@ -20,13 +21,8 @@ pub fn ask(main: &MainThread, is_ending: bool) -> (ThreadState, bool) {
 fn look(main: &MainThread) -> Option<(ThreadState, Option<u64>)> {
     let read = |file| fs::read(format!("/proc/{}/task/{}/{file}", main.process, main.thread)).ok();
     hang::birth_in(&read("stat")?).filter(|&birth| birth == main.birth)?;
-    let status = read("status")?;
-    let status = String::from_utf8_lossy(&status);
-    let field = |label| status.lines().find_map(|line| line.strip_prefix(label)).map(str::trim);
-    let has_ours = |label| {
-        let signals = u64::from_str_radix(field(label)?, 16).ok()?;
-        Some(signals >> (GLIMPSE_SIGNAL - 1) & 1 == 1)
-    };
+    let status = os::Status::of(Pid::from_raw(main.process), Pid::from_raw(main.thread))?;
+    let has_ours = |label| status.has_signal(label, GLIMPSE_SIGNAL);
     // The handler is gone if the process has become another program.
     has_ours("SigCgt:").filter(|&is_caught| is_caught)?;
     // The first file needs the right to trace the process. Without it, we can still tell a sleep.
@@ -36,8 +32,8 @@ fn look(main: &MainThread) -> Option<(ThreadState, Option<u64>)> {
         let known = [("nanosleep", libc::SYS_clock_nanosleep), ("pipe_read", libc::SYS_read)];
         known.into_iter().find(|(name, _)| place.contains(name)).map(|(_, number)| (number, 0))
     });
-    Some(match field("State:")?.chars().next()? {
-        _ if field("TracerPid:")? != "0" => (ThreadState::Debugged, None),
+    Some(match status.field("State:")?.chars().next()? {
+        _ if status.field("TracerPid:")? != "0" => (ThreadState::Debugged, None),
         'T' => (ThreadState::Stopped, None),
         'R' => (ThreadState::Running, Some(0)),
         'S' if has_ours("SigBlk:")? => match call {

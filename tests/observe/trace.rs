@@ -162,7 +162,9 @@ fn past_the_limit_the_middle_goes_and_a_late_hang_stays() {
         // A barrier is at least a call, a collective, a message, its fragment and a match.
         assert!(dropped.iter().all(|&count| count > 5000 - 100), "{dropped:?}");
         let kept = said.stderr.split_once("traced ").unwrap().1.split_once(' ').unwrap().0;
-        assert!((150..=200).contains(&kept.parse().unwrap()), "{said}");
+        // Each rank's last part may begin inside a barrier, whose events then go too. How many a
+        // barrier has depends on who waited, but it is under 25. The next test has the exact count.
+        assert!((200 - 2 * 25..=200).contains(&kept.parse().unwrap()), "{said}");
         for name in ["MPI_Init", "events dropped", "MPI_Recv"] {
             assert_eq!(trace.with("name", name).len(), 2, "{name}");
         }
@@ -177,6 +179,14 @@ fn past_the_limit_the_middle_goes_and_a_late_hang_stays() {
         });
         assert_eq!(last, ["1-1001"; 2]);
     }
+}
+
+#[test]
+fn a_limit_on_calls_alone_is_met_exactly() {
+    let line = "mpiexec -n 2 --trace run.json --trace-calls --trace-limit 200 ./scenes loop 1000";
+    let said = Scratch::with("scenes.c", &[]).run(line).succeeded().stderr;
+    // Each rank also starts, asks for its rank and ends.
+    assert!(said.contains("traced 200 events") && said.contains("1,806 more"), "{said}");
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub use btl::{Btl, Fragment, Inbox, MAX_HEADER, Parcel, Payload, Sent};
 pub use component::{open_btls, report_btl};
 pub use glass_runtime::{
     Error, Event, Events, Modex, ModexEntry, Peer, ProcessName, Result, Runtime, Seat, Sleep,
+    is_collective_context,
 };
 pub use inproc::InProcessBtl;
 pub use limits::Limits;

@@ -8,7 +8,7 @@ mod ledger;
 
 use std::collections::HashMap;
 
-use glass_btl::Peer;
+use glass_btl::{Peer, is_collective_context};
 use glass_pml::Backlog;
 
 pub use self::inquiry::{Inquiry, Mismatch};
@@ -21,7 +21,11 @@ use crate::TAGS_PER_ALGORITHM;
 /// left the call without sending what this rank waits for. No correct program does either.
 pub fn find_other_algorithm(backlog: &Backlog) -> Option<Peer> {
     let call_of = |context: u64, source: u32, tag: i32| {
-        (context & 1 == 1 && tag >= 0).then_some((context, source, tag % TAGS_PER_ALGORITHM))
+        (is_collective_context(context) && tag >= 0).then_some((
+            context,
+            source,
+            tag % TAGS_PER_ALGORITHM,
+        ))
     };
     let awaited: HashMap<_, i32> = HashMap::from_iter(backlog.posted.iter().filter_map(|it| {
         let (source, tag) = it.pattern.source.zip(it.pattern.tag)?;

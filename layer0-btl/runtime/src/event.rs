@@ -5,6 +5,13 @@ use std::panic::Location;
 
 use crate::Peer;
 
+/// Is a message with this context part of a collective? A communicator's own context is even, and its
+/// collectives use the odd one after it.
+#[inline]
+pub fn is_collective_context(context: u64) -> bool {
+    context % 2 == 1
+}
+
 /// Something that happened in a rank. Events hold plain data, so that layer 0 can name them all.
 /// A later release adds variants, never fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantNames)]

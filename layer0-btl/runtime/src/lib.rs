@@ -21,7 +21,7 @@ mod runtime;
 pub mod tuning;
 
 pub use error::{Error, Result};
-pub use event::{Event, Events};
+pub use event::{Event, Events, is_collective_context};
 pub use glass_os::Sleep;
 pub use modex::{
     LauncherReply, LauncherRequest, Modex, ModexEntry, Peer, ProcessName, Program, Seat,

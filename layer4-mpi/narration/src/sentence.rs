@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glass_btl::Event;
+use glass_btl::{Event, is_collective_context};
 
 use crate::units::{Count, ExactBytes};
 
@@ -80,11 +80,6 @@ impl Layer {
     }
 }
 
-/// A collective's messages have an odd context.
-pub fn is_collective(context: u64) -> bool {
-    context % 2 == 1
-}
-
 /// What happened. `times` events, whose bytes have been added up, may be narrated as one. `None` is
 /// for an event that is not worth a line.
 pub fn sentence(event: &Event, times: u64) -> Option<String> {
@@ -121,7 +116,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
                 false => format!("sends {message} to {to}, {protocol}: {because}"),
             }
         }
-        Event::Posted { context } if !is_collective(context) => {
+        Event::Posted { context } if !is_collective_context(context) => {
             "finds no message for this receive yet, so it joins the posted queue".into()
         }
         Event::Unexpected { from, context, tag, bytes, .. } => {
@@ -192,7 +187,7 @@ struct Message {
 impl fmt::Display for Message {
     /// A collective's tag is internal, so it is not shown.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match is_collective(self.context) {
+        match is_collective_context(self.context) {
             true => write!(out, "{} (collective)", ExactBytes(self.bytes)),
             false => write!(out, "{} (tag {})", ExactBytes(self.bytes), self.tag),
         }

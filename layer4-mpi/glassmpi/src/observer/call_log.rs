@@ -4,11 +4,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::time::Instant;
 
-use glass_btl::Event;
+use glass_btl::{Event, is_collective_context};
 use glass_narration::order::{merged, top_down};
 use glass_report::journal::{self, Record};
 
-use super::sentence::{Layer, is_collective, sentence};
+use super::sentence::{Layer, sentence};
 use super::site::Site;
 use crate::units::Count;
 
@@ -50,7 +50,9 @@ impl CallLog {
         let decision = match *event {
             Event::Send { because, .. } => because,
             Event::Collective { algorithm, .. } => algorithm,
-            Event::Matched { waited: true, context, .. } if !is_collective(context) => "waited",
+            Event::Matched { waited: true, context, .. } if !is_collective_context(context) => {
+                "waited"
+            }
             _ => "",
         };
         if !decision.is_empty() {

@@ -6,12 +6,12 @@
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 
-use glass_btl::{Event, Peer};
+use glass_btl::{Event, Peer, is_collective_context};
 use glass_coll::TAGS_PER_ALGORITHM;
 use glass_report::journal::Stamp;
 
 use super::Step;
-use super::sentence::{Layer, Purpose, is_collective, sentence};
+use super::sentence::{Layer, Purpose, sentence};
 use super::site::Site;
 use super::trace_file::{Batch, Details, Load, Track};
 use super::waits::Waits;
@@ -185,7 +185,7 @@ impl Pen<'_> {
                 details.message = self.message(me, to, sequence);
                 (details.to, details.bytes) = (Some(to.0), Some(bytes as u64));
                 let team = || self.state.teams.get(&(context, tag % TAGS_PER_ALGORITHM)).cloned();
-                match is_collective(context) {
+                match is_collective_context(context) {
                     true => details.collective = team().or_else(|| self.thread.collective()),
                     false => details.tag = Some(tag),
                 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use glass_btl::{Btl, Peer, Result, Sleep};
+use glass_btl::{Btl, Peer, Result, Sleep, is_collective_context};
 use glass_pml::{
     Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
 };
@@ -16,16 +16,10 @@ pub(super) struct Watched {
     pub order: Option<Rc<Order>>,
 }
 
-/// A collective's messages have an odd context.
-#[inline]
-pub(super) fn is_collective(context: u64) -> bool {
-    context % 2 == 1
-}
-
 impl Watched {
     #[inline]
     fn order_for(&self, context: u64) -> Option<&Order> {
-        self.order.as_deref().filter(|_| is_collective(context))
+        self.order.as_deref().filter(|_| is_collective_context(context))
     }
 
     #[inline]
@@ -37,7 +31,7 @@ impl Watched {
 #[deny(clippy::missing_trait_methods)]
 impl Pml for Watched {
     fn isend(&self, to: Peer, envelope: Envelope, data: &Buffer, mode: Mode) -> Request {
-        count_bytes(if is_collective(envelope.context) { 0 } else { data.len() });
+        count_bytes(if is_collective_context(envelope.context) { 0 } else { data.len() });
         let start = || self.real.isend(to, envelope, data, mode);
         self.order_for(envelope.context).map_or_else(start, |it| it.start(envelope.tag, start))
     }

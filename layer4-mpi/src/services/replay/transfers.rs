@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
-use glass_btl::Peer;
+use glass_btl::{Peer, is_collective_context};
 use glass_pml::{Buffer, Envelope, Mode, Pattern, Pml, Request, Status};
 use glass_report::replay::{Filter, Race, Step};
 
@@ -43,8 +43,7 @@ impl Replay {
             comms.filter_map(|it| rank.communicators.peek(it)).any(|it| it.context == context)
         };
         let Transfers { count, is_the_programs, .. } = &self.transfers;
-        // Collectives have the odd contexts.
-        let is_counted = context & 1 == 0
+        let is_counted = !is_collective_context(context)
             && *is_the_programs.borrow_mut().entry(context).or_insert_with(has_handle);
         is_counted.then(|| count.replace(count.get() + 1))
     }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 use std::task::{Poll, Waker};
 
-use glass_btl::{Btl, Peer, Result, Sleep};
+use glass_btl::{Btl, Peer, Result, Sleep, is_collective_context};
 use glass_pml::{
     Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
 };
@@ -32,8 +32,7 @@ impl Strict {
     /// `context` is `None` for a message that a probe has set aside. `side` is what the call would
     /// name this transfer's datatype if it had two.
     fn asked(&self, context: Option<u64>, buffer: &Buffer, side: &str) -> Option<UserTransfer> {
-        // Collectives have the odd contexts.
-        if context.is_some_and(|context| context & 1 == 1) {
+        if context.is_some_and(is_collective_context) {
             return None;
         }
         let rank = self.checker.rank.get()?.upgrade()?;

@@ -9,14 +9,13 @@ use std::rc::{Rc, Weak};
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
-use glass_btl::{Event, Peer, Runtime};
+use glass_btl::{Event, Peer, Runtime, is_collective_context};
 use glass_pml::Pml;
 use glass_report::profile::{RemoteCall, Sheet};
 
 use super::role::{Arrival, Moves};
 use super::signed::{Signature, Signed};
 use super::{Profiler, SHORTEST_WAIT, Thread};
-use crate::services::observe::watched::is_collective;
 
 /// The modex keys of a profiled rank's sheet, and of its clock's name.
 const SHEET: &str = "profile";
@@ -129,10 +128,11 @@ impl Waits {
     #[inline(always)]
     fn on_event(&self, event: &Event) {
         let (arrival, from) = match *event {
-            Event::Matched { from, context, waited: false, .. } => {
-                (if is_collective(context) { Arrival::Collective } else { Arrival::Message }, from)
-            }
-            Event::Unexpected { from, context, .. } if !is_collective(context) => {
+            Event::Matched { from, context, waited: false, .. } => (
+                if is_collective_context(context) { Arrival::Collective } else { Arrival::Message },
+                from,
+            ),
+            Event::Unexpected { from, context, .. } if !is_collective_context(context) => {
                 (Arrival::Unexpected, from)
             }
             Event::Cleared { to, .. } => (Arrival::Answer, to),

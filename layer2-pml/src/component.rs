@@ -78,7 +78,8 @@ pub fn check_agreement(runtime: &Runtime, peer: Peer) -> Result<()> {
 /// This layer's components and their parameters.
 pub fn components() -> Vec<ComponentInfo> {
     let info = |name, params| ComponentInfo { framework: "pml", name, params };
-    let base = info("base", [&[PML, VERBOSE][..], &progress::PARAMS].concat());
+    let base =
+        info("base", [&[PML, VERBOSE][..], &progress::PARAMS, &progress::THREAD_PARAMS].concat());
     let pmls = [base, info("ob1", ob1::PARAMS.into()), info("cm", Vec::new())];
     pmls.into_iter().chain(cm::info()).collect()
 }

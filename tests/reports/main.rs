@@ -1,5 +1,6 @@
 //! Deadlock reports, crash reports, `--check` and `--debug`, on programs with mistakes in them.
 
+mod background;
 mod check;
 mod crashes;
 mod deadlocks;

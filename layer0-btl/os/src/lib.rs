@@ -59,6 +59,7 @@ cfg_if::cfg_if! {
         mod rights;
         mod single_copy;
         mod socket;
+        mod thread;
 
         pub use clock::{Instant, coarse_tick};
         pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
@@ -77,5 +78,6 @@ cfg_if::cfg_if! {
         pub use region::{RegionKey, SharedRegion};
         pub use single_copy::read_memory_of;
         pub use socket::{copy_socket, receive_now, unanswered_for};
+        pub use thread::{bind_this_thread, spawn_without_signals};
     }
 }

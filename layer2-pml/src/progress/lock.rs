@@ -13,6 +13,7 @@ use glass_os as os;
 
 use super::Progress;
 use super::sleepers::{Sleepers, Threads};
+use super::thread::Standby;
 
 /// Most turns are shorter than a sleep on the mutex would be, so a thread first tries this often.
 const TRIES_BEFORE_SLEEPING: u32 = 40;
@@ -25,9 +26,10 @@ pub struct RankLock {
     /// The thread that is [asking for the sleepers](RankLock::wake_finished), or 0.
     asker: AtomicUsize,
     pub(super) sleepers: Sleepers,
+    pub(super) standby: Standby,
 }
 
-// SAFETY: `sleepers` is touched only by the thread that holds the mutex.
+// SAFETY: `sleepers` and the cells of `standby` are touched only by the thread that holds the mutex.
 unsafe impl Sync for RankLock {}
 
 /// One thread's turn. When it ends, the threads whose waits it has ended are woken.
@@ -38,7 +40,8 @@ impl RankLock {
     #[allow(clippy::new_without_default, reason = "it is only ever a static")]
     pub const fn new() -> RankLock {
         let (contenders, asker) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        RankLock { mutex: os::Mutex::new(), contenders, asker, sleepers: Sleepers::new() }
+        let sleepers = Sleepers::new();
+        RankLock { mutex: os::Mutex::new(), contenders, asker, sleepers, standby: Standby::new() }
     }
 
     /// Waits for this thread's turn.
@@ -81,7 +84,8 @@ impl RankLock {
         outside()
     }
 
-    fn lock(&'static self) {
+    /// Waits for the lock, for a turn that ends with [`RankLock::unlock`].
+    pub fn lock(&'static self) {
         if self.mutex.try_lock() {
             return;
         }
@@ -94,6 +98,24 @@ impl RankLock {
             self.mutex.lock();
         }
         self.contenders.fetch_sub(1, Relaxed);
+    }
+
+    /// Ends a turn that has changed nothing for other threads. It wakes nobody.
+    ///
+    /// # Safety
+    /// This thread holds the lock, by [`RankLock::lock`], and no borrow of the rank's cells.
+    pub unsafe fn unlock(&self) {
+        // SAFETY: the caller holds it.
+        unsafe { self.mutex.unlock() };
+    }
+
+    /// The progress thread waits for the lock only during a long call. It leaves short ones alone.
+    pub(super) fn lock_for_progress(&'static self, is_program_calling: bool) -> bool {
+        if is_program_calling {
+            return self.mutex.try_lock();
+        }
+        self.mutex.lock();
+        true
     }
 
     pub(super) fn is_contended(&self) -> bool {
@@ -121,6 +143,7 @@ impl RankLock {
     pub(super) fn hand_over(&self) {
         self.wake_finished();
         self.sleepers.keep_one_polling();
+        self.standby.turn_has_ended(self.sleepers.is_anyone_waiting());
     }
 }
 
@@ -141,7 +164,15 @@ impl Progress {
     /// # Safety
     /// Every later use of this rank, by any thread, is made while holding `lock`. No turn ends
     /// while one of the rank's cells is borrowed.
-    pub unsafe fn share_between_threads(&self, lock: &'static RankLock) {
+    pub unsafe fn take_turns(&self, lock: &'static RankLock) {
         self.threads.get_or_init(|| Threads::new(lock));
+    }
+
+    /// [`Progress::take_turns`], and the program's own threads may call at once.
+    ///
+    /// # Safety
+    /// As for that.
+    pub unsafe fn share_between_threads(&self, lock: &'static RankLock) {
+        self.threads.get_or_init(|| Threads::new(lock)).are_the_programs.set(true);
     }
 }

@@ -1,4 +1,4 @@
-//! The loop in which a rank waits. There is no background thread: messages move only in here.
+//! The loop in which a rank waits. By default, messages move only in here.
 //!
 //! | File | Question |
 //! |---|---|
@@ -8,6 +8,7 @@
 //! | `tasks.rs` | What runs a nonblocking collective? |
 //! | `outside.rs` | What if the wait is for a socket, a timer or the launcher? |
 //! | `lock.rs`, `sleepers.rs` | What if several threads call MPI? |
+//! | `thread.rs` | What if they are to move while the program computes? |
 
 mod backoff;
 mod lock;
@@ -18,6 +19,7 @@ mod sleepers;
 mod stall;
 mod tasks;
 mod test;
+mod thread;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
@@ -35,6 +37,8 @@ pub(crate) use self::setup::PARAMS;
 pub use self::stall::Stall;
 use self::tasks::Tasks;
 pub use self::test::TESTS_PER_HOOK;
+pub use self::thread::ProgressThread;
+pub(crate) use self::thread::THREAD_PARAMS;
 use crate::{Pml, Request, Status};
 
 /// At most this many calls return at once before one of them takes a step.
@@ -61,7 +65,7 @@ pub struct Progress {
     watcher_moved: Cell<bool>,
     outside: outside::Outside,
     stall_hooks: RefCell<Vec<stall::Hook>>,
-    /// Set under `MPI_THREAD_MULTIPLE`.
+    /// Set under `MPI_THREAD_MULTIPLE`, and if there is a progress thread.
     threads: OnceCell<sleepers::Threads>,
 }
 

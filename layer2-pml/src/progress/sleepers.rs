@@ -48,6 +48,10 @@ impl Sleepers {
         self.asleep.borrow().is_empty()
     }
 
+    pub fn is_anyone_waiting(&self) -> bool {
+        self.awake.get() > 0 || !self.is_empty()
+    }
+
     /// Shows `choose` each sleeper in turn, and wakes those that it chooses.
     fn wake_if(&self, mut choose: impl FnMut(&Sleeper) -> bool) {
         self.asleep.borrow_mut().retain(|sleeper| {
@@ -83,7 +87,9 @@ impl Sleepers {
 /// How a rank waits when its threads share it. Its methods are called with the lock held, as was
 /// promised to [`Progress::share_between_threads`].
 pub(super) struct Threads {
-    lock: &'static RankLock,
+    pub lock: &'static RankLock,
+    /// Otherwise the only other thread is the progress thread.
+    pub are_the_programs: Cell<bool>,
     has_poller: Cell<bool>,
     /// How often a thread has set out to be the poller.
     attempts: Cell<u64>,
@@ -105,8 +111,19 @@ impl Wake for Woken {
 
 impl Threads {
     pub fn new(lock: &'static RankLock) -> Threads {
-        let (has_poller, attempts, doorbell) = Default::default();
-        Threads { lock, has_poller, attempts, doorbell, blocked_waker: Cell::new(ptr::null()) }
+        let (are_the_programs, has_poller, attempts, doorbell) = Default::default();
+        let blocked_waker = Cell::new(ptr::null());
+        Threads { lock, are_the_programs, has_poller, attempts, doorbell, blocked_waker }
+    }
+
+    /// Could another thread do anything in the rank while this one waits?
+    pub fn may_another_act(&self) -> bool {
+        self.are_the_programs.get() || self.lock.standby.is_working.get()
+    }
+
+    /// Has a thread that was about to be the poller, and is in a callback, start again.
+    pub fn spoil_arming(&self) {
+        self.attempts.update(|attempts| attempts + 1);
     }
 
     /// Lets other threads in between two looks.

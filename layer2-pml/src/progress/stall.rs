@@ -14,7 +14,7 @@ pub struct Stall {
     pub may_end_alone: bool,
     /// The wait is [`Progress::launcher_barrier`].
     pub is_in_launcher_barrier: bool,
-    /// Other threads are allowed to call MPI meanwhile.
+    /// Other threads are allowed to call MPI meanwhile, or the progress thread is in a callback.
     pub is_shared_by_threads: bool,
 }
 
@@ -40,7 +40,7 @@ impl Progress {
             since,
             may_end_alone: has_own_reasons || sleep.is_limited() || is_waiting_outside,
             is_in_launcher_barrier,
-            is_shared_by_threads: self.threads.get().is_some(),
+            is_shared_by_threads: self.threads.get().is_some_and(|it| it.may_another_act()),
         };
         self.stall_hooks.borrow().iter().for_each(|hook| hook(stall, sleep));
     }

@@ -49,6 +49,11 @@ impl Collectives {
 }
 
 impl Plan {
+    /// Will it run an operator of the program's?
+    pub fn has_user_operator(&self) -> bool {
+        self.call.operands().is_some_and(|operands| operands.op.is_user_defined())
+    }
+
     /// One run of the call, for [`Progress::spawn`](glass_pml::Progress::spawn). Let it finish
     /// before starting the same plan again.
     // ANCHOR: start

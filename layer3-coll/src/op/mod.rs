@@ -136,6 +136,11 @@ impl Reduction {
         Reduction { element_size, freedom, code: Code::Modelled(charge) }
     }
 
+    /// Was it made by [`Reduction::user`]?
+    pub fn is_user_defined(&self) -> bool {
+        matches!(self.code, Code::User(_))
+    }
+
     /// The packed bytes of one element; never zero.
     #[inline]
     pub fn element_size(&self) -> usize {

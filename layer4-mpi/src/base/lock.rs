@@ -6,14 +6,20 @@
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::Ordering::Release;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use glass_pml::{Progress, RankGuard, RankLock};
+use glass_pml::{Progress, ProgressThread, RankGuard, RankLock};
 
 use super::entry::TOOK_THE_LOCK;
 use super::error::abort_for_reentry;
 
 static LOCK: RankLock = RankLock::new();
+/// `MPI_Init` or a session has asked for less than `MPI_THREAD_MULTIPLE`. Then the program's
+/// callbacks may not be fit to run beside the rest of it.
+pub static IS_PROGRAM_SERIAL: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// Set from before this thread takes the lock until after it has released it.
@@ -22,6 +28,7 @@ thread_local! {
     static UNLOCKED_CALLBACKS: Cell<u32> = const { Cell::new(0) };
     /// From [`lock_late`]. It needs no destructor, since the call's end always takes it.
     static LATE_LOCK: Cell<Option<ManuallyDrop<Locked>>> = const { Cell::new(None) };
+    static IS_PROGRESS_THREAD: Cell<bool> = const { Cell::new(false) };
 }
 
 /// While this lives, the thread holds the rank's lock, except in a wait or in [`call_user`].
@@ -44,6 +51,16 @@ impl Locked {
         assert!(HOLDS_LOCK.get());
         // SAFETY: this call holds the lock, and the caller promises that later ones do.
         unsafe { progress.share_between_threads(&LOCK) };
+    }
+
+    /// The same, for the sake of a progress thread only.
+    ///
+    /// # Safety
+    /// As for [`Locked::release_in_waits_of`].
+    pub unsafe fn take_turns_in(progress: &Progress) {
+        assert!(HOLDS_LOCK.get());
+        // SAFETY: this call holds the lock, and the caller promises that later ones do.
+        unsafe { progress.take_turns(&LOCK) };
     }
 }
 
@@ -91,6 +108,48 @@ pub fn call_user<T>(callback: impl FnOnce() -> T) -> T {
     };
     // SAFETY: this thread holds the lock, and the program comes back in only by an entry point.
     unsafe { LOCK.released(unlocked) }
+}
+
+/// [`ProgressThread::run`], with the rank's lock.
+///
+/// # Safety
+/// `enter` gives a rank that has been given to [`Locked::take_turns_in`].
+pub unsafe fn run_progress_thread(
+    control: &Arc<ProgressThread>,
+    enter: impl Fn() -> Option<Rc<Progress>>,
+) -> glass_btl::Result<()> {
+    IS_PROGRESS_THREAD.set(true);
+    // Between its turns, it runs nothing that asks.
+    HOLDS_LOCK.set(true);
+    // SAFETY: the caller's promise is the same.
+    unsafe { control.run(&LOCK, enter) }
+}
+
+pub fn is_progress_thread() -> bool {
+    IS_PROGRESS_THREAD.get()
+}
+
+/// May this thread run the program's callbacks?
+pub fn may_call_user() -> bool {
+    !is_progress_thread() || !IS_PROGRAM_SERIAL.load(Relaxed)
+}
+
+/// A child has no progress thread, so it must not inherit the rank in the middle of that one's turn.
+pub extern "C" fn before_fork() {
+    if !HOLDS_LOCK.get() {
+        LOCK.lock();
+    }
+}
+
+/// In the parent and in the child.
+///
+/// # Safety
+/// It follows [`before_fork`].
+pub unsafe extern "C" fn after_fork() {
+    if !HOLDS_LOCK.get() {
+        // SAFETY: `before_fork` has taken it.
+        unsafe { LOCK.unlock() };
+    }
 }
 
 /// A global that belongs to the rank, and so is for one thread at a time.

@@ -2,14 +2,17 @@
 
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glass_btl::Peer;
+use glass_pml::ProgressThread;
 
 use super::diagnose::{self, check};
 use super::state::Services;
-use super::{drain, mismatch, observe, other_mpi, replay, threads, tool};
+use super::{async_progress, drain, mismatch, observe, other_mpi, replay, threads, tool};
 use crate::abi::*;
 use crate::base::error::{AbortChannel, ErrorHandler, Result, require};
+use crate::base::lock::IS_PROGRAM_SERIAL;
 use crate::objects::communicator;
 use crate::objects::info::Info;
 use crate::objects::launcher;
@@ -33,6 +36,7 @@ impl Rank {
         // It stays open if a step below fails, because that error must end the other ranks too.
         let abort_channel = ManuallyDrop::new(AbortChannel::open(&runtime));
         other_mpi::look(runtime.modex.me())?;
+        async_progress::check_settings(&runtime)?;
         let watched = observe::watch(&runtime);
         let coll = glass_coll::Framework::open(&runtime)?;
         let progress = match first_call {
@@ -62,6 +66,7 @@ impl Process {
         let is_first = world::get() == World::NotStarted;
         let why = "MPI has been initialized before; a process may do that only once";
         require(is_first, MPI_ERR_OTHER, format_args!("{why}"))?;
+        IS_PROGRAM_SERIAL.fetch_or(thread_level != MPI_THREAD_MULTIPLE, Relaxed);
         let rank = self.open_rank(FirstCall::Init, thread_level)?;
         let everyone = (0..rank.progress.runtime().modex.size() as u32).map(Peer);
         launcher::await_start_of(&rank.progress, &rank.coll, everyone)?;
@@ -95,8 +100,11 @@ impl Process {
 
     /// As the process exits: leaves the job, if sessions have left the rank open and none uses it.
     pub fn close_idle_rank(&self) -> Result {
-        let is_in_use = self.has_sessions() || matches!(world::get(), World::Running { .. });
-        if is_in_use || self.rank().is_none() { Ok(()) } else { self.close_rank() }
+        if self.is_in_use() || self.rank().is_none() { Ok(()) } else { self.close_rank() }
+    }
+
+    fn is_in_use(&self) -> bool {
+        self.has_sessions() || matches!(world::get(), World::Running { .. })
     }
 
     /// The process's one rank, opened on first use and made fit for `thread_level`.
@@ -105,7 +113,9 @@ impl Process {
             Some(rank) => rank,
             None => {
                 let rank = self.keep_rank(Rank::open(first_call)?);
-                threads::let_them_in_during_waits(&rank);
+                if !ProgressThread::is_wanted(rank.progress.runtime())? {
+                    threads::let_them_in_during_waits(&rank);
+                }
                 mismatch::watch(&rank)?;
                 rank.services().replay.iter().for_each(|replay| replay.start(&rank));
                 diagnose::start(&rank)?;
@@ -115,11 +125,13 @@ impl Process {
         if thread_level == MPI_THREAD_MULTIPLE || tool::has_threads() {
             self.share_between_threads();
         }
+        async_progress::start(&rank)?;
         Ok(rank)
     }
 
     /// Keeps messages moving until every rank is here, then leaves the job.
     fn close_rank(&self) -> Result {
+        async_progress::stop();
         let rank = self.running_rank()?;
         rank.services().checker.iter().for_each(|checker| checker.report_leaks(&rank));
         rank.services().replay.iter().for_each(|replay| replay.finish());
@@ -138,6 +150,8 @@ impl Process {
     /// in use on two threads, though each has only one.
     pub fn start_session(&self, info: &Info, handler: ErrorHandler) -> Result<MPI_Session> {
         let session = Session::new(info, handler)?;
+        let level = info.text("thread_level").unwrap_or_default();
+        IS_PROGRAM_SERIAL.fetch_or(!level.eq_ignore_ascii_case("MPI_THREAD_MULTIPLE"), Relaxed);
         self.open_rank(FirstCall::SessionInit, MPI_THREAD_MULTIPLE)?;
         self.add_session(session)
     }
@@ -147,7 +161,12 @@ impl Process {
         let rank = self.running_rank()?;
         rank.finish_transfers(Scope::Session(session))?;
         session.buffer.detach(&rank.progress)?;
-        self.remove_session(session)
+        self.remove_session(session)?;
+        // The rank stays open, but a thread would keep the process alive after `pthread_exit`.
+        if !self.is_in_use() {
+            async_progress::stop();
+        }
+        Ok(())
     }
 
     pub fn has_sessions(&self) -> bool {

@@ -1,5 +1,6 @@
 //! What is built on the objects: one-sided calls, files, spawning and the tools.
 
+mod async_progress;
 pub mod diagnose;
 mod drain;
 pub mod dynamic;

@@ -5,13 +5,13 @@
 //! a secret. The thread runs only in a container, and only while a region is open to newcomers.
 
 use std::fs::File;
+use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixDatagram;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use std::{io, mem, ptr};
 
 use zerocopy::{FromZeros, IntoBytes};
 
@@ -57,7 +57,7 @@ impl Server {
             Arc::new(State { socket, regions: Mutex::default(), is_stopping: false.into() });
         let theirs = state.clone();
         let builder = thread::Builder::new().name("glassmpi-shm".into());
-        let thread = with_signals_blocked(|| builder.spawn(move || theirs.serve()))?;
+        let thread = crate::spawn_without_signals(builder, move || theirs.serve())?;
         Ok(Server { state, name, thread: Some(thread) })
     }
 }
@@ -105,19 +105,6 @@ pub(super) fn request(key: &RegionKey) -> io::Result<File> {
             }
             outcome => return outcome.map(|[file]| file.into()),
         }
-    }
-}
-
-/// A new thread inherits its creator's mask, and the program's signals are not for ours.
-fn with_signals_blocked<T>(spawn: impl FnOnce() -> T) -> T {
-    // SAFETY: a signal set is all integers, and the pointers are to live ones.
-    unsafe {
-        let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
-        libc::sigfillset(&mut all);
-        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-        let spawned = spawn();
-        libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
-        spawned
     }
 }
 

@@ -11,7 +11,7 @@ use std::rc::Rc;
 
 use crate::c::prelude::*;
 use crate::objects::request::{Activity, Operation};
-use crate::services::file::{Access, Direction, File, Memory, Position};
+use crate::services::file::{Access, Direction, File, Memory, Position, Representation};
 
 /// A read or a write that is being described. Unless told otherwise it is independent, and starts
 /// at the individual pointer.
@@ -87,7 +87,11 @@ impl Asked<'_> {
         let (call, file, request) = (self.call, self.file.clone(), request.cell("request"));
         let is_collective = self.is_collective;
         let (checked, work) = self.work(request.clone().map(drop));
-        let activity = match Activity::spawn(&call.progress, work) {
+        let activity = match file.view().representation {
+            Representation::Registered(_) => Activity::spawn_with_callbacks(&call.progress, work),
+            _ => Activity::spawn(&call.progress, work),
+        };
+        let activity = match activity {
             Activity::Other(task) if !is_collective => Activity::Other(Rc::new(Independent(task))),
             activity => activity,
         };

@@ -97,7 +97,12 @@ impl Collective<'_> {
 }
 
 fn spawn(comm: &Communicator, plan: Rc<Plan>) -> Activity {
-    Activity::spawn(&comm.progress, async move { plan.start().await.map_err(Error::from) })
+    let has_callbacks = plan.has_user_operator();
+    let run = async move { plan.start().await.map_err(Error::from) };
+    match has_callbacks {
+        true => Activity::spawn_with_callbacks(&comm.progress, run),
+        false => Activity::spawn(&comm.progress, run),
+    }
 }
 
 impl Communicator {

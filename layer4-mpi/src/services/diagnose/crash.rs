@@ -16,6 +16,7 @@ use super::guard::guarded;
 use super::{glimpse, tell_briefly, tell_frames};
 use crate::abi::{c_int, c_void};
 use crate::base::error::flush_standard_output;
+use crate::base::lock::is_progress_thread;
 use crate::objects::process::rank_without_entering;
 use crate::services::observe::stack::{Trace, python::symbol};
 use crate::services::observe::with_current;
@@ -125,6 +126,9 @@ fn report(bad_address: Option<u64>) {
     // The stack may be what broke.
     guarded(&mut || trace.fill(true));
     guarded(&mut || tell_frames(&trace));
+    if is_progress_thread() {
+        tell_briefly(&Statement::Call("the progress thread".into()));
+    }
     with_current(|entry| tell_briefly(&Statement::Call(entry.name().into())));
     // A healthy program may be in the middle of `printf`, or of a change to the rank.
     if FIRST_SIGNAL.load(SeqCst) == SIGINT {

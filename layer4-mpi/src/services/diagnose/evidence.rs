@@ -28,7 +28,7 @@ pub fn evidence(rank: &Rank, stall: Stall) -> Result<(Traffic, Backlog), Doubt> 
         Err(Doubt::Debugger)
     } else if may_hear_from_other_jobs(rank) {
         Err(Doubt::Outside)
-    } else if threads_may_call && has_other_threads() {
+    } else if threads_may_call && has_other_threads(rank) {
         Err(Doubt::Threads)
     } else if !runtime.params.text(&loadable::PATH).trim().is_empty() {
         Err(Doubt::Component)
@@ -58,11 +58,12 @@ pub fn may_hear_from_other_jobs(rank: &Rank) -> bool {
     rank.progress.runtime().modex.knows_other_jobs() || rank.services().connections.has_open_port()
 }
 
-fn has_other_threads() -> bool {
+fn has_other_threads(rank: &Rank) -> bool {
     // The main thread still counts after it has exited, as a zombie.
     let is_zombie = |status: Vec<u8>| String::from_utf8_lossy(&status).contains("\nState:\tZ");
     let zombies = || u64::from(fs::read("/proc/self/status").is_ok_and(is_zombie));
-    own_status("Threads:").is_none_or(|threads| threads > 1 + zombies())
+    let harmless = || zombies() + rank.progress.idle_progress_threads();
+    own_status("Threads:").is_none_or(|threads| threads > 1 + harmless())
 }
 
 /// A number from this thread's status. Its tracer stands for all threads'.

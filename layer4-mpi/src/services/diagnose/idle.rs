@@ -3,6 +3,8 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Weak;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use glass_pml::{Stall, TESTS_PER_HOOK, Traffic};
@@ -178,13 +180,25 @@ impl Stretch {
     }
 }
 
-/// The processor time of all the process's threads, less what their sleeps may have cost. Only
-/// differences mean anything.
+/// The bits of the progress thread's share of [`work_of`] the process. It sleeps very often.
+static WORK_OF_PROGRESS_THREAD: AtomicU64 = AtomicU64::new(0);
+
+/// That thread calls it whenever it wakes.
+pub fn note_work_of_progress_thread() {
+    WORK_OF_PROGRESS_THREAD.store(work_of(libc::RUSAGE_THREAD).to_bits(), Relaxed);
+}
+
+/// That of all the program's threads.
 fn work() -> f64 {
+    work_of(libc::RUSAGE_SELF) - f64::from_bits(WORK_OF_PROGRESS_THREAD.load(Relaxed))
+}
+
+/// Processor time, less what sleeps may have cost. Only differences mean anything.
+fn work_of(who: libc::c_int) -> f64 {
     // SAFETY: all zeros is a valid `rusage`, and the pointer is to a local.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        libc::getrusage(who, &mut usage);
         usage
     };
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;

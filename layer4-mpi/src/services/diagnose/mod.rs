@@ -23,6 +23,7 @@ use glass_btl::Peer;
 use glass_report::diagnosis::{self, Comm, Place, Statement, TOPIC};
 use glass_report::stack::Stack;
 
+pub use self::idle::note_work_of_progress_thread;
 pub use self::raised::look_for_an_exception;
 use crate::base::error::{Result, before_aborting};
 use crate::base::mutex::Mutex;

@@ -14,6 +14,6 @@ mod watched;
 
 pub use self::arguments::Kind;
 pub use self::current::with_current;
-pub use self::tools::{enter_watched, start_tools, watch};
+pub use self::tools::{begin_progress_turn, enter_watched, is_narrated, start_tools, watch};
 pub use crate::base::entry::Entry;
 pub use crate::base::listeners::{Moment, listen};

@@ -27,7 +27,7 @@ const MOST_STACKS: usize = SITES as usize * 3 / 4;
 
 pub(super) struct Recorder {
     journal: Journal,
-    narrates: bool,
+    pub narrates: bool,
     trace: Option<TraceWriter>,
     /// By function, and by stack or else return address.
     sites: BTreeMap<(usize, Result<Trace, usize>), Site>,

@@ -127,6 +127,18 @@ fn record_end(tools: &Tools, cost: Cost) {
     tools.recorder.lock().end(cost);
 }
 
+/// Is the job under `--explain`?
+pub fn is_narrated() -> bool {
+    TOOLS.get().is_some_and(|tools| tools.recorder.lock().narrates)
+}
+
+/// The calling thread is the progress thread, and is about to work outside any call.
+pub fn begin_progress_turn() {
+    if let Some(Tools { profiler: Some(profiler), .. }) = TOOLS.get() {
+        profiler.stand_in(Thread::own());
+    }
+}
+
 /// Listens to a rank that is about to open its PML. The result is for the PML, once that is open.
 pub fn watch(runtime: &Rc<Runtime>) -> impl FnOnce(Rc<Progress>) -> Rc<Progress> + use<> {
     let tools = TOOLS.get();

@@ -8,6 +8,8 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Once;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, ptr};
 
 use glass_btl::Event;
@@ -15,8 +17,10 @@ use glass_btl::Event;
 use super::events::{EVENT_TYPES, Instance, translate};
 use super::{Outcome, Tool, ToolCall, ToolError, lock};
 use crate::abi::*;
+use crate::base::lock::is_progress_thread;
 use crate::base::mutex::Mutex;
 use crate::base::pointer::FIRST_PAGE;
+use crate::objects::world::{self, World};
 use crate::services::observe::{self, Entry, Moment};
 
 /// Past this many in one call, events are counted as dropped.
@@ -50,6 +54,8 @@ pub struct Queue {
 
 /// Held by the one thread that runs callbacks.
 static DELIVERING: Mutex<()> = Mutex::new(());
+/// The progress thread has left something in the queue, for the program's next call to deliver.
+static PROGRESS_HAS_QUEUED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// How many MPI calls and deliveries this thread is inside.
@@ -68,12 +74,23 @@ fn on_call(_: &Entry, moment: Moment) {
     if moment == Moment::Begin {
         return DEPTH.set(DEPTH.get() + 1);
     }
-    if DEPTH.get() <= 1 && HAS_QUEUED.take() {
+    if DEPTH.get() <= 1 && (HAS_QUEUED.take() || takes_over_from_progress()) {
         // What a callback's own MPI calls cause then waits for the next delivery.
         DEPTH.set(1);
         deliver();
     }
     DEPTH.set(DEPTH.get().saturating_sub(1));
+}
+
+/// A few calls may come from any thread, but a tool expects its callbacks where the others are made.
+fn takes_over_from_progress() -> bool {
+    let may_deliver = || match world::get() {
+        World::Running { thread_level: ..=MPI_THREAD_FUNNELED, main_thread } => {
+            main_thread == glass_os::this_thread()
+        }
+        _ => true,
+    };
+    PROGRESS_HAS_QUEUED.load(Relaxed) && may_deliver() && PROGRESS_HAS_QUEUED.swap(false, Relaxed)
 }
 
 fn deliver() {
@@ -147,7 +164,10 @@ impl Tool {
             if queue.subscribers[kind].is_empty() {
                 return;
             }
-            HAS_QUEUED.set(true);
+            match is_progress_thread() {
+                true => PROGRESS_HAS_QUEUED.store(true, Relaxed),
+                false => HAS_QUEUED.set(true),
+            }
             if queue.events.len() < MOST_QUEUED {
                 return queue.events.push(Instance::new(kind, values));
             }

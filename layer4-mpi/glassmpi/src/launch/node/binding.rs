@@ -49,6 +49,20 @@ impl Binding {
         BTreeSet::from_iter(places.iter().flatten().flatten()).len().min(os::cores())
     }
 
+    /// For a progress thread: the processors that the job may use, and that none of these `places`
+    /// has. A rank that is not bound may be on any, and then there are none.
+    pub(super) fn spare(&self, places: &[Option<Cpus>]) -> Cpus {
+        if places.contains(&None) {
+            return Cpus::new();
+        }
+        let taken = BTreeSet::from_iter(places.iter().flatten().flatten());
+        let allowed = match &self.within {
+            Some(slots) => slots.cpus(self.by_thread).unwrap_or_default(),
+            None => Unit::HardwareThread.groups().unwrap_or_default().concat(),
+        };
+        allowed.into_iter().filter(|cpu| !taken.contains(cpu)).collect()
+    }
+
     fn dealt(&self, ranks: usize) -> Result<Vec<Cpus>, String> {
         let within = self.within.as_ref().map(|slots| slots.cpus(self.by_thread)).transpose()?;
         let Some(unit) = self.to else {

@@ -19,6 +19,9 @@ use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, StreamReader};
 
+/// Where a bound rank's progress thread runs. A value that the user has given stands.
+const SPARE_CPUS: &str = "GLASS_SPARE_CPUS";
+
 impl Node {
     pub(super) fn start(&mut self, launch: &Launch) {
         if let Err((rank, Refusal { why, exit_code })) = self.start_all(launch) {
@@ -34,6 +37,7 @@ impl Node {
         let ranks = Vec::from_iter(launch.ranks.iter().map(|&(rank, _)| rank));
         let places = launch.binding.places(&ranks).map_err(|(rank, why)| (rank, why.into()))?;
         let cores = launch.binding.cores(&places);
+        let spare = Vec::from_iter(launch.binding.spare(&places).iter().map(usize::to_string));
         let server =
             DescriptorServer::new().map_err(|cause| format!("cannot open a socket: {cause}"));
         self.server = Some(server.map_err(|why| (lowest, why.into()))?);
@@ -64,6 +68,9 @@ impl Node {
                     command = gdb.map_err(|why| (rank, format!("--debug: {why}").into()))?;
                 }
                 command.env("GLASS_LOCAL_CORES", cores.to_string());
+                if cpus.is_some() && command.get_envs().all(|(name, _)| name != SPARE_CPUS) {
+                    command.env(SPARE_CPUS, spare.join(","));
+                }
                 set_local_variables(&mut command, rank, local_rank, launch);
                 let cpus = cpus.map(|cpus| binding::mask(cpus));
                 // Ctrl-C is meant for the debugger.

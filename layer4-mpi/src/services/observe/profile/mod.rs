@@ -48,6 +48,8 @@ pub(super) struct Profiler {
     latest: [[AtomicU64; 2]; Arrival::ALL.len()],
     /// The last of those times.
     latest_of_all: AtomicU64,
+    /// The cause with which this rank's own latest call began.
+    own_latest: [AtomicU64; 2],
 }
 
 /// What a call moved, and how long it and the polls before it waited for a `call` of another rank.
@@ -61,7 +63,17 @@ pub(super) struct Cost {
 impl Profiler {
     pub fn open(key: Vec<u8>) -> io::Result<Profiler> {
         let (sheet, (rank, latest, latest_of_all)) = (Sheet::open(&key)?, Default::default());
-        Ok(Profiler { clock: sheet.clock(), sheet, key, rank, latest, latest_of_all })
+        let own_latest = Default::default();
+        Ok(Profiler { clock: sheet.clock(), sheet, key, rank, latest, latest_of_all, own_latest })
+    }
+
+    /// The progress thread makes no call, so what it sends names the program's latest as its cause.
+    pub fn stand_in(&self, thread: &Thread) {
+        let [call, since] = self.own_latest.each_ref().map(|it| it.load(Relaxed));
+        if since > thread.cause.get().1 {
+            thread.cause.set((call, since));
+        }
+        thread.began.set(self.clock.now());
     }
 
     /// A call that a callback makes is a part of the call that it is inside.
@@ -81,6 +93,8 @@ impl Profiler {
         }
         thread.site.set(site);
         thread.cause.set((self.call_of(thread).to_bits(), since));
+        self.own_latest[0].store(thread.cause.get().0, Relaxed);
+        self.own_latest[1].store(since, Relaxed);
         thread.role.set(role);
         thread.began.set(began);
         thread.bytes.set(0);

@@ -1,0 +1,36 @@
+//! Threads of the library's own.
+
+use std::thread::{Builder, JoinHandle};
+use std::{io, mem, ptr};
+
+use crate::check;
+
+/// The signals that a thread's own instruction raises. Blocking one only loses the crash report.
+const FAULTS: [libc::c_int; 6] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
+
+/// Starts a thread that takes none of the program's signals. It inherits its creator's mask.
+pub fn spawn_without_signals(
+    builder: Builder,
+    run: impl FnOnce() + Send + 'static,
+) -> io::Result<JoinHandle<()>> {
+    // SAFETY: a signal set is all integers, and the pointers are to live ones.
+    unsafe {
+        let (mut blocked, mut before) = (mem::zeroed(), mem::zeroed());
+        libc::sigfillset(&mut blocked);
+        FAULTS.iter().for_each(|&fault| _ = libc::sigdelset(&mut blocked, fault));
+        libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut before);
+        let spawned = builder.spawn(run);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
+        spawned
+    }
+}
+
+/// Has the calling thread, and no other, run only on these processors.
+pub fn bind_this_thread(cpus: &[usize]) -> io::Result<()> {
+    let mut mask = vec![0u64; cpus.iter().max().map_or(0, |last| last / 64 + 1)];
+    cpus.iter().for_each(|cpu| mask[cpu / 64] |= 1 << (cpu % 64));
+    // SAFETY: the kernel reads at most as many bytes as the mask has.
+    check(unsafe { libc::sched_setaffinity(0, size_of_val(&*mask), mask.as_ptr().cast()) })
+        .map(drop)
+}

@@ -21,6 +21,8 @@ use crate::{Result, Runtime, Sleep};
 const SCHEME: &str = "glass1";
 /// More would not fit in `MPI_MAX_PORT_NAME`, once it is published.
 const MAX_ADDRESSES: usize = 8;
+/// A program built for MPICH leaves room for no more.
+const MAX_NAME_LEN: usize = 255;
 
 /// A listening socket. It is on the same networks as the `tcp` BTL, whether or not that is in use.
 pub struct Port {
@@ -42,7 +44,11 @@ impl Port {
     pub fn name(&self) -> String {
         let description = self.network.describe();
         let addresses = Vec::from_iter(description.split(',').take(1 + MAX_ADDRESSES)).join(",");
-        format!("{SCHEME}/{}/{:x}/{addresses}", hex::encode(self.secret), self.host)
+        let mut name = format!("{SCHEME}/{}/{:x}/{addresses}", hex::encode(self.secret), self.host);
+        while name.len() > MAX_NAME_LEN {
+            name.truncate(name.rfind(',').expect("only addresses make it that long"));
+        }
+        name
     }
 
     /// How long a call may go unanswered, unless the program says.

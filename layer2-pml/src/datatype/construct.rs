@@ -92,6 +92,14 @@ impl Datatype {
         Datatype::nested(Description::clone(&self.0))
     }
 
+    /// What `construct` makes of this type, if it is not to pad the extent.
+    pub fn without_padding(&self, construct: impl FnOnce(&Datatype) -> Built) -> Built {
+        let aligned = |it: &Datatype, alignment| {
+            Datatype::new(Description { alignment, ..Description::clone(&it.0) })
+        };
+        Ok(aligned(&construct(&aligned(self, 1))?, self.0.alignment))
+    }
+
     pub(super) fn in_bytes(&self, extents: isize) -> Result<isize, DatatypeError> {
         narrow(extents as i128 * self.extent() as i128)
     }

@@ -14,6 +14,7 @@
 pub mod c;
 pub mod fortran;
 mod model;
+pub mod mpich;
 mod parse;
 mod validate;
 

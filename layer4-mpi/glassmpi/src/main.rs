@@ -80,6 +80,9 @@ enum Action {
         /// An unoptimised build of the library to add for the debugger, as the packages do
         #[arg(long, value_name = "FILE")]
         debug_library: Option<PathBuf>,
+        /// Compile the libraries for `mpiexec --abi mpich` now, and not when they are first needed
+        #[arg(long)]
+        prebuild: bool,
     },
     /// Check that this machine has what Glass MPI needs, and say what to mend
     Doctor,
@@ -157,9 +160,10 @@ fn complain(name: &str, error: &anyhow::Error) -> u8 {
 fn act(action: Action) -> Result<u8> {
     match action {
         Action::Run { arguments } => run::run(arguments),
-        Action::Install { prefix, debug_library } => {
+        Action::Install { prefix, debug_library, prebuild } => {
             let tree = Tree::install(&prefix)?;
             debugger::Unoptimised::install(debug_library, &tree)?;
+            thin::mpich::install(&tree, prebuild)?;
             let bin = shell::join([tree.bin()]);
             writeln!(io::stdout(), "Installed {VERSION}. To use it:\n  export PATH={bin}:$PATH")?;
             Ok(0)

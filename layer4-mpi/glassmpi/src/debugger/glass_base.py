@@ -47,6 +47,11 @@ def is_library(file: str | None) -> bool:
     return Path(file or "").name.startswith("libmpi_abi")
 
 
+def is_translation(file: str | None) -> bool:
+    """Is this the thin library between a program built for MPICH and ours?"""
+    return Path(file or "").name.startswith("libglass_mpich")
+
+
 def is_the_systems(file: str | None) -> bool:
     """Is this program or library a part of the operating system, as libc is?"""
     return re.match(r"(/usr)?/lib(64)?/|system-supplied", file or "") is not None and not is_library(file)
@@ -57,7 +62,8 @@ def is_readable(symtab: gdb.Symtab | None) -> bool:
     if symtab is None:
         return False
     objfile = symtab.objfile.owner or symtab.objfile
-    return not is_the_systems(objfile.filename) and not FOREIGN_FILE.search(symtab.filename)
+    is_glue = is_the_systems(objfile.filename) or is_translation(objfile.filename)
+    return not is_glue and not FOREIGN_FILE.search(symtab.filename)
 
 
 def frames() -> Iterator[gdb.Frame]:

@@ -29,7 +29,7 @@ import glass_names
 import glass_print
 import glass_steps
 import glass_tables
-from glass_base import add_command, apply_settings, frames, is_in_an_editor, is_library
+from glass_base import add_command, apply_settings, frames, is_in_an_editor, is_library, is_translation
 
 SETTINGS = [
     "set pagination off",
@@ -79,7 +79,8 @@ def select_the_programs_frame() -> None:
     """Goes up from inside the library to the call that the program made."""
     caller = None
     for frame in frames():
-        if is_library(gdb.solib_name(frame.pc())):
+        file = gdb.solib_name(frame.pc())
+        if is_library(file) or is_translation(file):
             caller = frame.older()
     if caller is not None:
         print("The rank is inside MPI. This is your program's call; `down` goes into it.")

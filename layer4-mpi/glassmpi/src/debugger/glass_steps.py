@@ -11,7 +11,7 @@ import re
 from typing import NamedTuple
 
 import gdb
-from glass_base import add_command, frames, is_readable, quietly, without_generics
+from glass_base import add_command, frames, is_readable, is_translation, quietly, without_generics
 from glass_names import Name, is_rust, name_of
 
 # Our own functions that only convert, copy, tidy up or pass a value on.
@@ -58,7 +58,8 @@ def next_move(start: Start, moves: int) -> str | None:
     onward = "step" if start.command == "step" else "next"
     if is_glue(function) and not is_at_home:
         name = frame.name() or ""
-        calls_back = moves < MOST_MOVES and CALLS_BACK.search(name) and "drop_in_place" not in name
+        leads_on = CALLS_BACK.search(name) or (is_translation(gdb.solib_name(frame.pc())) and "MPI_" in name)
+        calls_back = moves < MOST_MOVES and leads_on and "drop_in_place" not in name
         if place.symtab and (frame.type() == gdb.INLINE_FRAME or (onward == "step" and calls_back)):
             return onward
         caller = frame.older()

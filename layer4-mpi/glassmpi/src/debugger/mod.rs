@@ -75,5 +75,6 @@ pub fn load_first(tree: &Tree, command: &mut Command) -> Result<()> {
     let given = given.map(Into::into).or_else(|| env::var_os(PATH));
     let rest = given.iter().filter(|path| !path.is_empty()).flat_map(env::split_paths);
     command.env(PATH, env::join_paths([tree.lib()].into_iter().chain(rest))?);
+    command.env(crate::thin::mpich::LIBRARY_VARIABLE, tree.lib().join(crate::tree::SONAME));
     Ok(())
 }

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::path::Path;
 
-use glass_report::stack::{Frame, Stack};
+use glass_report::stack::{Frame, Stack, THIN_LIBRARIES};
 
 use super::{SourceLine, Sources};
 
@@ -77,7 +77,7 @@ impl Sources {
             };
             if !is_users {
                 // Reports name the MPI call by themselves.
-                if [OUR_LIBRARY, MPI4PY].iter().any(|start| call.file.starts_with(start)) {
+                if is_mpi(&call.file) {
                     through = None;
                 } else if !GLUE.iter().any(|start| call.file.starts_with(start)) {
                     through = Some(call.function.unwrap_or(call.file));
@@ -112,7 +112,7 @@ impl Sources {
     fn compiled(&mut self, object: &Path, address: u64) -> Vec<Call> {
         let file = object.file_name().unwrap_or_default().to_string_lossy();
         // These may have lines, but never the user's.
-        if [OUR_LIBRARY, MPI4PY].iter().any(|start| file.starts_with(start)) {
+        if is_mpi(&file) {
             return vec![Call::new(&file, address, None, Err(Lack::DebugInformation))];
         }
         let function = self.function(object, address);
@@ -121,6 +121,10 @@ impl Sources {
         sources.extend(sources.is_empty().then_some(Err(lack)));
         sources.into_iter().map(|it| Call::new(&file, address, function.clone(), it)).collect()
     }
+}
+
+fn is_mpi(file: &str) -> bool {
+    [OUR_LIBRARY, MPI4PY].iter().chain(&THIN_LIBRARIES).any(|start| file.starts_with(start))
 }
 
 impl Call {

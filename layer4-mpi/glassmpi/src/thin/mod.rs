@@ -6,6 +6,8 @@
 //! | has it, or can be written | `lib/glassmpi/NAME` |
 //! | is read-only or a package manager's, or there is none | the user's cache, as `NAME-VERSION` |
 
+pub mod mpich;
+
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, IsTerminal, Write};
@@ -52,8 +54,11 @@ impl Thin {
 
     /// Its folder, if it has been built.
     pub fn find(&self) -> Option<PathBuf> {
-        let in_tree = Tree::around_this_command().map(|tree| self.place_in(&tree));
-        in_tree.into_iter().chain(self.place_in_cache().ok()).find(|folder| self.is_in(folder))
+        self.find_in_tree().or_else(|| self.place_in_cache().ok().filter(|it| self.is_in(it)))
+    }
+
+    pub fn find_in_tree(&self) -> Option<PathBuf> {
+        Some(self.place_in(&Tree::around_this_command()?)).filter(|folder| self.is_in(folder))
     }
 
     /// Its folder, which `recipe` fills if nobody has yet.

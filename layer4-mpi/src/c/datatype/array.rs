@@ -4,7 +4,7 @@ use glass_pml::datatype::{Distributed, Distribution, Order, Subrange};
 
 use super::construct::{derive, sizes};
 use crate::c::prelude::*;
-use crate::objects::datatype::{Argument, Contents};
+use crate::objects::datatype::{Argument, Contents, rules};
 
 /// Makes a type that selects a box within an array, and has the whole array's extent.
 #[mpi_call]
@@ -110,10 +110,10 @@ fn rank_in_grid(rank: c_int, size: c_int, grid: &[usize]) -> Result<usize> {
 }
 
 fn distribution_of(index: usize, distrib: c_int, darg: c_int) -> Result<Distribution> {
-    // The ABI gives the default an ordinary value, so blocks of that very length cannot be asked for.
-    let block = || match darg {
-        MPI_DISTRIBUTE_DFLT_DARG => Ok(None),
-        _ => darg.size(&format!("array_of_dargs[{index}]"), MPI_ERR_ARG).map(Some),
+    // The standard ABI gives the default an ordinary value, so blocks of that length cannot be asked for.
+    let block = || match rules::is_default_block(darg) {
+        true => Ok(None),
+        false => darg.size(&format!("array_of_dargs[{index}]"), MPI_ERR_ARG).map(Some),
     };
     match distrib {
         MPI_DISTRIBUTE_NONE => Ok(Distribution::None),

@@ -4,7 +4,7 @@ use glass_pml::Datatype as Layout;
 use glass_pml::datatype::DatatypeError;
 
 use crate::c::prelude::*;
-use crate::objects::datatype::{Argument, Contents};
+use crate::objects::datatype::{Argument, Contents, rules};
 
 const LENGTHS: &str = "array_of_blocklengths";
 const DISPLACEMENTS: &str = "array_of_displacements";
@@ -18,7 +18,10 @@ pub(super) fn derive(
     construct: impl FnOnce(&Layout) -> Result<Layout, DatatypeError>,
 ) -> Result {
     let (old, newtype) = (call.datatypes.get("oldtype", oldtype)?, newtype.cell("newtype")?);
-    let layout = construct(&old.layout);
+    let layout = match rules::pads_only_structs() {
+        true => old.layout.without_padding(construct),
+        false => construct(&old.layout),
+    };
     contents.datatypes.push((oldtype, old));
     newtype.set(call.new_datatype(layout, contents)?);
     Ok(())

@@ -5,6 +5,7 @@ pub mod fortran;
 mod handles;
 pub mod packing;
 mod predefined;
+pub mod rules;
 
 use std::cell::Cell;
 use std::rc::Rc;

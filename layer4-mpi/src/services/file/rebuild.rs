@@ -11,7 +11,7 @@ use glass_pml::{Datatype as Layout, Primitive};
 
 use crate::abi::*;
 use crate::base::error::{Error, Result};
-use crate::objects::datatype::{Contents, Datatype};
+use crate::objects::datatype::{Contents, Datatype, rules};
 use crate::objects::rank::Rank;
 
 /// A datatype, and the handle that the program knew it by.
@@ -123,7 +123,7 @@ fn construct(contents: &Contents, parts: &[Layout]) -> Result<Layout, DatatypeEr
             let dealt = |dimension| {
                 let arrays = [0, 1, 2, 3].map(|it| size(3 + it * size(2) + dimension));
                 let [size, distrib, darg, processes] = arrays;
-                let block = Some(darg).filter(|&darg| darg as c_int != MPI_DISTRIBUTE_DFLT_DARG);
+                let block = Some(darg).filter(|&darg| !rules::is_default_block(darg as c_int));
                 let distribution = match distrib as c_int {
                     MPI_DISTRIBUTE_BLOCK => Distribution::Block(block),
                     MPI_DISTRIBUTE_CYCLIC => Distribution::Cyclic(block),

@@ -3,7 +3,7 @@
 
 use std::ptr;
 
-use super::site;
+use super::{site, stack};
 use crate::base::entry::Entry;
 use crate::base::listeners::latest_entries;
 
@@ -21,6 +21,12 @@ impl Entry<'_> {
     /// Where in the program this call will return to, or 0.
     /// It unwinds the stack, which takes about a microsecond, so only tools ask.
     pub fn return_address(&self) -> usize {
-        site::caller_of(ptr::from_ref(self).addr()).map_or(0, |caller| caller.return_address)
+        let (place, mut found) = (ptr::from_ref(self).addr(), None);
+        site::walk_stack(&mut |frame| {
+            let is_programs = frame.stack_pointer > place && !stack::is_ours(frame.return_address);
+            found = is_programs.then_some(frame.return_address);
+            found.is_none()
+        });
+        found.unwrap_or(0)
     }
 }

@@ -8,6 +8,7 @@ use std::{env, slice};
 
 use arrayvec::ArrayString;
 use glass_report::check::FRAME_POINTER;
+use glass_report::stack::THIN_LIBRARIES;
 
 /// A path, in a form that a signal handler can make.
 pub type FileName = ArrayString<1024>;
@@ -58,7 +59,7 @@ pub fn walk_stack(mut visit: &mut dyn FnMut(Frame) -> bool) {
 }
 
 /// The caller of the function that has a local variable at this address.
-pub(super) fn caller_of(local: usize) -> Option<Frame> {
+fn caller_of(local: usize) -> Option<Frame> {
     let (mut below, mut found) = (usize::MAX, None);
     walk_stack(&mut |frame| {
         // No entry point's frame is this large, but the leap from a signal handler's stack may be.
@@ -97,6 +98,18 @@ pub fn locate_into(address: usize, file: &mut FileName) -> Option<u64> {
     within
 }
 
+/// The code of each thin library that is loaded.
+pub(super) fn thin_libraries() -> Vec<Range<usize>> {
+    let mut extents = Vec::new();
+    each_segment(&mut |name, _, flags, segment| {
+        let name = name.to_str().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+        let is_thin = THIN_LIBRARIES.iter().any(|start| name.starts_with(start));
+        extents.extend((is_thin && flags & libc::PF_X != 0).then_some(segment));
+        true
+    });
+    extents
+}
+
 /// The addresses of all the code that was loaded together with this.
 pub(super) fn extent_of(address: usize) -> Range<usize> {
     let mut extent = 0..0;
@@ -104,17 +117,24 @@ pub(super) fn extent_of(address: usize) -> Range<usize> {
     extent
 }
 
-/// Gets a loaded file's name, how far the loader has shifted it, and one of its segments.
-type Found<'a> = &'a mut dyn FnMut(&CStr, usize, Range<usize>);
+/// `found` gets the file's name, how far the loader has shifted it, and the segment with the address.
+fn with_file_of(address: usize, found: &mut dyn FnMut(&CStr, usize, Range<usize>)) {
+    each_segment(&mut |name, shift, _, segment| {
+        segment.contains(&address).then(|| found(name, shift, segment)).is_none()
+    });
+}
 
-fn with_file_of(address: usize, found: Found) {
+/// Gets a loaded file's name and shift, and a segment's flags and addresses. Returns whether to go on.
+type Visit<'a> = &'a mut dyn FnMut(&CStr, usize, u32, Range<usize>) -> bool;
+
+fn each_segment(mut visit: Visit) {
     unsafe extern "C" fn look(
         file: *mut libc::dl_phdr_info,
         _: usize,
         state: *mut c_void,
     ) -> c_int {
-        // SAFETY: the loader describes a loaded file, and the state is `search`.
-        let (file, (address, found)) = unsafe { (&*file, &mut *state.cast::<(usize, Found)>()) };
+        // SAFETY: the loader describes a loaded file, and the state is `visit`.
+        let (file, visit) = unsafe { (&*file, &mut *state.cast::<Visit>()) };
         // SAFETY: as above.
         let (segments, name) = unsafe {
             (
@@ -123,14 +143,12 @@ fn with_file_of(address: usize, found: Found) {
             )
         };
         let shift = file.dlpi_addr as usize;
-        let mut loaded = segments.iter().filter(|it| it.p_type == libc::PT_LOAD).map(|segment| {
+        let goes_on = segments.iter().filter(|it| it.p_type == libc::PT_LOAD).all(|segment| {
             let start = shift.wrapping_add(segment.p_vaddr as usize);
-            start..start + segment.p_memsz as usize
+            visit(name, shift, segment.p_flags, start..start + segment.p_memsz as usize)
         });
-        let segment = loaded.find(|segment| segment.contains(address));
-        segment.map(|segment| found(name, shift, segment)).is_some().into()
+        c_int::from(!goes_on)
     }
-    let mut search = (address, found);
-    // SAFETY: `search` outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(look), (&raw mut search).cast()) };
+    // SAFETY: `visit` outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(look), (&raw mut visit).cast()) };
 }

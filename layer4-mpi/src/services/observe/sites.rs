@@ -150,7 +150,7 @@ fn returns_above(place: usize, frames: usize) -> Vec<(usize, usize)> {
             returns.clear();
             return false;
         }
-        (below, left) = (top, left - 1);
+        (below, left) = (top, left - usize::from(!stack::is_ours(return_address)));
         left > 0
     });
     returns

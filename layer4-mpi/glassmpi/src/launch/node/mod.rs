@@ -1,6 +1,7 @@
 //! The ranks of one host: their processes and their streams. It obeys orders and makes reports,
 //! and decides nothing.
 
+mod abi;
 mod binding;
 mod channel;
 mod ending;

@@ -14,7 +14,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
 
 use super::program::{Found, Refusal};
-use super::{Channel, Input, Libraries, Lookout, Node, Process, binding};
+use super::{Channel, Input, Libraries, Lookout, Node, Process, abi, binding};
 use crate::debugger;
 use crate::launch::message::{Launch, Rank, Report, Stream};
 use crate::os::{self, Inheritance, StreamReader};
@@ -45,7 +45,9 @@ impl Node {
         let mut local_rank = 0;
         for group in launch.ranks.chunk_by(|one, next| one.1 == next.1) {
             let (first, program) = group[0];
-            let found = Found::new(&launch.programs[program], &launch.environment);
+            let program = abi::prepare(&launch.programs[program], &launch.environment);
+            let program = program.map_err(|why| (first, why.into()))?;
+            let found = Found::new(&program, &launch.environment);
             let found = found.map_err(|refusal| (first, refusal))?;
             let libraries = Rc::new(Libraries::new(&found));
             if let Some(found) =

@@ -353,6 +353,22 @@ pub const FLAGS: &[Flag] = &[
         apply: |options, words| set(&mut options.timeout, Some(seconds(&words[0])?)),
     },
     Flag {
+        names: &["--abi"],
+        values: &["NAME"],
+        help: "mpich: run programs that were built for MPICH or Intel MPI on this library. \
+               Default: the variable GLASS_ABI, or standard.",
+        apply: |options, words| {
+            let name = text(&words[0])?.to_lowercase();
+            ensure!(
+                ["mpich", "standard"].contains(&&*name),
+                "there is no ABI {name:?} here. Use mpich for a program that was built for MPICH, \
+                 Intel MPI or MVAPICH; rebuild any other with Glass MPI's mpicc"
+            );
+            options.variables.push((crate::thin::mpich::VARIABLE.into(), name.into()));
+            Ok(())
+        },
+    },
+    Flag {
         names: &["--prefix"],
         values: &["DIR"],
         help: "Where Glass MPI is installed on the other hosts, if not where it is here.",

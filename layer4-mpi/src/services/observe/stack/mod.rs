@@ -18,7 +18,8 @@ const MOST_FRAMES: usize = 64;
 /// Compiled code leaves room for so many lines of Python.
 const PYTHON_FRAMES: usize = 16;
 
-static OUR_CODE: OnceLock<Range<usize>> = OnceLock::new();
+/// That of this library, and of the thin ones over it.
+static OUR_CODE: OnceLock<Vec<Range<usize>>> = OnceLock::new();
 
 /// A stack as bare addresses, which is quick to take and to compare.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,8 +34,13 @@ enum Step {
 /// Looks up what a signal handler could not. The program's first MPI call does it.
 pub fn prepare() {
     site::remember_program();
-    OUR_CODE.get_or_init(|| site::extent_of(prepare as *const () as usize));
+    let own = site::extent_of(prepare as *const () as usize);
+    OUR_CODE.get_or_init(|| site::thin_libraries().into_iter().chain([own]).collect());
     python::find();
+}
+
+pub(super) fn is_ours(address: usize) -> bool {
+    OUR_CODE.get().is_some_and(|all| all.iter().any(|code| code.contains(&address)))
 }
 
 /// A hash of the lines of Python that this thread is in. It needs no unwinding.
@@ -58,7 +64,6 @@ impl Trace {
     /// Adds this thread's frames: all that are outside the library, or, in a signal handler, those
     /// that the signal has `interrupted`. A fault on the way leaves the frames found so far.
     pub fn fill(&mut self, interrupted: bool) {
-        let is_ours = |address| OUR_CODE.get().is_some_and(|code| code.contains(&address));
         // The interpreter's own frames say nothing, so its lines take their place.
         let interpreter = python::interpreter_code();
         let room = MOST_FRAMES - if interpreter.is_some() { PYTHON_FRAMES } else { 0 };

@@ -86,6 +86,12 @@ fn a_job_that_will_go_on_is_left_alone() {
 }
 
 #[test]
+fn a_thread_that_may_yet_start_a_session_is_waited_for() {
+    let outcome = Program::new("late_session", &[]).run("-n 2", "late_session");
+    assert_eq!(outcome.succeeded().stderr, "");
+}
+
+#[test]
 fn there_is_no_verdict_when_in_doubt_or_when_turned_off() {
     let program = Program::new("deadlocks", &[]);
     let jobs = [

@@ -47,6 +47,7 @@ cfg_if::cfg_if! {
         mod doorbell;
         mod errno;
         mod fence;
+        mod futex;
         mod hardware;
         mod launcher_socket;
         mod library;
@@ -59,15 +60,17 @@ cfg_if::cfg_if! {
         mod rights;
         mod single_copy;
         mod socket;
+        mod symbols;
         mod thread;
 
-        pub use clock::{Instant, coarse_tick};
+        pub use clock::{Instant, coarse_tick, processor_time};
         pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
         pub use descriptor::{above_stdio, is_out_of_descriptors};
         pub use descriptor_server::{DescriptorRequest, DescriptorServer, standing};
         pub use doorbell::{Doorbell, NamedDoorbell};
         use errno::check;
         pub use fence::fence_all_threads;
+        pub use futex::{sleep_on, wake_all};
         pub use hardware::Hardware;
         pub use launcher_socket::LauncherSocket;
         pub use library::{file_mentions, library_file, load_symbol, mapped_code, program_file};
@@ -78,6 +81,7 @@ cfg_if::cfg_if! {
         pub use region::{RegionKey, SharedRegion};
         pub use single_copy::read_memory_of;
         pub use socket::{copy_socket, receive_now, unanswered_for};
+        pub use symbols::any_loaded_names;
         pub use thread::{bind_this_thread, spawn_without_signals};
     }
 }

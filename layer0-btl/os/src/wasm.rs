@@ -11,7 +11,7 @@ use std::ops::{Add, Sub};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::time::Duration;
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
@@ -87,6 +87,16 @@ pub fn current_core() -> u32 {
 }
 
 pub fn yield_core() {}
+
+pub fn processor_time() -> Duration {
+    Duration::ZERO
+}
+
+pub fn sleep_on(_: &AtomicU32, _: u32, _: Duration) -> bool {
+    false
+}
+
+pub fn wake_all(_: &AtomicU32) {}
 
 pub fn this_thread() -> usize {
     1

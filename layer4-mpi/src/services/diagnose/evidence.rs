@@ -5,7 +5,6 @@ use std::fs;
 use glass_pml::{Backlog, Stall, Traffic};
 use glass_runtime::loadable;
 
-use crate::abi::MPI_COMM_WORLD;
 use crate::objects::rank::Rank;
 
 /// Why it may not.
@@ -22,13 +21,12 @@ pub enum Doubt {
 pub fn evidence(rank: &Rank, stall: Stall) -> Result<(Traffic, Backlog), Doubt> {
     let (pml, runtime) = (rank.progress.pml(), rank.progress.runtime());
     // A session can ask for MPI_THREAD_MULTIPLE from any thread, at any time.
-    let threads_may_call =
-        stall.is_shared_by_threads || rank.communicators.peek(MPI_COMM_WORLD).is_none();
+    let threads_may_call = || stall.is_shared_by_threads || may_start_a_session();
     if own_status("TracerPid:") != Some(0) {
         Err(Doubt::Debugger)
     } else if may_hear_from_other_jobs(rank) {
         Err(Doubt::Outside)
-    } else if threads_may_call && has_other_threads(rank) {
+    } else if has_other_threads(rank) && threads_may_call() {
         Err(Doubt::Threads)
     } else if !runtime.params.text(&loadable::PATH).trim().is_empty() {
         Err(Doubt::Component)
@@ -56,6 +54,15 @@ impl Doubt {
 
 pub fn may_hear_from_other_jobs(rank: &Rank) -> bool {
     rank.progress.runtime().modex.knows_other_jobs() || rank.services().connections.has_open_port()
+}
+
+/// Does any code in the process call `MPI_Session_init`, from C or Fortran? The library, its bindings
+/// and profilers do not count, and they name the profiling form too.
+fn may_start_a_session() -> bool {
+    glass_os::any_loaded_names(&mut |names| {
+        let names = String::from_utf8_lossy(names).to_ascii_lowercase();
+        names.contains("mpi_session_init") && !names.contains("pmpi_session_init")
+    })
 }
 
 fn has_other_threads(rank: &Rank) -> bool {

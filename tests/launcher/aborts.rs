@@ -6,7 +6,7 @@ use crate::{Bench, Outcome, run};
 
 const ABORTED: &str = "glassmpi: rank 1 called MPI_Abort with code 42\n";
 /// Each scene of `programs/aborts.c`, with its exit status and message.
-const SCENES: [(&str, i32, &str); 14] = [
+const SCENES: [(&str, i32, &str); 15] = [
     ("locked-input", 42, ABORTED),
     ("locked-output", 42, ABORTED),
     ("full-pipe", 42, ABORTED),
@@ -19,6 +19,7 @@ const SCENES: [(&str, i32, &str); 14] = [
     ("malloc-bad-rank", 6, "dest is 9, but MPI_COMM_WORLD has 2 ranks"),
     ("malloc-bad-handle", 5, "comm is MPI_COMM_NULL"),
     ("malloc-bad-count", 2, "count is -1"),
+    ("malloc-bad-key", 31, "key is NULL"),
     ("malloc-raised", 16, "the program raised error code 16"),
     ("reentry", 16, "a signal handler called MPI"),
 ];

@@ -54,6 +54,8 @@ static void make_a_mistake(int signal) {
     malloc_is_locked = 1;
     if (!strcmp(mistake, "raised"))
         MPI_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_OTHER);
+    if (!strcmp(mistake, "bad-key"))
+        MPI_Info_set(MPI_INFO_ENV, NULL, "value");
     MPI_Send(&signal, strcmp(mistake, "bad-count") ? 1 : -1, MPI_INT, strcmp(mistake, "bad-rank") ? 0 : 9, 0,
              strcmp(mistake, "bad-handle") ? MPI_COMM_WORLD : MPI_COMM_NULL);
 }

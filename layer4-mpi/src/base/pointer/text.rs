@@ -16,7 +16,7 @@ impl In<c_char> {
 
     /// A string of at most `most` bytes. Any other is an error of `class`.
     pub fn bounded<'call>(self, argument: &str, most: usize, class: c_int) -> Result<&'call [u8]> {
-        let text = self.c_str(argument).map_err(|error| Error::new(class, error.to_string()))?;
+        let text = self.c_str(argument).map_err(|error| Error::new(class, error))?;
         let len = text.count_bytes();
         require(len <= most, class, format_args!("{argument} has {len} bytes; cut it to {most}"))?;
         Ok(text.to_bytes())

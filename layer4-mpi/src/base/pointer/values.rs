@@ -61,8 +61,8 @@ impl<T> Out<T> {
 impl<T: Integer> Out<T> {
     /// Stores a number of any width. One that does not fit is `MPI_ERR_VALUE_TOO_LARGE`.
     pub fn set_number(self, argument: &str, value: i64) -> Result {
-        let why = || format!("{argument} cannot hold {value}; use the call's _c form");
-        let value = T::try_from(value).map_err(|_| Error::new(MPI_ERR_VALUE_TOO_LARGE, why()))?;
+        let why = format_args!("{argument} cannot hold {value}; use the call's _c form");
+        let value = T::try_from(value).map_err(|_| Error::new(MPI_ERR_VALUE_TOO_LARGE, why))?;
         self.set(argument, value)
     }
 }

@@ -197,8 +197,9 @@ fn set_elements(
     count: i64,
 ) -> Result {
     let bytes = call.layout("datatype", datatype)?.bytes_in(count.size("count", MPI_ERR_COUNT)?);
-    let why = || format!("count is {count}, but no message of this datatype has so many elements");
-    let bytes = bytes.ok_or_else(|| Error::new(MPI_ERR_COUNT, why()))?;
+    let why =
+        format_args!("count is {count}, but no message of this datatype has so many elements");
+    let bytes = bytes.ok_or_else(|| Error::new(MPI_ERR_COUNT, why))?;
     Status { bytes, ..status.get().into() }.store(status);
     Ok(())
 }

@@ -135,11 +135,11 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Error {
         match failure {
             Failure::Fatal(error) => error.into(),
-            Failure::Truncated { .. } => Error::new(MPI_ERR_TRUNCATE, failure.to_string()),
+            Failure::Truncated { .. } => Error::new(MPI_ERR_TRUNCATE, failure),
             Failure::NoMemory { .. } | Failure::NoMemoryElsewhere { .. } => {
-                Error::new(MPI_ERR_NO_MEM, failure.to_string())
+                Error::new(MPI_ERR_NO_MEM, failure)
             }
-            _ => Error::new(MPI_ERR_OTHER, failure.to_string()),
+            _ => Error::new(MPI_ERR_OTHER, failure),
         }
     }
 }

@@ -54,7 +54,7 @@ impl Rank {
     ) -> Result<MPI_Datatype> {
         let layout = layout.map_err(|error| {
             let class = if error == DatatypeError::TooDeep { MPI_ERR_TYPE } else { MPI_ERR_ARG };
-            Error::new(class, error.to_string())
+            Error::new(class, error)
         })?;
         self.datatypes.insert(Rc::new(Datatype::new(layout, Rc::new(contents), false)))
     }

@@ -93,7 +93,7 @@ impl Rank {
 
     fn new_port(&self) -> Result<Rc<Port>> {
         let port = Port::open(self.progress.runtime());
-        port.map(Rc::new).map_err(|failure| Error::new(MPI_ERR_PORT, failure.to_string()))
+        port.map(Rc::new).map_err(|failure| Error::new(MPI_ERR_PORT, failure))
     }
 }
 

@@ -220,8 +220,8 @@ impl File {
 
     pub fn end_split(&self, name: &str) -> Result<Completion> {
         let begun = self.split.borrow_mut().take_if(|(begun, _)| *begun == name);
-        let why = || format!("no {name}_begin is under way on the file; call that first");
-        begun.map(|(_, completion)| completion).ok_or_else(|| Error::new(MPI_ERR_IO, why()))
+        let why = format_args!("no {name}_begin is under way on the file; call that first");
+        begun.map(|(_, completion)| completion).ok_or_else(|| Error::new(MPI_ERR_IO, why))
     }
 
     pub fn require_no_split(&self) -> Result {

@@ -15,6 +15,8 @@ use crate::objects::buffered::copy_of;
 pub const PIECE: usize = 1 << 20;
 /// Reading this much for nothing costs about as much as another system call.
 const WIDEST_GAP: u64 = 4 << 10;
+/// On a local file system, so does copying a run of this length once more.
+pub const LONG_RUN: usize = 2 << 10;
 
 impl File {
     /// Writes `data` from `position`, and counts the bytes in `done`, which starts at 0.
@@ -48,7 +50,7 @@ impl File {
     ) -> Result {
         while *done < data.len() {
             let (start, rest) = (position + *done, next_piece(data, *done));
-            let (span, len) = close_runs(view, start..start + rest.len());
+            let (span, len) = close_runs(view, start..start + rest.len(), self.disk.is_local);
             let (into, span_len) = (rest.slice(0..len), (span.end - span.start) as usize);
             let got = if span_len == len && into.contiguous().is_some() {
                 self.disk.read(span.start, &into)?
@@ -68,7 +70,7 @@ impl File {
 }
 
 /// Copies ascending runs of `source`, end to end, as far as it has them. Returns their bytes.
-pub fn pick(runs: impl Iterator<Item = (usize, usize)>, source: &Buffer, into: &Buffer) -> usize {
+fn pick(runs: impl Iterator<Item = (usize, usize)>, source: &Buffer, into: &Buffer) -> usize {
     let mut picked = 0;
     for (start, len) in runs.take_while(|run| run.0 < source.len()) {
         let run = source.slice(start..source.len().min(start + len));
@@ -85,13 +87,13 @@ fn next_piece(data: &Buffer, done: usize) -> Buffer {
 }
 
 /// The first run of some positions and those close behind it: their span, and their bytes.
-fn close_runs(view: &View, positions: Range<usize>) -> (Range<u64>, usize) {
+fn close_runs(view: &View, positions: Range<usize>, is_local: bool) -> (Range<u64>, usize) {
     let mut runs = view.runs(positions);
     let (start, mut total) = runs.next().expect("there is something to read");
     let mut end = start + total as u64;
     for (offset, len) in runs {
         let is_close = (end..=end + WIDEST_GAP).contains(&offset);
-        if !is_close || offset + len as u64 - start > PIECE as u64 {
+        if !is_close || is_local && len >= LONG_RUN || offset + len as u64 - start > PIECE as u64 {
             break;
         }
         (end, total) = (offset + len as u64, total + len);

@@ -22,6 +22,8 @@ pub struct Disk {
     pub path: PathBuf,
     /// Not a device, so its size says where it ends.
     pub is_regular: bool,
+    /// On this host's own disk or memory, so a system call costs little beside its copy.
+    pub is_local: bool,
     /// Has each host a cache of the file, which nothing keeps in step with the others?
     is_incoherent: bool,
     has_unsynced_changes: Cell<bool>,
@@ -43,6 +45,7 @@ impl Disk {
         require(!kind.is_dir() && !kind.is_fifo(), MPI_ERR_BAD_FILE, why)?;
         Ok(Disk {
             is_regular: kind.is_file(),
+            is_local: coherence::is_local(&file),
             is_incoherent: kind.is_file() && coherence::is_incoherent(&file),
             file,
             path: path.into(),

@@ -26,10 +26,12 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn for_ranks(ranks: usize) -> Hints {
+    pub fn for_file(ranks: usize, is_local: bool) -> Hints {
         let ranks = ranks as u64;
         let aggregators = ranks.min(MOST_AGGREGATORS_UNASKED);
-        Hints { ranks, collective_buffering: true, buffer_size: 4 << 20, aggregators }
+        // A server wants long requests. With none, it is better that a domain stays in the cache.
+        let buffer_size = if is_local { 512 << 10 } else { 4 << 20 };
+        Hints { ranks, collective_buffering: true, buffer_size, aggregators }
     }
 
     pub fn with(self, info: &Info) -> Hints {

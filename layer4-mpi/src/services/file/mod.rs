@@ -19,6 +19,7 @@ mod direct;
 mod disk;
 mod hints;
 mod open;
+mod places;
 mod rebuild;
 mod representation;
 mod shared;

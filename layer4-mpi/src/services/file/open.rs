@@ -117,15 +117,17 @@ impl Rank {
         team.agree(disk.as_ref().map(drop).map_err(Error::clone)).await?;
 
         let start = if mode.has(MPI_MODE_APPEND) { size as usize } else { 0 };
+        let disk = disk?;
+        let hints = Hints::for_file(team.size(), disk.is_local).with(&info);
         Ok(File {
             handle: Cell::new(MPI_FILE_NULL),
-            disk: disk?,
+            disk,
             mode,
             view: RefCell::new(Rc::new(View::of_bytes(self)?)),
             pointer: Cell::new(start),
             shared_pointer: SharedPointer::new(&team, start).await?,
             is_atomic: Cell::new(false),
-            hints: Cell::new(Hints::for_ranks(team.size()).with(&info)),
+            hints: Cell::new(hints),
             split: RefCell::default(),
             error_handler: self.services().files.null.error_handler().clone(),
             team,

@@ -4,19 +4,20 @@
 //! the ranks, the *aggregators*. In one phase of a round the ranks exchange data with the
 //! aggregators. In the other, each aggregator reads or writes its domain.
 //!
-//! An aggregator holds one domain and one rank's part of it, however large the access is.
+//! An aggregator holds one domain and one rank's places in it, however large the access is.
 
 use std::ops::Range;
 
 use glass_pml::Buffer;
-use zerocopy::{FromBytes, Immutable, IntoBytes};
+use zerocopy::IntoBytes;
 
 use super::coverage::Coverage;
-use super::direct::pick;
+use super::direct::{LONG_RUN, PIECE};
+use super::places::{Comb, Part, combs_for, runs_of};
 use super::team::Tag;
 use super::{Access, Direction};
 use crate::abi::*;
-use crate::base::error::{Error, Result, require};
+use crate::base::error::{Error, Result};
 use crate::objects::communicator::values_in;
 
 /// Ranks that touch less than one byte in so many have little to merge.
@@ -75,35 +76,6 @@ impl Plan {
     }
 }
 
-/// `count` runs of `len` bytes in a domain, `step` apart. A regular view needs only a few.
-#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-struct Comb {
-    start: u32,
-    len: u32,
-    count: u32,
-    step: u32,
-}
-
-fn combs_for(runs: impl Iterator<Item = (u64, usize)>, domain: &Range<u64>) -> Vec<Comb> {
-    let mut combs = Vec::<Comb>::new();
-    for (offset, len) in runs {
-        let (start, len) = ((offset - domain.start) as u32, len as u32);
-        match combs.last_mut().filter(|last| last.len == len) {
-            Some(last) if last.count == 1 => (last.count, last.step) = (2, start - last.start),
-            Some(last) if last.start + last.count * last.step == start => last.count += 1,
-            _ => combs.push(Comb { start, len, count: 1, step: 0 }),
-        }
-    }
-    combs
-}
-
-fn runs_of(combs: &[Comb]) -> impl Iterator<Item = (usize, usize)> {
-    combs.iter().flat_map(|&Comb { start, len, count, step }| {
-        (0..count).map(move |tooth| ((start + tooth * step) as usize, len as usize))
-    })
-}
-
 impl Access {
     pub(super) fn snapshot(&self, positions: &Range<usize>) -> Snapshot {
         let (span, hints) = (self.view.span(positions), self.file.hints.get());
@@ -111,9 +83,20 @@ impl Access {
             && !self.is_atomic
             && self.file.disk.is_regular
             && (self.view.representation.is_native() || positions.len() <= LARGEST_CONVERTED)
-            && self.view.ascends_through(positions);
+            && self.view.ascends_through(positions)
+            && !self.has_long_runs(positions);
         let buffer_size = if is_willing { hints.buffer_size } else { 0 };
         [span.start, span.end, positions.len() as u64, buffer_size, hints.aggregators]
+    }
+
+    /// Are the first runs so long that the exchange would cost more than the system calls it saves?
+    /// Reads of a local file run side by side, but its writes queue for one lock.
+    fn has_long_runs(&self, positions: &Range<usize>) -> bool {
+        let is_cheap = self.direction == Direction::Read && self.file.disk.is_local;
+        let long = if is_cheap { LONG_RUN } else { PIECE };
+        let lengths = Vec::from_iter(self.view.runs(positions.clone()).take(16).map(|run| run.1));
+        // A rank with one run, or none, leaves the choice to the others.
+        lengths.len() > 1 && lengths.iter().sum::<usize>() / lengths.len() >= long
     }
 
     /// Returns how much of `data` the file had. A rank that has failed, even before it starts, goes
@@ -196,14 +179,9 @@ impl Access {
         let (team, whole) = (&self.file.team, room_for(domain.end - domain.start)?);
         let mut filled = Coverage::of(whole.len());
         for (client, len) in clients {
-            let (combs, part) = self.hear_places(client, len).await?;
-            team.finish(team.receive(Some(client), Tag::Data, &part)).await;
-            let mut taken = 0;
-            for (start, len) in runs_of(&combs) {
-                whole.slice(start..start + len).copy_from(&part.slice(taken..taken + len));
-                filled.mark(start..start + len);
-                taken += len;
-            }
+            let (combs, part) = self.hear_places(client, len, &whole).await?;
+            team.finish(team.receive(Some(client), Tag::Data, &part.bytes)).await;
+            runs_of(&combs).for_each(|(start, len)| filled.mark(start..start + len));
         }
         // A hole that no rank filled keeps whatever the file has there.
         let disk = &self.file.disk;
@@ -221,28 +199,29 @@ impl Access {
     ) -> Result {
         let (team, whole) = (&self.file.team, room_for(domain.end - domain.start)?);
         let disk = &self.file.disk;
-        let got =
-            disk.coherently(domain.clone(), Direction::Read, || disk.read(domain.start, &whole));
-        let whole = whole.slice(0..*got.as_ref().unwrap_or(&0));
-        let mut had_everything = true;
+        let read = || disk.read(domain.start, &whole);
+        let whole = whole.slice(0..disk.coherently(domain.clone(), Direction::Read, read)?);
         for (client, len) in clients {
-            let (combs, part) = self.hear_places(client, len).await?;
-            let picked = pick(runs_of(&combs), &whole, &part);
-            had_everything &= picked == part.len();
-            team.finish(team.send(client, Tag::Data, &part.slice(0..picked))).await;
+            let (_, part) = self.hear_places(client, len, &whole).await?;
+            team.finish(team.send(client, Tag::Data, &part.bytes)).await;
         }
-        let why = format_args!("{:?} shrank while it was being read", self.file.disk.path);
-        got.and_then(|_| require(had_everything, MPI_ERR_IO, why))
+        Ok(())
     }
 
-    /// Where in the domain a client's bytes lie, and room for them.
-    async fn hear_places(&self, client: usize, len: u64) -> Result<(Vec<Comb>, Buffer)> {
+    /// Where in the `whole` domain a client's bytes lie.
+    async fn hear_places(
+        &self,
+        client: usize,
+        len: u64,
+        whole: &Buffer,
+    ) -> Result<(Vec<Comb>, Part)> {
         let (team, places) = (&self.file.team, room_for(len));
         let into = places.clone().unwrap_or_else(|_| Buffer::empty());
         team.finish(team.receive(Some(client), Tag::Places, &into)).await;
         let heard = places.and_then(|places| {
             let combs = values_in::<Comb>(&places.to_vec());
-            let part = room_for(combs.iter().map(|comb| u64::from(comb.len * comb.count)).sum())?;
+            let why = format_args!("{:?} shrank while it was being read", self.file.disk.path);
+            let part = Part::of(whole, &combs).ok_or_else(|| Error::new(MPI_ERR_IO, why))?;
             Ok((combs, part))
         });
         if heard.is_err() {
@@ -285,13 +264,5 @@ mod tests {
         assert_eq!(plan(&[[0, 100, 100], [0, 100, 100]]), None, "each needs one system call");
         assert_eq!(plan(&[[0, 1 << 40, 8], [4, 1 << 40, 8]]), None, "nearly all of it is holes");
         assert_eq!(plan(&[[0, 0, 0]]), None);
-    }
-
-    #[test]
-    fn a_regular_view_is_one_comb() {
-        let runs = || (0..10_000).map(|tile| (100 + tile * 12, 4));
-        let combs = combs_for(runs(), &(100..1 << 20));
-        assert_eq!(combs.len(), 1);
-        assert!(runs_of(&combs).eq(runs().map(|(offset, len)| (offset as usize - 100, len))));
     }
 }

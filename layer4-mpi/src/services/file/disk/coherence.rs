@@ -19,14 +19,25 @@ use crate::services::file::Direction;
 
 /// NFS, then SMB in its three spellings, as `statfs(2)` names them.
 const INCOHERENT_FILE_SYSTEMS: [u32; 4] = [0x6969, 0x517b, 0xff53_4d42, 0xfe53_4d42];
+/// ext4, XFS, Btrfs, F2FS, ZFS, tmpfs and overlayfs, on which a system call is cheap.
+const LOCAL_FILE_SYSTEMS: [u32; 7] =
+    [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010, 0x2fc1_2fc1, 0x0102_1994, 0x794c_7630];
 
-pub(super) fn is_incoherent(file: &File) -> bool {
+fn file_system(file: &File) -> Option<u32> {
     let mut facts = MaybeUninit::<libc::statfs>::uninit();
     // SAFETY: the kernel fills the struct if it succeeds, and only then is it read.
     unsafe {
-        libc::fstatfs(file.as_raw_fd(), facts.as_mut_ptr()) == 0
-            && INCOHERENT_FILE_SYSTEMS.contains(&(facts.assume_init().f_type as u32))
+        (libc::fstatfs(file.as_raw_fd(), facts.as_mut_ptr()) == 0)
+            .then(|| facts.assume_init().f_type as u32)
     }
+}
+
+pub(super) fn is_incoherent(file: &File) -> bool {
+    file_system(file).is_some_and(|kind| INCOHERENT_FILE_SYSTEMS.contains(&kind))
+}
+
+pub(super) fn is_local(file: &File) -> bool {
+    file_system(file).is_some_and(|kind| LOCAL_FILE_SYSTEMS.contains(&kind))
 }
 
 /// Asks the server for the size and the times of a file or folder, in place of those in the cache.

@@ -4,6 +4,7 @@
 //   busy    the same after a ring exchange and an allreduce
 //   wait    the percentage of a core that rank 0 uses while it waits 5 s for a message
 //   flood   rank 0's peak resident MiB while the others offer it 1 GiB that it does not yet receive
+//   first   the processor seconds, over all ranks, of the first ten allreduces
 #include <dirent.h>
 #include <mpi.h>
 #include <stdio.h>
@@ -80,6 +81,16 @@ static void flood(void) {
     }
 }
 
+static void first_allreduces(void) {
+    double sum = rank, began = clock();
+    for (int i = 0; i < 10; i++)
+        MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    double seconds = (clock() - began) / CLOCKS_PER_SEC;
+    MPI_Reduce(&seconds, &sum, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    if (rank == 0)
+        printf("%.3f", sum);
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -92,6 +103,8 @@ int main(int argc, char **argv) {
         wait_long();
     if (strcmp(argv[1], "flood") == 0)
         flood();
+    if (strcmp(argv[1], "first") == 0)
+        first_allreduces();
     MPI_Finalize();
     return 0;
 }

@@ -3,15 +3,14 @@
 //! Spinning answers fastest, but wastes a core that another rank may need. So a rank spins briefly,
 //! and not at all when ranks outnumber cores; then offers its core between looks; then sleeps.
 
-use std::cell::Cell;
 use std::time::Duration;
 
 use glass_os::Instant;
 
+use super::contention::Contention;
+
 /// Reading the clock costs more than a look at a ring.
 const SPINS_PER_CLOCK_READING: u32 = 32;
-/// After a slow yield, a rank does without yielding for so many times the limit of one.
-const SLOW_YIELDS_AVOIDED: u32 = 16;
 
 /// What to do after a look that found nothing.
 pub(super) enum Pause {
@@ -26,8 +25,7 @@ pub(super) struct Backoff {
     pub spin_for: Duration,
     pub take_over_after: Duration,
     pub sleep_after: Duration,
-    pub slow_yield: Option<Duration>,
-    pub no_yields_until: Cell<Option<Instant>>,
+    pub contention: Contention,
 }
 
 impl Backoff {
@@ -65,7 +63,7 @@ impl Idle<'_> {
         let (backoff, now) = (self.backoff, Instant::now());
         let since = *self.since.get_or_insert(now);
         let waited = now - since;
-        let may_yield = backoff.no_yields_until.get().is_none_or(|until| now >= until);
+        let may_yield = backoff.contention.may_yield(now);
         let sleep_after =
             if may_yield { backoff.sleep_after } else { backoff.spin_for.min(backoff.sleep_after) };
         if !self.took_over && waited >= backoff.take_over_after.min(sleep_after) {
@@ -83,16 +81,8 @@ impl Idle<'_> {
     }
     // ANCHOR_END: backoff
 
-    /// Beside a busy process, each yield loses a whole time slice, but a sleeper that is woken gets
-    /// the core at once. So after a slow yield the rank sleeps instead, for a while.
-    // ANCHOR: slow_yield
-    #[inline(never)]
+    #[inline]
     pub fn yielded(&mut self) {
-        if let (Some(then), Some(slow)) = (self.yielded_at.take(), self.backoff.slow_yield)
-            && then.elapsed() >= slow
-        {
-            self.backoff.no_yields_until.set(Some(Instant::now() + SLOW_YIELDS_AVOIDED * slow));
-        }
+        self.yielded_at.take().inspect(|&began| self.backoff.contention.yielded(began));
     }
-    // ANCHOR_END: slow_yield
 }

@@ -3,6 +3,7 @@
 //! | File | Question |
 //! |---|---|
 //! | `backoff.rs` | Nothing has moved: spin, yield or sleep? |
+//! | `contention.rs` | Does a yield go to another program? |
 //! | `sleep.rs`, `stall.rs` | How does a rank sleep without missing a message, and who hears that it does? |
 //! | `test.rs` | What if the caller will not wait? |
 //! | `tasks.rs` | What runs a nonblocking collective? |
@@ -11,6 +12,7 @@
 //! | `thread.rs` | What if they are to move while the program computes? |
 
 mod backoff;
+mod contention;
 mod lock;
 mod outside;
 mod setup;
@@ -182,14 +184,23 @@ impl Progress {
         ended.or_else(|threads| threads.block_on(self, future))
     }
 
-    /// Yields the core once, and moves nothing. It refuses if that would keep other threads out.
-    #[inline]
+    /// Yields the core once, and moves nothing. It refuses if that would keep other threads out, or
+    /// would give the core to another program.
+    #[inline(never)]
     pub fn give_way(&self) -> bool {
-        let is_alone = self.threads.get().is_none();
-        if is_alone {
+        let (contention, now) = (&self.backoff.contention, os::Instant::now());
+        let may_yield = self.threads.get().is_none() && contention.may_yield(now);
+        if may_yield {
             os::yield_core();
+            contention.yielded(now);
         }
-        is_alone
+        may_yield
+    }
+
+    /// Is a short sleep, in which nothing moves, the best way to let another rank have the core?
+    #[inline(never)]
+    pub fn should_nap(&self) -> bool {
+        self.threads.get().is_none() && !self.backoff.contention.may_yield(os::Instant::now())
     }
 
     /// Waits for a peer's store to shared memory. That peer must follow it with [`Pml::wake`].

@@ -8,6 +8,7 @@ use glass_btl::{Result, Runtime};
 use glass_runtime::mca::{Param, Source};
 use glass_runtime::tuning::{SLEEP_AFTER, SLOW_YIELD, SPIN_FOR, TAKE_OVER_AFTER, YIELD_WHEN_IDLE};
 
+use super::contention::Contention;
 use super::{Backoff, Progress, Tasks, outside};
 use crate::Pml;
 
@@ -50,9 +51,7 @@ impl Backoff {
             spin_for: if spins { time(&SPIN_FOR)? } else { Duration::ZERO },
             take_over_after: time(&TAKE_OVER_AFTER)?,
             sleep_after,
-            // On an oversubscribed host slow yields are normal: they go to the job's own ranks.
-            slow_yield: Some(time(&SLOW_YIELD)?).filter(|it| !it.is_zero() && applies(&SLOW_YIELD)),
-            no_yields_until: Cell::new(None),
+            contention: Contention::new(time(&SLOW_YIELD)?, !applies(&SLOW_YIELD)),
         })
     }
 }

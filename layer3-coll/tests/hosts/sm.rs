@@ -106,6 +106,17 @@ fn a_communicators_first_calls_are_left_to_others() {
 }
 
 #[test]
+fn among_many_ranks_it_takes_only_calls_with_data_for_every_pair() {
+    let job = job(4, &[]);
+    let takers = |most| {
+        let world = Group::world(&job, &[AT_ONCE, ("coll_sm_max_ranks", most)]);
+        [Barrier, Allreduce, Alltoall].map(|operation| world.taker(operation, 8))
+    };
+    assert_eq!(takers("3"), ["tuned", "tuned", "sm"]);
+    assert_eq!(takers("4"), ["sm"; 3]);
+}
+
+#[test]
 fn it_stands_down_unless_every_rank_is_reached_through_shared_memory() {
     for setting in [("btl", "tcp,self"), ("modex_simulated_hosts", "2")] {
         let job = job(5, &[setting]);

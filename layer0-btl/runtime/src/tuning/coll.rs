@@ -20,6 +20,14 @@ pub const COLL_SM_SETUP_AFTER: Param = number(
     "How many of a communicator's calls are left to other components before sm maps memory for it.",
 );
 
+/// When `coll/sm` leaves a call to algorithms whose work grows more slowly.
+pub const COLL_SM_MAX_RANKS: Param = number(
+    "coll_sm_max_ranks",
+    "64",
+    0,
+    "Among more ranks, sm takes only the calls in which each has data for every other.",
+);
+
 /// The size of a data slot.
 pub const COLL_SM_STAGE_SIZE: Param = number(
     "coll_sm_stage_size",

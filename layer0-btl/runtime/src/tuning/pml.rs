@@ -37,7 +37,7 @@ pub const SLOW_YIELD: Param = Param {
     kind: Kind::Int(0, 1 << 30),
     level: 6,
     help: "After a yield of so many microseconds, a waiting rank sleeps instead of yielding for a \
-           while. 0 means never; so does the default, when ranks outnumber their cores.",
+           while. Unless this is set, ranks that outnumber their cores wait for several. 0 means never.",
 };
 /// Open MPI's switch for an oversubscribed host.
 pub const YIELD_WHEN_IDLE: Param = Param {

@@ -26,13 +26,22 @@ impl Backoff {
         let mut yields = 0;
         while self.is_crowded && !round.has_posted(rank, number) && is_core_needed(round) {
             if yields == MOST_YIELDS || !round.team.communicator().progress.give_way() {
-                return false;
+                round.nap(Some(rank), || round.has_posted(rank, number));
+                return round.has_posted(rank, number);
             }
             yields += 1;
         }
         (0..=self.spins).any(|_| round.has_posted(rank, number))
     }
     // ANCHOR_END: watch
+
+    /// One nap for all the others saves one for each.
+    #[inline]
+    pub fn before_hearing_all(&self, round: &Round) {
+        if self.is_crowded {
+            round.nap(None, || round.have_all_posted());
+        }
+    }
 
     /// Takes the next flag slot's cache line back from its last readers, ahead of the next post.
     // ANCHOR: prefetch

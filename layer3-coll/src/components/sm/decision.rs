@@ -31,11 +31,13 @@ pub enum Refusal {
 }
 
 impl SmModule {
-    pub fn has_algorithm_for(&self, operation: Operation) -> bool {
+    /// In a round every rank looks at every other's area, so its work grows with the square of the
+    /// ranks. Among many, that pays only where the data grows so too.
+    pub fn takes(&self, operation: Operation) -> bool {
         use Operation::*;
-        matches!(operation, Barrier | Bcast | Allgather | Allgatherv | Alltoall)
-            || matches!(operation, Reduce | Allreduce | ReduceScatter | ReduceScatterBlock)
-            || matches!(operation, Scan | Exscan)
+        let is_few = self.ranks <= self.component.settings.max_ranks;
+        matches!(operation, Allgather | Allgatherv | Alltoall | ReduceScatter | ReduceScatterBlock)
+            || is_few && has_algorithm_for(operation)
     }
 
     pub fn decide(&self, call: &Call, style: Style) -> Result<Choice, Refusal> {
@@ -44,8 +46,11 @@ impl SmModule {
                 "it takes only blocking calls, since rounds cannot overlap",
             ));
         }
-        if !self.has_algorithm_for(call.operation()) {
+        if !has_algorithm_for(call.operation()) {
             return Err(Refusal::NoAlgorithm);
+        }
+        if !self.takes(call.operation()) {
+            return Err(Refusal::Because("a tree is less work among so many (coll_sm_max_ranks)"));
         }
         if let Some(why) = self.stood_down.get() {
             return Err(Refusal::Because(why));
@@ -105,6 +110,13 @@ impl SmModule {
         };
         Comparison { value: call.bytes(self.ranks).saturating_mul(self.ranks - 1), param, limit }
     }
+}
+
+fn has_algorithm_for(operation: Operation) -> bool {
+    use Operation::*;
+    matches!(operation, Barrier | Bcast | Allgather | Allgatherv | Alltoall)
+        || matches!(operation, Reduce | Allreduce | ReduceScatter | ReduceScatterBlock)
+        || matches!(operation, Scan | Exscan)
 }
 
 /// The future of the chosen algorithm, for any call but a barrier.

@@ -5,6 +5,7 @@
 //! | `segment.rs` | What lies where in the shared memory |
 //! | `round.rs` | The protocol: post, and wait for the others' posts |
 //! | `backoff.rs` | How long a waiting rank spins before it enters the progress loop |
+//! | `nap.rs` | How it waits if another program keeps the cores busy |
 //! | `label.rs`, `mismatch.rs` | Noticing that ranks are in different calls, and saying so |
 //! | `data.rs` | Where a round's data goes |
 //! | `module.rs`, `decision.rs` | Which calls `sm` takes, and with which algorithm |
@@ -19,6 +20,7 @@ mod mapping;
 mod mismatch;
 mod module;
 mod movement;
+mod nap;
 mod params;
 mod reduction;
 mod round;

@@ -19,7 +19,7 @@ pub struct SmModule {
 
 impl Module for SmModule {
     fn serves(&self, operation: Operation) -> bool {
-        self.has_algorithm_for(operation)
+        self.takes(operation)
     }
 
     fn set_up<'a>(&'a self, team: &'a Team, call: &'a Call) -> Option<Work<'a>> {

@@ -13,9 +13,10 @@ const MAX_MEMORY: Param = Param {
     help: "The most shared memory that one process adds, over all its communicators.",
 };
 
-pub const ALL: [Param; 11] = [
+pub const ALL: [Param; 12] = [
     PRIORITY,
     COLL_SM_SETUP_AFTER,
+    COLL_SM_MAX_RANKS,
     MAX_MEMORY,
     COLL_SM_STAGE_SIZE,
     COLL_SM_WHOLE_MAX_BYTES,
@@ -30,6 +31,7 @@ pub const ALL: [Param; 11] = [
 pub struct Settings {
     pub priority: i64,
     pub setup_after: usize,
+    pub max_ranks: usize,
     pub max_memory: usize,
     pub slot_len: usize,
     pub whole_max_bytes: usize,
@@ -46,6 +48,7 @@ impl Settings {
         Ok(Settings {
             priority: params.int(&PRIORITY)?,
             setup_after: params.size(&COLL_SM_SETUP_AFTER)?,
+            max_ranks: params.size(&COLL_SM_MAX_RANKS)?,
             max_memory: params.size(&MAX_MEMORY)?,
             slot_len: params.size(&COLL_SM_STAGE_SIZE)?,
             whole_max_bytes: params.size(&COLL_SM_WHOLE_MAX_BYTES)?,

@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use glass_btl::Event;
 
 use super::label::Label;
+use super::nap::NAPS;
 use super::segment::{FLAG_SLOTS, Segment};
 use crate::Team;
 
@@ -61,6 +62,7 @@ impl<'a> Round<'a> {
     /// Waits until all others have posted. Are they all making this call?
     #[inline]
     pub async fn hear_from_all(&self) -> bool {
+        self.segment.backoff.before_hearing_all(self);
         let mut all_agree = !self.team.has_failed();
         for rank in self.others_backwards() {
             all_agree &= self.hear_from(rank).await;
@@ -133,11 +135,16 @@ impl<'a> Round<'a> {
     /// rank sees that another waits for it, or the other sees the post before it sleeps.
     #[inline]
     fn wake_waiters(&self) {
-        let communicator = self.team.communicator();
+        let (communicator, mut any_naps) = (self.team.communicator(), false);
         for rank in self.team.others() {
-            if self.segment.area(rank).waits_for.load(SeqCst) == self.team.rank() as u32 + 1 {
+            let waits_for = self.segment.area(rank).waits_for.load(SeqCst);
+            if waits_for == self.team.rank() as u32 + 1 {
                 communicator.progress.pml().wake(communicator.members.peer(rank));
             }
+            any_naps |= waits_for >= NAPS;
+        }
+        if any_naps {
+            self.end_naps();
         }
     }
     // ANCHOR_END: wait

@@ -16,13 +16,15 @@ pub const FLAG_SLOTS: u64 = 16;
 pub const INLINE_BYTES: usize = 624;
 
 // ANCHOR: area
-/// One rank's part of the segment. Only that rank writes to it.
+/// One rank's part of the segment. Only that rank writes to it, but for the bell.
 #[repr(C)]
 pub struct Area {
     /// One more than the rank whose post it awaits and may be asleep for, or 0.
     pub waits_for: AtomicU32,
     /// The core on which it last had to wait.
     pub core: AtomicU32,
+    /// Only rank 0's is used, and any rank may ring it: see `nap.rs`.
+    bell: AtomicU32,
     pub flag_slots: [FlagSlot; FLAG_SLOTS as usize],
 }
 
@@ -68,6 +70,10 @@ impl Segment {
         // only atomics and cells, so any bytes are a valid one and other processes may write to it.
         let areas = unsafe { &*self.areas };
         &areas[rank]
+    }
+
+    pub fn bell(&self) -> &AtomicU32 {
+        &self.area(0).bell
     }
 
     /// The flag slot that `rank` uses in `round`.

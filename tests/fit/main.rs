@@ -25,6 +25,7 @@ fn shell(folder: impl AsRef<Path>, script: &str) -> Outcome {
     let mut bash = Command::new("bash");
     bash.args(["-euo", "pipefail", "-c", script]).current_dir(&folder).env_clear();
     bash.env("PATH", env::join_paths(path).unwrap()).env("TOP", support::workspace());
+    bash.env("GLASS_DEFER_FORTRAN", "1");
     support::run(bash.env("GLASS_MCA_mca_base_param_files", "/dev/null"))
 }
 

@@ -20,6 +20,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(60);
 static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
     let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mpi");
     let mut glassmpi = Command::new(env!("CARGO_BIN_EXE_glassmpi"));
+    glassmpi.env("GLASS_DEFER_FORTRAN", "1");
     run(glassmpi.args(["install", "--prefix"]).arg(&prefix)).succeeded();
     prefix
 });
@@ -49,6 +50,7 @@ pub fn command(name: &str) -> Command {
     for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy())) {
         command.env_remove(name);
     }
+    command.env("GLASS_DEFER_FORTRAN", "1");
     command.env("GLASS_MCA_mca_base_param_files", "/dev/null").stdin(Stdio::null());
     command
 }

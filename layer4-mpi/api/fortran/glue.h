@@ -95,6 +95,7 @@ struct view {
 void *first_element(const descriptor *section);
 size_t element_size(const descriptor *section);
 void *without_gaps(struct sections *all, const descriptor *section);
+void check_reach(struct sections *all, const descriptor *section, MPI_Count count, int datatype);
 void *copy_of(struct sections *all, const descriptor *section, bool is_written);
 struct view view_of(struct sections *all, const descriptor *section, int partitions, MPI_Count count,
                     int datatype);

@@ -69,21 +69,35 @@ static MPI_Datatype by_elements(const struct shape *shape, MPI_Count count, MPI_
     return result;
 }
 
-struct view view_of(struct sections *all, const descriptor *section, int partitions, MPI_Count count, int number) {
-    struct view view = {first_element(section), count, count, number};
-    struct shape shape;
-    if (!has_gaps(section, &shape) || count <= 0 || partitions <= 0) return view;
-    MPI_Datatype datatype = F2C(Type, number);
+/* Is there data to place, and does it lie within the section? If it does not, the call is refused. */
+static bool fits(struct sections *all, const struct shape *shape, int partitions, MPI_Count count, MPI_Datatype datatype) {
     MPI_Count size, lower, extent, first, span, last, end;
-    if (datatype == MPI_DATATYPE_NULL || (all->code |= PMPI_Type_size_c(datatype, &size)) || !size) return view;
+    if (all->code || count <= 0 || partitions <= 0 || datatype == MPI_DATATYPE_NULL) return false;
+    if ((all->code = PMPI_Type_size_c(datatype, &size)) || !size) return false;
     PMPI_Type_get_extent_c(datatype, &lower, &extent);
     PMPI_Type_get_true_extent_c(datatype, &first, &span);
     if (__builtin_mul_overflow(count, partitions, &last) || __builtin_mul_overflow(last - 1, extent, &last) ||
-        __builtin_add_overflow(last, first + span, &end) || first < 0 || first + last < 0 || end > shape.bytes ||
-        first + span > shape.bytes) {
+        __builtin_add_overflow(last, first + span, &end) || first < 0 || first + last < 0 || end > shape->bytes ||
+        first + span > shape->bytes)
         refuse(all, "the count and datatype reach outside the array section; they count only the section's own elements");
-        return view;
-    }
+    return !all->code;
+}
+
+void check_reach(struct sections *all, const descriptor *section, MPI_Count count, int datatype) {
+    struct shape shape;
+    if (has_gaps(section, &shape)) fits(all, &shape, 1, count, F2C(Type, datatype));
+}
+
+struct view view_of(struct sections *all, const descriptor *section, int partitions, MPI_Count count, int number) {
+    struct view view = {first_element(section), count, count, number};
+    struct shape shape;
+    if (!has_gaps(section, &shape)) return view;
+    MPI_Datatype datatype = F2C(Type, number);
+    if (!fits(all, &shape, partitions, count, datatype)) return view;
+    MPI_Count size, lower, extent, first, span;
+    PMPI_Type_size_c(datatype, &size);
+    PMPI_Type_get_extent_c(datatype, &lower, &extent);
+    PMPI_Type_get_true_extent_c(datatype, &first, &span);
     int top = shape.dimensions - 1;
     MPI_Count slice = shape.bytes / shape.places[top];
     if (partitions > 1 && count * extent % slice) {

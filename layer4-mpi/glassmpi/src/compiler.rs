@@ -1,17 +1,17 @@
-//! `mpicc` and `mpicxx`: the system's compiler, told where the header and the library are.
+//! `mpicc`, `mpicxx` and `mpifort`: the system's compiler, told where the header and the library are.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs, iter};
+use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::os::Inheritance;
 use crate::tree::Tree;
-use crate::{VERSION, shell};
+use crate::{VERSION, shell, thin};
 
 /// With one of these the compiler stops before it links.
 const NO_LINK: [&str; 6] = ["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
@@ -24,6 +24,7 @@ pub struct Language {
     variables: [&'static str; 3],
     /// The variable that holds the user's own flags for `glassmpi run`.
     pub flags_variable: &'static str,
+    our_flags: fn(&Tree) -> Result<Flags>,
 }
 
 pub const C: Language = Language {
@@ -32,6 +33,7 @@ pub const C: Language = Language {
     debian_package: "gcc",
     variables: ["GLASS_CC", "OMPI_CC", "MPICH_CC"],
     flags_variable: "CFLAGS",
+    our_flags: |tree| Ok(Flags::of_library(tree)),
 };
 
 pub const CXX: Language = Language {
@@ -40,6 +42,16 @@ pub const CXX: Language = Language {
     debian_package: "g++",
     variables: ["GLASS_CXX", "OMPI_CXX", "MPICH_CXX"],
     flags_variable: "CXXFLAGS",
+    our_flags: |tree| Ok(Flags::of_library(tree)),
+};
+
+pub const FORTRAN: Language = Language {
+    name: "Fortran",
+    compiler: "gfortran",
+    debian_package: "gfortran",
+    variables: ["GLASS_FC", "OMPI_FC", "MPICH_FC"],
+    flags_variable: "FFLAGS",
+    our_flags: thin::fortran::flags,
 };
 
 impl Language {
@@ -48,6 +60,8 @@ impl Language {
         match file.extension()?.to_str()? {
             "c" => Some(&C),
             "cc" | "cpp" | "cxx" | "C" => Some(&CXX),
+            "f" | "for" | "f90" | "f95" | "f03" | "f08" => Some(&FORTRAN),
+            "F" | "FOR" | "F90" | "F95" | "F03" | "F08" => Some(&FORTRAN),
             _ => None,
         }
     }
@@ -66,7 +80,11 @@ impl Language {
         let mut arguments = vec!["-g".into(), "-o".into(), program.clone().into(), source.into()];
         arguments.extend(more.into_iter().map(Into::into));
         arguments.extend(["-lm", "-pthread"].map(OsString::from));
-        let mut compiler = self.command(tree, &arguments);
+        if self.name == FORTRAN.name {
+            // Or the program's own modules would be left in the user's folder.
+            arguments.push(joined("-J", folder));
+        }
+        let mut compiler = self.command(tree, &arguments)?;
         Inheritance::default().pass_to(compiler.env("TMPDIR", folder));
         let status = compiler.status().map_err(|cause| self.cannot_start(&cause))?;
         ensure!(status.success(), "{} did not compile", source.display());
@@ -81,20 +99,20 @@ impl Language {
     }
 
     /// The compiler with the user's arguments and ours.
-    pub fn command(&self, tree: &Tree, arguments: &[OsString]) -> Command {
+    pub fn command(&self, tree: &Tree, arguments: &[OsString]) -> Result<Command> {
         // `mpicc -v` has nothing to link, and a library on the line would make it try.
         let has_input =
             arguments.iter().any(|word| word == "-" || !word.as_encoded_bytes().starts_with(b"-"));
-        let line = self.line(tree, arguments, has_input);
+        let line = self.line(&(self.our_flags)(tree)?, arguments, has_input);
         let mut command = Command::new(&line[0]);
         command.args(&line[1..]);
-        command
+        Ok(command)
     }
 
-    fn line(&self, tree: &Tree, arguments: &[OsString], may_link: bool) -> Vec<OsString> {
-        let mut line = [self.compiler(), compile_flags(tree), arguments.to_vec()].concat();
+    fn line(&self, flags: &Flags, arguments: &[OsString], may_link: bool) -> Vec<OsString> {
+        let mut line = [self.compiler(), flags.to_compile(), arguments.to_vec()].concat();
         if may_link && !arguments.iter().any(|word| NO_LINK.iter().any(|flag| word == flag)) {
-            line.extend(link_flags(tree));
+            line.extend(flags.to_link());
         }
         line
     }
@@ -121,20 +139,21 @@ pub fn wrap(language: &Language, mut arguments: Vec<OsString>) -> Result<u8> {
     )?;
     let found = arguments.iter().enumerate().find_map(|(at, word)| Some((at, question(word)?)));
     let Some((at, question)) = found else {
-        return Err(language.cannot_start(&language.command(&tree, &arguments).exec()));
+        return Err(language.cannot_start(&language.command(&tree, &arguments)?.exec()));
     };
     arguments.remove(at);
+    let flags = (language.our_flags)(&tree)?;
     let answer = match &*question {
         "show" | "showme" | "link-info" | "link_info" => {
-            shell::join(language.line(&tree, &arguments, true))
+            shell::join(language.line(&flags, &arguments, true))
         }
-        "compile-info" | "compile_info" => shell::join(language.line(&tree, &arguments, false)),
+        "compile-info" | "compile_info" => shell::join(language.line(&flags, &arguments, false)),
         "showme:command" => shell::join(language.compiler()),
-        "showme:compile" | "show-compile-info" => shell::join(compile_flags(&tree)),
-        "showme:link" | "show-link-info" => shell::join(link_flags(&tree)),
-        "showme:incdirs" => shell::join([tree.include()]),
-        "showme:libdirs" => shell::join([tree.lib()]),
-        "showme:libs" => "mpi_abi".into(),
+        "showme:compile" | "show-compile-info" => shell::join(flags.to_compile()),
+        "showme:link" | "show-link-info" => shell::join(flags.to_link()),
+        "showme:incdirs" => shell::join(flags.include_folders),
+        "showme:libdirs" => shell::join(flags.library_folders),
+        "showme:libs" => flags.libraries.join(" "),
         "showme:version" => format!("{VERSION} (Language: {})", language.name),
         _ => bail!(
             "-{question} is not known; after -showme: comes command, compile, link, incdirs, \
@@ -154,23 +173,58 @@ fn question(argument: &OsStr) -> Option<String> {
     is_ours.then(|| word.into())
 }
 
-fn compile_flags(tree: &Tree) -> Vec<OsString> {
-    vec![joined("-I", tree.include())]
+/// What a wrapper adds to the user's command line.
+pub struct Flags {
+    include_folders: Vec<PathBuf>,
+    pub compile_options: Vec<&'static str>,
+    library_folders: Vec<PathBuf>,
+    run_path: Vec<PathBuf>,
+    libraries: Vec<&'static str>,
 }
 
-fn link_flags(tree: &Tree) -> Vec<OsString> {
-    let lib = tree.lib();
-    // The compiler cuts a -Wl argument at commas, and CMake cuts one at spaces.
-    let run_path = if lib.to_string_lossy().contains([',', ' ']) {
-        vec!["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), lib.clone().into()]
-    } else {
-        vec![joined("-Wl,-rpath,", lib.clone())]
-    };
-    // New tags make it a RUNPATH, which LD_LIBRARY_PATH can override to swap in another MPI.
-    let rest = ["-Wl,--enable-new-dtags".into(), "-lmpi_abi".into()];
-    iter::once(joined("-L", lib)).chain(run_path).chain(rest).collect()
+impl Flags {
+    pub fn of_library(tree: &Tree) -> Flags {
+        Flags {
+            include_folders: vec![tree.include()],
+            compile_options: Vec::new(),
+            library_folders: vec![tree.lib()],
+            run_path: vec![tree.lib()],
+            libraries: vec!["mpi_abi"],
+        }
+    }
+
+    /// Adds a library that is built on ours, and has its headers beside it.
+    pub fn add_first(&mut self, folder: &Path, library: &'static str, is_shared: bool) {
+        self.include_folders.insert(0, folder.into());
+        self.library_folders.insert(0, folder.into());
+        self.libraries.insert(0, library);
+        if is_shared {
+            self.run_path.insert(0, folder.into());
+        }
+    }
+
+    fn to_compile(&self) -> Vec<OsString> {
+        let folders = self.include_folders.iter().map(|folder| joined("-I", folder));
+        folders.chain(self.compile_options.iter().map(Into::into)).collect()
+    }
+
+    fn to_link(&self) -> Vec<OsString> {
+        let mut line = Vec::from_iter(self.library_folders.iter().map(|it| joined("-L", it)));
+        for folder in &self.run_path {
+            // The compiler cuts a -Wl argument at commas, and CMake cuts one at spaces.
+            if folder.to_string_lossy().contains([',', ' ']) {
+                line.extend(["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]);
+            } else {
+                line.push(joined("-Wl,-rpath,", folder));
+            }
+        }
+        // New tags make it a RUNPATH, which LD_LIBRARY_PATH can override to swap in another MPI.
+        line.push("-Wl,--enable-new-dtags".into());
+        line.extend(self.libraries.iter().map(|name| format!("-l{name}").into()));
+        line
+    }
 }
 
-fn joined(flag: &str, folder: PathBuf) -> OsString {
-    [flag.into(), folder.into_os_string()].into_iter().collect()
+fn joined(flag: &str, folder: &Path) -> OsString {
+    [flag.as_ref(), folder.as_os_str()].into_iter().collect()
 }

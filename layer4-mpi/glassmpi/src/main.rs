@@ -1,5 +1,5 @@
-//! The `glassmpi` command. Under the names `mpicc`, `mpicxx`, `mpic++`, `mpiexec` and `mpirun` it is
-//! the compiler wrapper or the launcher. It carries the library, the headers and the repository
+//! The `glassmpi` command. Under the names `mpicc`, `mpifort`, `mpiexec` and their like it is
+//! a compiler wrapper or the launcher. It carries the library, the headers and the repository
 //! inside itself (see `build.rs`), so this one file is a whole installation.
 //!
 //! | To see | Read |
@@ -65,7 +65,7 @@ const BROKEN_PIPE: u8 = 128 + libc::SIGPIPE as u8;
 #[derive(Parser)]
 #[command(name = "glassmpi", version)]
 enum Action {
-    /// Compile a C or C++ file and launch it, as in `run -n 4 ring.c`
+    /// Compile a C, C++ or Fortran file and launch it, as in `run -n 4 ring.c`
     #[command(disable_help_flag = true)]
     Run {
         /// Flags for mpiexec, the file, and its arguments
@@ -135,6 +135,7 @@ fn main() -> ExitCode {
     let result = match name.trim_end_matches(".glassmpi") {
         "mpicc" => compiler::wrap(&compiler::C, arguments.collect()),
         "mpicxx" | "mpic++" | "mpiCC" => compiler::wrap(&compiler::CXX, arguments.collect()),
+        "mpifort" | "mpif90" | "mpif77" => compiler::wrap(&compiler::FORTRAN, arguments.collect()),
         "mpiexec" | "mpirun" => launch::mpiexec(arguments.collect()),
         _ => Action::try_parse().map_err(Into::into).and_then(act),
     };
@@ -164,6 +165,9 @@ fn act(action: Action) -> Result<u8> {
             let tree = Tree::install(&prefix)?;
             debugger::Unoptimised::install(debug_library, &tree)?;
             thin::mpich::install(&tree, prebuild)?;
+            if let Err(why) = thin::fortran::install(&tree) {
+                writeln!(io::stderr(), "Fortran is left out: {why:#}")?;
+            }
             let bin = shell::join([tree.bin()]);
             writeln!(io::stdout(), "Installed {VERSION}. To use it:\n  export PATH={bin}:$PATH")?;
             Ok(0)

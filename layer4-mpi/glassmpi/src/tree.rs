@@ -16,7 +16,8 @@ static COMPONENT_HEADER: &[u8] = include_bytes!("../../include/glass_component.h
 
 /// The name that the MPI standard's ABI gives to the library.
 pub const SONAME: &str = "libmpi_abi.so.1";
-pub const OTHER_NAMES: [&str; 5] = ["mpicc", "mpicxx", "mpic++", "mpiexec", "mpirun"];
+pub const OTHER_NAMES: [&str; 8] =
+    ["mpicc", "mpicxx", "mpic++", "mpifort", "mpif90", "mpif77", "mpiexec", "mpirun"];
 
 /// `libmpi.so`, for `-lmpi`. Were it a link, mpi4py's wheel would load it in place of `libmpi.so.12`.
 const LINKER_SCRIPT: &str = "/* GNU ld script of Glass MPI */\nINPUT(libmpi_abi.so.1)\n";

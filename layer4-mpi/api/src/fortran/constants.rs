@@ -43,7 +43,7 @@ pub(super) fn value_of(api: &Api, name: &str) -> i64 {
 
 /// The integers that all three bindings share.
 pub(super) fn numbers(api: &Api) -> String {
-    let kinds = [("ADDRESS", 8), ("OFFSET", 8), ("COUNT", 8), (INTEGER, 4)];
+    let kinds = [("ADDRESS", 8), ("OFFSET", 8), ("COUNT", 8), ("INTEGER", 4)];
     let kind = |(name, bytes)| parameter(INTEGER, &format!("MPI_{name}_KIND"), bytes);
     let mut text = String::from_iter(kinds.map(kind));
     let all = of_class(api, Class::Integer).chain(of_class(api, Class::Bits));

@@ -35,7 +35,12 @@ pub(super) fn body(routine: Routine, inner: &str) -> String {
                 replaced.insert(datatype, format!("&{name}_view.datatype"));
                 continue;
             }
-            _ => format!("copy_of(&all, {name}, {})", it.direction != Direction::In),
+            (Some(count), datatype) => {
+                if let Some(datatype) = datatype.filter(|_| !is_collective) {
+                    lines.push(format!("check_reach(&all, {name}, *{count}, *{datatype});"));
+                }
+                format!("copy_of(&all, {name}, {})", it.direction != Direction::In)
+            }
         };
         lines.push(format!("void *{name}_address = {address};"));
         replaced.insert(name, format!("{name}_address"));
@@ -51,7 +56,7 @@ pub(super) fn body(routine: Routine, inner: &str) -> String {
     if lines.is_empty() {
         return format!("    {}\n", call("ierror"));
     }
-    if routine.buffers().any(|it| it.is_async && (it.datatype.is_none() || !is_collective)) {
+    if !is_collective || routine.buffers().any(|it| it.is_async && it.datatype.is_none()) {
         lines.push(format!("if (all.code) {};", raise(routine)));
         lines.push(format!("else {}", call("&all.code")));
     } else {

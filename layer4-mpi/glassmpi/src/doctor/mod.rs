@@ -128,7 +128,7 @@ fn check_jobs(report: &mut Checklist, folder: &Path) -> Result<()> {
     let (source, probe) = (folder.join("probe.c"), folder.join("probe"));
     fs::write(&source, include_str!("probe.c"))?;
     let compile = |language: &compiler::Language, arguments: &[OsString]| {
-        let mut command = language.command(&tree, arguments);
+        let mut command = language.command(&tree, arguments)?;
         let output =
             finish(command.env("TMPDIR", folder)).map_err(|it| language.cannot_start(&it))?;
         let name = command.get_program().display();

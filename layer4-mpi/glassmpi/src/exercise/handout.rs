@@ -43,6 +43,7 @@ pub fn make(root: &Path) -> Result<()> {
     let copy = scratch.path().join("glassmpi");
     files::write(&copy, &*without_solutions(fs::read("/proc/self/exe")?)?, 0o755)?;
     let mut install = Command::new(copy);
+    install.env(crate::thin::fortran::DEFER, "1");
     let installed = install.args(["install", "--prefix"]).arg(folder.root.join("mpi")).output()?;
     ensure!(installed.status.success(), "{}", String::from_utf8_lossy(&installed.stderr).trim());
     // The briefs can link to its book now.

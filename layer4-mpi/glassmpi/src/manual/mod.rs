@@ -12,9 +12,12 @@ use crate::{Action, VERSION};
 type File = (String, Vec<u8>);
 
 /// The other names of some [`files`], each with the file beside it that it stands for.
-pub const LINKS: [(&str, &str); 4] = [
+pub const LINKS: [(&str, &str); 7] = [
     ("man/man1/mpicxx.1", "mpicc.1"),
     ("man/man1/mpic++.1", "mpicc.1"),
+    ("man/man1/mpifort.1", "mpicc.1"),
+    ("man/man1/mpif90.1", "mpicc.1"),
+    ("man/man1/mpif77.1", "mpicc.1"),
     ("man/man1/mpirun.1", "mpiexec.1"),
     ("bash-completion/completions/mpirun", "mpiexec"),
 ];

@@ -6,6 +6,7 @@
 //! | has it, or can be written | `lib/glassmpi/NAME` |
 //! | is read-only or a package manager's, or there is none | the user's cache, as `NAME-VERSION` |
 
+pub mod fortran;
 pub mod mpich;
 
 use std::fs::{self, File};
@@ -40,6 +41,8 @@ pub struct Workshop {
     pub scratch: PathBuf,
     /// What is put here is kept.
     pub out: PathBuf,
+    /// What `out` will be renamed to.
+    pub destination: PathBuf,
 }
 
 impl Thin {
@@ -110,7 +113,7 @@ impl Thin {
         }
         let draft = beside(&gethostname()?.to_string_lossy());
         let _ = fs::remove_dir_all(&draft);
-        let outcome = Workshop::in_folder(&draft).and_then(|workshop| {
+        let outcome = Workshop::in_folder(&draft, folder).and_then(|workshop| {
             recipe(&workshop)?;
             files::write(&workshop.out.join(STAMP), self.version.as_bytes(), 0o644)?;
             if !self.is_in(folder) {
@@ -134,10 +137,15 @@ fn can_make(folder: &Path) -> bool {
 }
 
 impl Workshop {
-    fn in_folder(draft: &Path) -> Result<Workshop> {
+    fn in_folder(draft: &Path, destination: &Path) -> Result<Workshop> {
         let (scratch, out) = (draft.join("scratch"), draft.join("out"));
         [&scratch, &out].into_iter().try_for_each(fs::create_dir_all)?;
-        Ok(Workshop { tree: Tree::for_compiling(&scratch)?, scratch, out })
+        Ok(Workshop {
+            tree: Tree::for_compiling(&scratch)?,
+            scratch,
+            out,
+            destination: destination.into(),
+        })
     }
 
     /// Writes a source into the scratch folder.

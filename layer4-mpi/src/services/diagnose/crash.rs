@@ -19,7 +19,7 @@ use crate::base::error::flush_standard_output;
 use crate::base::lock::is_progress_thread;
 use crate::objects::process::rank_without_entering;
 use crate::services::observe::stack::{Trace, python::symbol};
-use crate::services::observe::with_current;
+use crate::services::observe::{site, with_current};
 
 /// A stack overflow leaves no room for the handler, so the thread that starts MPI gets a spare.
 const SPARE_STACK: usize = 256 << 10;
@@ -51,10 +51,17 @@ pub fn catch_signals() {
             libc::sigaction(signal, ptr::null(), &mut present);
             present
         };
-        if present.sa_sigaction == libc::SIG_DFL {
+        if present.sa_sigaction == libc::SIG_DFL || is_gfortrans(present.sa_sigaction) {
             catch(signal);
         }
     }
+}
+
+/// gfortran gives every program a handler that only prints a backtrace, and our report says more.
+fn is_gfortrans(handler: usize) -> bool {
+    let mut file = site::FileName::new();
+    site::locate_into(handler, &mut file);
+    file.rsplit('/').next().is_some_and(|name| name.starts_with("libgfortran"))
 }
 
 /// Gives this thread a spare stack, unless the program has given it one that is large enough.

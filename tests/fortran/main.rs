@@ -58,8 +58,8 @@ fn attributes_statuses_and_tools_cross_between_languages() {
 fn every_procedure_of_the_modules_is_in_the_library() {
     let script = r#"cd "$(mpifort -showme:libdirs | cut -d' ' -f1)"; export LC_ALL=C
         declared() {
-            sed -nE '/abstract/,/end interface/d; s/^ *(subroutine|function) (P?MPI_\w+).*/\L\2_/p' \
-                fortran-glue/mpi*.f90 | sort -u
+            sed -nE '/abstract/,/end interface/d; s/^ *(subroutine|function) (P?MPI_\w+).*/\L\2_/p
+                s/.*name="(\w+)".*/\1/p' fortran-glue/mpi*.f90 | sort -u
         }
         declared | wc -l; comm -23 <(declared) <(nm -D --defined-only -j libmpifort_abi.so | sort)"#;
     let outcome = shell(script).succeeded();

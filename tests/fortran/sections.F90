@@ -1,11 +1,7 @@
 ! Array sections in calls that keep their buffers. Each call must act as it would on a contiguous copy.
 ! It is compiled once with each module, and runs on 2 ranks.
-#ifdef F08
-#define HANDLE(kind) type(kind)
-#else
-#define HANDLE(kind) integer
-#endif
 program sections
+   use, intrinsic :: iso_fortran_env, only: int64, real64
 #ifdef F08
    use mpi_f08
 #else
@@ -15,8 +11,14 @@ program sections
    integer, parameter :: n = 6
    integer, target, asynchronous :: a(n, n, n), b(n, n, n)
    integer :: rank, other, ierror, round
-   integer(8) :: seed = 1
-   HANDLE(MPI_Request) :: requests(2)
+   integer(int64) :: seed = 1
+#ifdef F08
+   type(MPI_Request) :: requests(2)
+   type(MPI_Datatype) :: datatype
+   type(MPI_Win) :: win
+#else
+   integer :: requests(2), datatype, win
+#endif
 
    call MPI_Init(ierror)
    call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierror)
@@ -45,8 +47,8 @@ contains
    ! Both ranks draw the same numbers.
    integer function draw(low, high)
       integer, intent(in) :: low, high
-      seed = mod(seed*48271, 2147483647_8)
-      draw = low + int(mod(seed, int(high - low + 1, 8)))
+      seed = mod(seed*48271, 2147483647_int64)
+      draw = low + int(mod(seed, int(high - low + 1, int64)))
    end function draw
 
    subroutine fill()
@@ -59,7 +61,6 @@ contains
       integer, pointer, asynchronous :: from(:, :, :), to(:, :, :)
       integer, allocatable :: sent(:), expected(:)
       integer :: first(3), last(3), step(3), d, reach, count
-      HANDLE(MPI_Datatype) :: datatype
       do d = 1, 3
          first(d) = draw(1, n)
          last(d) = draw(1, n)
@@ -131,7 +132,6 @@ contains
    subroutine one_sided()
       integer, asynchronous :: exposed(n)
       integer(MPI_ADDRESS_KIND), parameter :: bytes = 4*n, start = 0
-      HANDLE(MPI_Win) :: win
       call fill()
       exposed = 1
       call MPI_Win_create(exposed, bytes, 4, MPI_INFO_NULL, MPI_COMM_WORLD, win, ierror)
@@ -162,24 +162,36 @@ contains
    subroutine components()
       type :: particle
          integer :: id
-         real(8) :: mass
+         real(real64) :: mass
       end type particle
       type(particle), target, asynchronous :: particles(4)
-      real(8), pointer, asynchronous :: masses(:)
+      real(real64), pointer, asynchronous :: masses(:)
+      character(5), asynchronous :: words(2)
+      words = "-----"
       particles = particle(7, 0)
       masses => particles%mass
       call MPI_Irecv(masses, 4, MPI_REAL8, other, 0, MPI_COMM_WORLD, requests(1), ierror)
       call MPI_Barrier(MPI_COMM_WORLD, ierror)
-      call MPI_Send(real([1, 2, 3, 4], 8), 4, MPI_REAL8, other, 0, MPI_COMM_WORLD, ierror)
+      call MPI_Send(real([1, 2, 3, 4], real64), 4, MPI_REAL8, other, 0, MPI_COMM_WORLD, ierror)
       call MPI_Wait(requests(1), MPI_STATUS_IGNORE, ierror)
       call check(all(nint(particles%mass) == [1, 2, 3, 4]) .and. all(particles%id == 7), "components")
+#if !defined(__GFORTRAN__) || __GNUC__ >= 12
+      particles = particle(7, 0)
+      call MPI_Irecv(particles%mass, 4, MPI_REAL8, other, 0, MPI_COMM_WORLD, requests(1), ierror)
+      call MPI_Irecv(words(:) (2:3), 4, MPI_CHARACTER, other, 1, MPI_COMM_WORLD, requests(2), ierror)
+      call MPI_Barrier(MPI_COMM_WORLD, ierror)
+      call MPI_Send(real([5, 6, 7, 8], real64), 4, MPI_REAL8, other, 0, MPI_COMM_WORLD, ierror)
+      call MPI_Send("abcd", 4, MPI_CHARACTER, other, 1, MPI_COMM_WORLD, ierror)
+      call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, ierror)
+      call check(all(nint(particles%mass) == [5, 6, 7, 8]) .and. all(particles%id == 7), "components by name")
+      call check(all(words == ["-ab--", "-cd--"]), "substrings")
+#endif
    end subroutine components
 
    subroutine refusals()
       integer :: code, its_class, length
       character(MPI_MAX_ERROR_STRING) :: text
       integer(MPI_ADDRESS_KIND), parameter :: bytes = 4*n
-      HANDLE(MPI_Win) :: win
       call MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN, ierror)
       call MPI_Irecv(b(1, :, 1), n + 1, MPI_INTEGER, other, 0, MPI_COMM_WORLD, requests(1), code)
       call MPI_Error_class(code, its_class, ierror)

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "descriptor.h"
 #include "fortran_abi.h"
 
 /* Libraries other than ours lack this, and then an attribute is the same word in both languages. */
@@ -73,7 +74,6 @@ procedure trampoline(procedure adapter, procedure callback);
 
 /* sections.c and section_types.c */
 
-/* The compiler's description of an actual argument. */
 typedef struct descriptor descriptor;
 
 /* The call's array sections that have gaps, and what stands in for them. */

@@ -4,32 +4,9 @@
 #include "shape.h"
 
 #ifdef FLANG
-struct descriptor {
-    char *base;
-    size_t element_size;
-    int version;
-    signed char rank, type, attribute, extra;
-    struct {
-        ptrdiff_t lower, places, step;
-    } dimension[];
-};
 static ptrdiff_t places_of(const descriptor *it, int d) { return it->dimension[d].places; }
 static ptrdiff_t step_of(const descriptor *it, int d) { return it->dimension[d].step; }
 #else
-/* gfortran's, since version 8. */
-struct descriptor {
-    char *base;
-    ptrdiff_t offset;
-    size_t element_size;
-    int version;
-    signed char rank, type;
-    short attribute;
-    /* The unit of the strides. It is more than an element if those are components of larger ones. */
-    ptrdiff_t span;
-    struct {
-        ptrdiff_t stride, lower, upper;
-    } dimension[];
-};
 static ptrdiff_t places_of(const descriptor *it, int d) { return it->dimension[d].upper - it->dimension[d].lower + 1; }
 static ptrdiff_t step_of(const descriptor *it, int d) {
     return it->dimension[d].stride * (it->span > 0 ? it->span : (ptrdiff_t)it->element_size);

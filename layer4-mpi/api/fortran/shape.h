@@ -1,8 +1,6 @@
 /* Where the elements of an array section are. */
 #include "glue.h"
 
-enum { MOST_DIMENSIONS = 15 };
-
 /* A section is runs of adjacent bytes, in a grid. With no dimensions it is one run, and has no gaps. */
 struct shape {
     char *base;

@@ -8,6 +8,9 @@ macro_rules! hand_written {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../fortran/", $name)))),*] };
 }
 
+/// How each source that is not written by hand starts.
+pub const GENERATED: Text = "/* Generated from MPI's description. */\n";
+
 /// Where two MPIs differ in the names of their Fortran symbols.
 pub struct Dialect {
     /// How `mpi_f08`'s profiling names start.
@@ -27,11 +30,11 @@ impl Dialect {
 pub fn glue(api: &Api, dialect: &Dialect) -> Vec<(String, String)> {
     let support = hand_written! {
         "glue.h" "shape.h" "arguments.c" "callbacks.c" "shape.c" "sections.c" "section_types.c"
-        "removed.c"
+        "removed.c" "descriptor.h"
     };
     let mut files = Vec::new();
     for (prefix, f08_prefix) in [("mpi", "mpi"), ("pmpi", dialect.f08_profiling_prefix)] {
-        let mut text = String::from("/* Generated from MPI's description. */\n");
+        let mut text = String::from(GENERATED);
         text += "#include \"glue.h\"\n";
         text += &callbacks::adapters(api);
         for routine in Routine::all(api, &api.functions) {

@@ -1,7 +1,7 @@
 //! The interface body of one procedure.
 
-use super::Routine;
 use super::constants::{ADDRESS, DOUBLE, INTEGER, LOGICAL};
+use super::{Routine, bind_c};
 use crate::*;
 
 /// Which module an interface is for, and how its buffers are passed.
@@ -17,7 +17,8 @@ pub(super) enum Style {
     F08Callback,
 }
 
-pub(super) fn body(routine: Routine, name: &str, style: Style) -> String {
+/// With `binds_c`, a call that keeps a buffer goes by way of [`bind_c`].
+pub(super) fn body(routine: Routine, name: &str, style: Style, binds_c: bool) -> String {
     let mut names = Vec::from_iter(routine.parameters().filter_map(|it| it.fortran_name));
     let mut lines = Vec::from_iter(routine.parameters().map(|it| declaration(routine, it, style)));
     if routine.has_ierror() {
@@ -31,7 +32,11 @@ pub(super) fn body(routine: Routine, name: &str, style: Style) -> String {
     // A line may have 132 characters.
     let names = Vec::from_iter(names.chunks(4).map(|it| it.join(", "))).join(", &\n        ");
     let lines = String::from_iter(lines.iter().flat_map(|line| ["      ", line, "\n"]));
-    format!("    {keyword} {name}({names})\n      import\n{lines}    end {keyword}\n")
+    let binding = match binds_c && routine.keeps_a_buffer() {
+        true => format!(" &\n        bind(c, name=\"{}\")", bind_c::label(name)),
+        false => String::new(),
+    };
+    format!("    {keyword} {name}({names}){binding}\n      import\n{lines}    end {keyword}\n")
 }
 
 fn declaration(routine: Routine, it: &Parameter, style: Style) -> String {

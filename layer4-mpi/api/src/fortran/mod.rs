@@ -9,6 +9,7 @@
 //! | `mpi_isend_fts_` | `use mpi`, if the call keeps a buffer | a descriptor |
 //! | `mpi_isend_f08ts_`, `mpi_isend_c_f08ts_`, `mpi_wait_f08_` | `use mpi_f08` | a descriptor |
 
+mod bind_c;
 mod callbacks;
 mod constants;
 mod conversion;
@@ -17,8 +18,9 @@ mod interfaces;
 mod modules;
 mod sections;
 
+pub use self::bind_c::bind_c_glue;
 pub use self::constants::include_file;
-pub use self::glue::{Dialect, glue};
+pub use self::glue::{Dialect, GENERATED, glue};
 pub use self::modules::modules;
 use crate::*;
 
@@ -84,7 +86,12 @@ impl<'a> Routine<'a> {
 
     /// A compiler's temporary copy of a buffer would not do, so `use mpi` passes a descriptor too.
     fn needs_descriptors(self) -> bool {
-        self.buffers().any(|it| it.is_async) || self.is_sizeof()
+        self.keeps_a_buffer() || self.is_sizeof()
+    }
+
+    /// It uses a buffer, or the buffer's address, after it returns.
+    fn keeps_a_buffer(self) -> bool {
+        self.buffers().any(|it| it.is_async)
     }
 
     /// It asks about its buffer's type, so nothing but a descriptor will do.

@@ -6,8 +6,13 @@ use super::{Routine, constants};
 use crate::*;
 
 /// Fortran's source files, each with its name. The others use the first, and not each other.
-pub fn modules(api: &Api) -> [(Text, String); 3] {
-    [("glass_mpi_types.f90", types(api)), ("mpi.f90", mpi(api)), ("mpi_f08.f90", mpi_f08(api))]
+/// With `binds_c` they need the [`bind_c_glue`](super::bind_c_glue).
+pub fn modules(api: &Api, binds_c: bool) -> [(Text, String); 3] {
+    [
+        ("glass_mpi_types.f90", types(api)),
+        ("mpi.f90", mpi(api, binds_c)),
+        ("mpi_f08.f90", mpi_f08(api, binds_c)),
+    ]
 }
 
 fn module(name: &str, uses: &str, contents: &[String]) -> String {
@@ -51,20 +56,20 @@ fn types(api: &Api) -> String {
 
 /// Its procedures are not generic, so that an array's element may stand for the rest of the array,
 /// as older programs expect. Those with descriptors get their own linker names by being renamed.
-fn mpi(api: &Api) -> String {
+fn mpi(api: &Api, binds_c: bool) -> String {
     let (mut plain, mut by_descriptor, mut renames) = (String::new(), String::new(), String::new());
     for routine in Routine::all(api, &api.functions).filter(|it| it.form == Form::Plain) {
         for name in [routine.name(), format!("P{}", routine.name())] {
             if routine.needs_descriptors() {
-                let body = body(routine, &format!("{name}_fts"), Style::Descriptors);
+                let body = body(routine, &format!("{name}_fts"), Style::Descriptors, binds_c);
                 by_descriptor += &format!("  interface\n{body}  end interface\n");
                 renames += &format!("  use glass_mpi_sections, only: {name} => {name}_fts\n");
             } else if routine.parameters().any(|it| it.type_name == "c_pointer") {
-                let integer = body(routine, &name, Style::Integers);
-                let pointer = body(routine, &format!("{name}_cptr"), Style::Pointers);
+                let integer = body(routine, &name, Style::Integers, binds_c);
+                let pointer = body(routine, &format!("{name}_cptr"), Style::Pointers, binds_c);
                 plain += &format!("  interface {name}\n{integer}{pointer}  end interface\n");
             } else {
-                let body = body(routine, &name, Style::Integers);
+                let body = body(routine, &name, Style::Integers, binds_c);
                 plain += &format!("  interface\n{body}  end interface\n");
             }
         }
@@ -74,10 +79,10 @@ fn mpi(api: &Api) -> String {
         + &module("mpi", &format!("{USES}{renames}"), &contents)
 }
 
-fn mpi_f08(api: &Api) -> String {
+fn mpi_f08(api: &Api, binds_c: bool) -> String {
     let mut callbacks = String::from("  private :: c_ptr\n  abstract interface\n");
     for routine in Routine::all(api, &api.callbacks).filter(|it| it.is_in_f08()) {
-        callbacks += &body(routine, &routine.name(), Style::F08Callback);
+        callbacks += &body(routine, &routine.name(), Style::F08Callback, binds_c);
     }
     callbacks += "  end interface\n";
 
@@ -86,7 +91,7 @@ fn mpi_f08(api: &Api) -> String {
         let Some(generic) = generic_name(routine) else { continue };
         for prefix in ["", "P"] {
             let specific = format!("{prefix}{}{}", routine.name(), routine.f08_suffix());
-            let body = body(routine, &specific, Style::F08);
+            let body = body(routine, &specific, Style::F08, binds_c);
             procedures += &format!("  interface {prefix}{generic}\n{body}  end interface\n");
         }
     }

@@ -8,7 +8,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use glass_api::Api;
-use glass_api::fortran::{self, Dialect};
+use glass_api::fortran::{self, Dialect, GENERATED};
 
 use super::{Thin, Workshop};
 use crate::compiler::{C, FORTRAN, Flags};
@@ -23,6 +23,8 @@ const SONAME: &str = "libmpifort_abi.so.1";
 const PKG_CONFIG: &str = "mpi-fort.pc";
 /// The first version with `-fallow-argument-mismatch`, and the first that needs it.
 const OLDEST_GFORTRAN: u32 = 10;
+/// The first version that makes `BIND(C)` descriptors itself. Earlier ones left it to their library.
+const GFORTRAN_THAT_BINDS_C: u32 = 12;
 
 /// The user's Fortran compiler. The glue reads its array descriptors, so it must be one that we know.
 struct Compiler {
@@ -58,6 +60,11 @@ pub fn install(tree: &Tree) -> Result<()> {
     let compiler = Compiler::identify()?;
     compiler.thin().install(tree, |shop| compiler.build(shop))?;
     compiler.make_default(tree)
+}
+
+/// Such as `gfortran-12`, or else why there can be no bindings.
+pub fn compiler_name() -> Result<String> {
+    Ok(Compiler::identify()?.name())
 }
 
 fn version_query() -> Command {
@@ -112,15 +119,20 @@ impl Compiler {
         let (api, sources) = (Api::mpi(), shop.out.join(SOURCE_FOLDER));
         let mut glue = fortran::glue(&api, &Dialect::STANDARD);
         glue.extend(fortran::STANDARD_ABI.map(|(name, text)| (name.into(), text.into())));
-        let modules = fortran::modules(&api).map(|(name, text)| (String::from(name), text));
+        let binds_c = !self.is_flang && self.major_version >= GFORTRAN_THAT_BINDS_C;
+        if binds_c {
+            glue.extend(fortran::bind_c_glue(&api));
+        }
+        let modules =
+            fortran::modules(&api, binds_c).map(|(name, text)| (String::from(name), text));
         for (name, text) in glue.iter().chain(&modules) {
             files::write(&sources.join(name), text.as_bytes(), 0o644)?;
         }
         files::write(&shop.out.join("mpif.h"), fortran::include_file(&api).as_bytes(), 0o644)?;
 
         let compile_c = |is_generated: bool| {
-            let names = glue.iter().map(|it| &it.0).filter(|name| name.ends_with(".c"));
-            let names = names.filter(|name| name.ends_with("mpi.c") == is_generated);
+            let files = glue.iter().filter(|it| it.1.starts_with(GENERATED) == is_generated);
+            let names = files.map(|it| &it.0).filter(|name| name.ends_with(".c"));
             let mut cc = shop.compiler(&C);
             // The generated functions are only calls, which optimising would hardly speed up.
             cc.args(["-c", "-g", "-fPIC", if is_generated { "-O0" } else { "-O2" }]);

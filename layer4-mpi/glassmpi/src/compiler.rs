@@ -66,6 +66,10 @@ impl Language {
         }
     }
 
+    pub fn is_fortran(&self) -> bool {
+        self.name == FORTRAN.name
+    }
+
     /// Makes a program to run or to debug, in `folder`. `more` are further flags and files.
     pub fn build(
         &self,
@@ -80,7 +84,7 @@ impl Language {
         let mut arguments = vec!["-g".into(), "-o".into(), program.clone().into(), source.into()];
         arguments.extend(more.into_iter().map(Into::into));
         arguments.extend(["-lm", "-pthread"].map(OsString::from));
-        if self.name == FORTRAN.name {
+        if self.is_fortran() {
             // Or the program's own modules would be left in the user's folder.
             arguments.push(joined("-J", folder));
         }

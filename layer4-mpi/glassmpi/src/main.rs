@@ -38,7 +38,6 @@ mod repository;
 mod run;
 mod shell;
 mod source;
-#[allow(dead_code, reason = "its first users are on their way")]
 mod thin;
 mod tree;
 mod tune;
@@ -72,7 +71,7 @@ enum Action {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
-    /// Write mpicc, mpiexec, mpi.h and the library into a folder
+    /// Write mpicc, mpifort, mpiexec, mpi.h and the library into a folder
     Install {
         /// The folder that gets bin, include and lib
         #[arg(long, value_name = "DIR")]

@@ -142,6 +142,8 @@ fn check_jobs(report: &mut Checklist, folder: &Path) -> Result<()> {
     let header = tree.include().join("mpi.h");
     let as_cxx = ["-fsyntax-only".into(), "-xc++".into(), header.into()];
     report.optional("C++ compiler", compile(&compiler::CXX, &as_cxx))?;
+    let fortran = crate::thin::fortran::compiler_name();
+    report.optional("Fortran", fortran.map(|name| format!("mpifort uses {name}")))?;
     if !probe.exists() {
         return Ok(());
     }

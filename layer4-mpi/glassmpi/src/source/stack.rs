@@ -9,13 +9,13 @@ use std::path::Path;
 use glass_report::stack::{Frame, Stack, THIN_LIBRARIES};
 
 use super::{SourceLine, Sources};
+use crate::compiler::Language;
 use crate::thin::fortran::SOURCE_FOLDER;
 
 /// A longer stack loses its middle.
 const MOST_LINES: usize = 6;
 /// How the names of some files start. The user does not call the glue, though it calls for them.
 const OUR_LIBRARY: &str = "libmpi_abi.";
-const FORTRAN_LIBRARY: &str = "libmpifort";
 const MPI4PY: &str = "MPI.";
 const GLUE: [&str; 3] = ["_ctypes.", "_cffi_backend.", "libffi"];
 /// A source file with one of these in its path came with the system, or with a Python package.
@@ -123,10 +123,18 @@ impl Sources {
         // The Fortran glue may be linked into the program.
         let is_glue =
             |it: &SourceLine| it.file.parent().is_some_and(|it| it.ends_with(SOURCE_FOLDER));
-        if file.starts_with(FORTRAN_LIBRARY) || sources.iter().flatten().any(is_glue) {
+        if sources.iter().flatten().any(is_glue) {
             return vec![Call::new(OUR_LIBRARY, address, None, Err(Lack::DebugInformation))];
         }
-        sources.extend(sources.is_empty().then_some(Err(lack)));
+        // A Fortran compiler writes a `main` to call the program, and gives it an arbitrary line.
+        let is_fortran = |it: &SourceLine| Language::of(&it.file).is_some_and(Language::is_fortran);
+        if function.as_deref() == Some("main")
+            && sources.iter().flatten().last().is_some_and(is_fortran)
+        {
+            sources.pop();
+        } else {
+            sources.extend(sources.is_empty().then_some(Err(lack)));
+        }
         sources.into_iter().map(|it| Call::new(&file, address, function.clone(), it)).collect()
     }
 }

@@ -56,8 +56,8 @@ program languages
          implicit none
       end function barriers_seen
    end interface
-   integer(MPI_ADDRESS_KIND), parameter :: wide = 2_8**40
-   integer(MPI_COUNT_KIND), parameter :: one = 1, many = 3*2_8**30
+   integer(MPI_ADDRESS_KIND), parameter :: wide = 2_MPI_ADDRESS_KIND**40
+   integer(MPI_COUNT_KIND), parameter :: one = 1, many = 3*2_MPI_COUNT_KIND**30
    integer(MPI_ADDRESS_KIND) :: value, address
    integer(MPI_COUNT_KIND) :: bytes
    integer :: rank, own_key, c_key, number, ierror, integers(MPI_STATUS_SIZE)
@@ -72,7 +72,7 @@ program languages
    call MPI_Init()
    call MPI_Comm_rank(MPI_COMM_WORLD, rank)
 
-   call MPI_Comm_create_keyval(add_state, MPI_COMM_NULL_DELETE_FN, own_key, 5_8)
+   call MPI_Comm_create_keyval(add_state, MPI_COMM_NULL_DELETE_FN, own_key, 5_MPI_ADDRESS_KIND)
    call MPI_Comm_set_attr(MPI_COMM_WORLD, own_key, wide)
    address = set_in_c(c_key)
    call MPI_Comm_get_attr(MPI_COMM_WORLD, c_key, value, found)
@@ -105,7 +105,7 @@ program languages
    if (bytes /= 4*many) error stop "a large count"
    call MPI_Type_free(datatype)
 
-   call MPI_Sizeof([(0.0_8, 0.0_8)], number)
+   call MPI_Sizeof([(0.0_c_double, 0.0_c_double)], number)
    call MPI_Type_match_size(MPI_TYPECLASS_COMPLEX, number, datatype)
    if (datatype /= MPI_COMPLEX16) error stop "MPI_Sizeof"
    call MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0)

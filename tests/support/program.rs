@@ -30,6 +30,15 @@ pub fn is_ignored(source: &Path) -> bool {
 
 /// Compiles a program, and runs it as its comment says, once under each of `settings`.
 pub fn check(source: &Path, settings: &[Vec<&str>]) {
+    check_with(super::compile, source, settings);
+}
+
+/// The same, with another compiler. It gets the source, a folder and flags, and gives the program.
+pub fn check_with(
+    compile: impl Fn(&Path, &Path, &[&str]) -> PathBuf,
+    source: &Path,
+    settings: &[Vec<&str>],
+) {
     let header = Header::of(source);
     let rank_counts = header.words("ranks");
     assert!(!rank_counts.is_empty(), "{} needs a `// ranks:` line", source.display());
@@ -42,7 +51,7 @@ pub fn check(source: &Path, settings: &[Vec<&str>]) {
     }
 
     let folder = super::scratch();
-    let program = super::compile(source, folder.path(), &header.words("cflags"));
+    let program = compile(source, folder.path(), &header.words("cflags"));
     for ranks in rank_counts {
         for setting in settings {
             for flags in &flag_sets {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lacks.h"
 #include "translate.h"
 
 /* Defines both names of a function whose body is one expression. */
@@ -64,12 +65,16 @@ DEFINE(MPIX_Query_hip_support, (void), 0);
 DEFINE(MPIX_Query_ze_support, (void), 0);
 DEFINE(MPIX_GPU_query_support, (int kind, int *is_supported), (*is_supported = 0, MPI_SUCCESS));
 
+/* The Fortran glue cannot see the library's, which is not among the program's symbols. */
+void glass_next_call_is_fortran(int is_fortran) {
+    ((void (*)(int))LOOK_UP("glass_next_call_is_fortran"))(is_fortran);
+}
+
 /* A function of lacking.txt was called. The error goes to `comm`'s handler, or where one on no object goes. */
 int lack(const char *name, MPI_Comm comm, int *code) {
     char why[MPI_MAX_ERROR_STRING];
     int has_begun, has_ended;
-    snprintf(why, sizeof why, "the program called %s, an extension of MPICH's that Glass MPI lacks; turn "
-             "that feature off, or run it with MPICH's mpiexec", name);
+    snprintf(why, sizeof why, LACKS("%s"), name);
     PMPI_Initialized(&has_begun);
     PMPI_Finalized(&has_ended);
     if (!has_begun || has_ended)

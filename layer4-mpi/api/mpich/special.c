@@ -17,14 +17,14 @@ int PMPI_Abi_get_info(MPI_Info *info) {
     return code ? code : PMPI_Info_free(info);
 }
 
-/* Some predefined attributes hold constants. C gets a pointer, which it may keep, and Fortran the number. */
+/* Some predefined attributes hold constants. The program gets a pointer, which it may keep. */
 static void translate_attribute(int keyval, void **value) {
     static int io, host, last_code, flavors[5], models[3];
-    int is_pointer = labs((long)*value) >= 1 << 20, key = ours_keyval(keyval), *place, number;
+    int key = ours_keyval(keyval), *place, number;
     if (key != STD_IO && key != STD_HOST && key != STD_LASTUSEDCODE && key != STD_WIN_CREATE_FLAVOR &&
         key != STD_WIN_MODEL)
         return;
-    number = is_pointer ? *(int *)*value : (int)(long)*value;
+    number = *(int *)*value;
     switch (key) {
     case STD_LASTUSEDCODE:
         number = theirs_error(number), place = &last_code;
@@ -39,7 +39,7 @@ static void translate_attribute(int keyval, void **value) {
         number = theirs_rank(number), place = key == STD_IO ? &io : &host;
     }
     __atomic_store_n(place, number, __ATOMIC_RELAXED);
-    *value = is_pointer ? (void *)place : (void *)(long)number;
+    *value = place;
 }
 
 #define GET_ATTRIBUTE(name, Handle) \

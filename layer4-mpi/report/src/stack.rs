@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 /// How the names of the thin libraries start. Their frames are ours, and not the program's.
-pub const THIN_LIBRARIES: [&str; 2] = ["libglass_mpich.", "libmpifort_abi."];
+pub const THIN_LIBRARIES: [&str; 2] = ["libglass_mpich", "libmpifort_abi."];
 
 /// The frames of one thread, from the innermost.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -6,11 +6,13 @@
 //! | How a rank, a handle or a mode is renumbered | `values.rs` |
 //! | How a call's arguments go in and come back | `calls.rs` |
 //! | How the library calls the program back | `callbacks.rs` and `mpich/trampolines.c` |
+//! | How Fortran's calls become C's | `fortran.rs` |
 //!
 //! In the C, `MPI_Comm` is MPICH's and `STD_Comm` is the standard ABI's.
 
 mod callbacks;
 mod calls;
+mod fortran;
 mod values;
 
 use std::collections::HashMap;
@@ -21,8 +23,10 @@ macro_rules! by_hand {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../mpich/", $name)))),*] };
 }
 
-const BY_HAND: [(Text, Text); 6] =
-    by_hand!("translate.h" "library.c" "values.c" "trampolines.c" "special.c" "extras.c");
+const BY_HAND: [(Text, Text); 9] = by_hand! {
+    "translate.h" "library.c" "values.c" "trampolines.c" "special.c" "extras.c" "sentinels.h"
+    "sentinels.c" "lacks.h"
+};
 /// The functions are spread over so many files, which can be compiled at once.
 const PARTS: usize = 4;
 
@@ -151,5 +155,9 @@ fn lacking() -> String {
              int lacking_P{name}(MPI_Comm) __asm__(\"P{name}\") __attribute__((alias(\"{name}\")));\n"
         )
     };
-    words(include_str!("../../mpich/lacking.txt")).map(define).collect()
+    lacking_names().map(define).collect()
+}
+
+fn lacking_names() -> impl Iterator<Item = Text> {
+    words(include_str!("../../mpich/lacking.txt"))
 }

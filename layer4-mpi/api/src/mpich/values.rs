@@ -94,12 +94,6 @@ impl Mpich<'_> {
             inward += &format!("    case {theirs}: return {ours};\n");
             outward += &format!("    case {ours}: return {theirs};\n");
         }
-        if it.name == "keyval" {
-            // Fortran's name for a predefined key is one more than C's.
-            for (key, theirs) in self.named(it).into_iter().filter(|(key, _)| key.value != 0) {
-                inward += &format!("    case {}: return {};\n", theirs + 1, key.value);
-            }
-        }
         let rest = |last: &str, other_last: &str| match it.name {
             // The program's own codes follow the last of the standard's.
             "error" => format!("value > {last} ? value - {last} + (unsigned){other_last} : value"),

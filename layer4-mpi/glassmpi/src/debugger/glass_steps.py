@@ -58,7 +58,7 @@ def next_move(start: Start, moves: int) -> str | None:
     onward = "step" if start.command == "step" else "next"
     if is_glue(function) and not is_at_home:
         name = frame.name() or ""
-        leads_on = CALLS_BACK.search(name) or (is_translation(gdb.solib_name(frame.pc())) and "MPI_" in name)
+        leads_on = CALLS_BACK.search(name) or (is_translation(gdb.solib_name(frame.pc())) and "MPI_" in name.upper())
         calls_back = moves < MOST_MOVES and leads_on and "drop_in_place" not in name
         if place.symtab and (frame.type() == gdb.INLINE_FRAME or (onward == "step" and calls_back)):
             return onward

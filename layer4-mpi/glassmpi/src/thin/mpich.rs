@@ -2,11 +2,11 @@
 //!
 //! The loader takes a library that is preloaded for any other of the same name, whatever a program's
 //! run path says. But it also searches a preloaded one first, ahead of a PMPI tool that the program
-//! links. So those with MPICH's names are empty, and only need [`TRANSLATION`], which then comes after
-//! all that the program names itself.
+//! links. So those with MPICH's names are empty, and only need [`TRANSLATION`] or [`FORTRAN_GLUE`],
+//! which then come after all that the program names itself.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result};
@@ -21,7 +21,8 @@ use crate::tree::{SONAME, Tree};
 pub const VARIABLE: &str = "GLASS_ABI";
 /// Tells the translation which file is our library.
 pub const LIBRARY_VARIABLE: &str = "GLASS_ABI_LIBRARY";
-pub const TRANSLATION: &str = "libglass_mpich.so";
+const TRANSLATION: &str = "libglass_mpich.so";
+const FORTRAN_GLUE: &str = "libglass_mpich_fortran.so";
 /// MPICH's and Intel MPI's, then Debian's.
 const NAMES: [&str; 4] =
     ["libmpi.so.12", "libmpifort.so.12", "libmpich.so.12", "libmpichfort.so.12"];
@@ -78,41 +79,41 @@ fn unique_name(name: &str) -> PathBuf {
 fn build(workshop: &Workshop) -> Result<()> {
     let api = Api::mpi();
     let mpich = Mpich::new(&api);
-    let sources = mpich.sources();
+    let (c, fortran) = (mpich.sources(), mpich.fortran_sources());
     workshop.write("mpich/mpi.h", &mpich.header())?;
-    sources.iter().try_for_each(|(name, text)| workshop.write(name, text))?;
-
-    let run = |flags: &[&str], output: &Path| {
-        workshop.run(&C, workshop.compiler(&C).args(flags).arg("-o").arg(output))
-    };
-    let units = Vec::from_iter(sources.iter().map(|it| &*it.0).filter(|it| it.ends_with(".c")));
-    let objects = Vec::from_iter(units.iter().map(|unit| format!("{unit}.o")));
-    thread::scope(|scope| {
-        // With lines, a debugger steps through to our library.
-        let compile = |(unit, object): (&&str, &String)| {
-            run(&["-c", "-fPIC", "-O1", "-g1", "-Impich", unit], object.as_ref())
-        };
-        let start = |pair| scope.spawn(move || compile(pair));
-        let compilers = Vec::from_iter(units.iter().zip(&objects).map(start));
-        compilers.into_iter().try_for_each(|it| it.join().expect("running a compiler cannot panic"))
-    })?;
-
-    let soname = |name: &str| format!("-Wl,-soname,{name}");
-    let objects = Vec::from_iter(objects.iter().map(String::as_str));
-    let flags = ["-shared", "-pthread", &soname(TRANSLATION), "-ldl"];
-    run(&[&objects, &flags[..]].concat(), &workshop.out.join(TRANSLATION))?;
-
+    c.iter().chain(&fortran).try_for_each(|(name, text)| workshop.write(name, text))?;
     workshop.write("empty.c", "typedef int nothing;\n")?;
+
+    link(workshop, TRANSLATION, &compile(workshop, &c)?, &[])?;
+    link(workshop, FORTRAN_GLUE, &compile(workshop, &fortran)?, &[TRANSLATION])?;
     for name in NAMES {
-        let file = workshop.out.join(name);
-        // The second folder is for a copy in the tree's `lib`, where mpi4py looks.
-        let run_path = "-Wl,--enable-new-dtags,-rpath,$ORIGIN:$ORIGIN/glassmpi/mpich";
-        let needs = ["-Wl,--no-as-needed", "-L../out", "-lglass_mpich"];
-        run(
-            &[&["-shared", "-fPIC", "empty.c", &soname(name), run_path], &needs[..]].concat(),
-            &file,
-        )?;
-        fs::copy(file, workshop.out.join(unique_name(name)))?;
+        let needs = if name.contains("fort") { FORTRAN_GLUE } else { TRANSLATION };
+        link(workshop, name, &["empty.c".into()], &[needs])?;
+        fs::copy(workshop.out.join(name), workshop.out.join(unique_name(name)))?;
     }
     Ok(())
+}
+
+/// Compiles the `.c` files side by side, and returns the objects' names.
+fn compile(workshop: &Workshop, sources: &[(String, String)]) -> Result<Vec<String>> {
+    let compile_one = |unit: &String| {
+        let (mut cc, object) = (workshop.compiler(&C), format!("{unit}.o"));
+        // With lines, a debugger steps through to our library.
+        cc.args(["-c", "-fPIC", "-O1", "-g1", "-Impich", unit, "-o", &object]);
+        workshop.run(&C, &mut cc).map(|()| object)
+    };
+    let units = sources.iter().map(|it| &it.0).filter(|name| name.ends_with(".c"));
+    thread::scope(|scope| {
+        let compilers = Vec::from_iter(units.map(|unit| scope.spawn(move || compile_one(unit))));
+        compilers.into_iter().map(|it| it.join().expect("it only runs a compiler")).collect()
+    })
+}
+
+fn link(workshop: &Workshop, name: &str, inputs: &[String], needs: &[&str]) -> Result<()> {
+    let mut cc = workshop.compiler(&C);
+    cc.args(["-shared", "-fPIC", "-pthread", "-o"]).arg(workshop.out.join(name)).args(inputs);
+    // The second folder is for a copy in the tree's `lib`, where mpi4py looks.
+    cc.arg(format!("-Wl,-soname,{name},--enable-new-dtags,-rpath,$ORIGIN:$ORIGIN/glassmpi/mpich"));
+    cc.args(["-ldl", "-Wl,--no-as-needed"]).args(needs.iter().map(|it| workshop.out.join(it)));
+    workshop.run(&C, &mut cc)
 }

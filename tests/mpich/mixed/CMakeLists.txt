@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(mixed C Fortran)
+find_package(MPI REQUIRED)
+add_executable(mixed main.c part.f90)
+target_link_libraries(mixed MPI::MPI_C MPI::MPI_Fortran)

@@ -87,6 +87,10 @@ fn a_rank_file_or_a_cpu_set_places_the_ranks() {
     for flags in ["--cpu-set 0", "--cpu-list 0 --bind-to socket", "--map-by :PE-LIST=0"] {
         assert_eq!(lines(&format!("-n 2 {flags}")), format!("0 here {core}; 1 here {core}"));
     }
+    if core != all {
+        let backwards = lines("-n 2 --cpu-list 1,0 --bind-to cpu-list:ordered");
+        assert!(backwards.ends_with(&format!("1 here {core}")), "{backwards}");
+    }
     bench.write("twice", "rank 0=localhost\nrank 0=localhost");
     for (flags, why) in [
         ("-H A,b -n 4 -rf ranks", "no line for rank 3"),

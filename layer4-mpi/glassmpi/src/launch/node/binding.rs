@@ -22,6 +22,8 @@ pub struct Binding {
     pub report: bool,
     /// No rank runs outside these, unless it has slots of its own.
     pub within: Option<Slots>,
+    /// Ranks get those in the order in which they were typed.
+    pub follows_list: bool,
     pub by_rank: BTreeMap<Rank, Slots>,
     /// Slots count hardware threads, and not cores.
     pub by_thread: bool,
@@ -75,6 +77,9 @@ impl Binding {
         if let Some(within) = within {
             units.iter_mut().for_each(|cpus| cpus.retain(|cpu| within.contains(cpu)));
             units.retain(|cpus| !cpus.is_empty());
+        }
+        if let Some(list) = self.within.as_ref().filter(|_| self.follows_list) {
+            units = list.one_by_one(self.by_thread)?;
         }
         let regions = self.spread_over.map(groups).transpose()?.unwrap_or_default();
         let places = deal(units, self.width.unwrap_or(1), &regions)?;

@@ -33,32 +33,33 @@ impl Slots {
 
     /// The processors that it names on this host. With `by_thread`, it counts hardware threads.
     pub fn cpus(&self, by_thread: bool) -> Result<Cpus, String> {
-        let groups = |unit: Unit| unit.groups().map_err(|cause| cause.to_string());
-        let cores = groups(Unit::Core)?;
-        let units_of = |socket: &Cpus| {
-            let cores = cores.iter().filter(|core| socket.contains(&core[0])).cloned();
-            match by_thread {
-                true => cores.flatten().map(|cpu| vec![cpu]).collect(),
-                false => cores.collect(),
-            }
-        };
-        self.among(&Vec::from_iter(groups(Unit::Socket)?.iter().map(units_of)))
+        self.among(&sockets(by_thread)?)
+    }
+
+    /// The same, as each core's own, in the order of the list.
+    pub fn one_by_one(&self, by_thread: bool) -> Result<Vec<Cpus>, String> {
+        self.units_among(&sockets(by_thread)?)
     }
 
     fn among(&self, sockets: &[Vec<Cpus>]) -> Result<Cpus, String> {
-        let mut cpus = Vec::new();
+        let mut cpus = self.units_among(sockets)?.concat();
+        cpus.sort_unstable();
+        cpus.dedup();
+        Ok(cpus)
+    }
+
+    fn units_among(&self, sockets: &[Vec<Cpus>]) -> Result<Vec<Cpus>, String> {
+        let mut units = Vec::new();
         for (named, cores) in &self.parts {
             let lists = match named {
                 Some(named) => self.pick(named, sockets, "sockets")?,
                 None => vec![sockets.concat()],
             };
             for list in lists {
-                cpus.extend(self.pick(cores, &list, "cores")?.concat());
+                units.extend(self.pick(cores, &list, "cores")?);
             }
         }
-        cpus.sort_unstable();
-        cpus.dedup();
-        Ok(cpus)
+        Ok(units)
     }
 
     fn pick<T: Clone>(&self, ranges: &Ranges, all: &[T], what: &str) -> Result<Vec<T>, String> {
@@ -72,6 +73,20 @@ impl Slots {
         })?;
         Ok(if ranges.is_empty() { all.into() } else { picked.concat() })
     }
+}
+
+/// Each socket's cores, or its hardware threads.
+fn sockets(by_thread: bool) -> Result<Vec<Vec<Cpus>>, String> {
+    let groups = |unit: Unit| unit.groups().map_err(|cause| cause.to_string());
+    let cores = groups(Unit::Core)?;
+    let units_of = |socket: &Cpus| {
+        let cores = cores.iter().filter(|core| socket.contains(&core[0])).cloned();
+        match by_thread {
+            true => cores.flatten().map(|cpu| vec![cpu]).collect(),
+            false => cores.collect(),
+        }
+    };
+    Ok(groups(Unit::Socket)?.iter().map(units_of).collect())
 }
 
 fn ranges(text: &str) -> Option<Ranges> {

@@ -70,13 +70,18 @@ pub fn bind_to(options: &mut Options, value: &str) -> Result<()> {
     let mut words = value.split([':', ',']);
     let name = words.next().unwrap_or_default();
     options.never_binds = name == "none";
-    options.binding.to = unit(name);
-    if options.binding.to.is_none() && !options.never_binds {
-        bail!("{value:?} must be none, {UNITS}");
+    (options.binding.to, options.binding.follows_list) = (unit(name), false);
+    if options.binding.to.is_none() && !["none", "cpu-list"].contains(&name) {
+        bail!("{value:?} must be none, {UNITS}; or cpu-list, after --cpu-list");
     }
     for modifier in words.filter(|word| !["overload-allowed", "if-supported"].contains(word)) {
-        // Hydra writes `core:2` for two cores to a rank.
-        options.binding.width = Some(count(modifier)?);
+        if (name, modifier) == ("cpu-list", "ordered") {
+            // `--cpu-list` binds to all of its cores by itself, and this deals them out.
+            (options.binding.to, options.binding.follows_list) = (Some(Unit::Core), true);
+        } else {
+            // Hydra writes `core:2` for two cores to a rank.
+            options.binding.width = Some(count(modifier)?);
+        }
     }
     Ok(())
 }

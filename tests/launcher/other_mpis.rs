@@ -56,7 +56,7 @@ fn one_that_is_loaded_late_and_never_greets_is_seen_too() {
     let script =
         "cc loader.c -ldl -o python; mpiexec -n 2 ./python other/libmpi.so.40 2>said; cat said >&2";
     let outcome = with_library("libmpi.so.40", script).succeeded();
-    assert_one_line(&outcome, &["python runs on another MPI", "rank 0"]);
+    assert_one_line(&outcome, &["python runs on another MPI", "rank 0", "mpi4py's wheel"]);
 }
 
 #[test]

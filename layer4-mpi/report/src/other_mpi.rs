@@ -59,7 +59,7 @@ impl OtherMpi {
         let program = name(program);
         if ours.is_empty() {
             let library = first(&[STANDARD_ABI]).or(first(&C)).or(first(&FORTRAN))?;
-            let line = format!("{program} {}", trouble_and_fix(library, files));
+            let line = format!("{program} {}", trouble_and_fix(program, library));
             let library = library.into();
             return Some(OtherMpi { library, line, is_beside_ours: false, is_hopeless: false });
         }
@@ -88,13 +88,14 @@ fn is_mpich(library: &str) -> bool {
     is_named(library, &["libmpi.so.12", "libmpich", "libmpifort.so.12"])
 }
 
-fn trouble_and_fix(library: &str, files: &[String]) -> String {
-    // mpi4py's wheel has a module for MPICH and one for Open MPI, and takes whichever MPI it finds.
-    let can_switch = files.iter().any(|file| file.contains("/mpi4py/MPI.openmpi."));
+fn trouble_and_fix(program: &str, library: &str) -> String {
     let fix = if is_standard_abi(library) {
         "put the folder that our `mpicc -showme:libdirs` names first in LD_LIBRARY_PATH"
-    } else if is_mpich(library) || can_switch {
+    } else if is_mpich(library) {
         "start it with `mpiexec --abi mpich`"
+    } else if program.starts_with("python") {
+        // That wheel has a module for MPICH and one for Open MPI, and takes whichever MPI it finds.
+        "use mpi4py's wheel and `mpiexec --abi mpich`, or rebuild its packages with our mpicc"
     } else {
         "rebuild it with our mpicc; or use that MPI's own mpiexec"
     };

@@ -2,7 +2,7 @@
 FROM rust:1.95-bookworm
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends bash-completion gdb iproute2 less man-db npm python3-venv sudo valgrind \
+    && apt-get install -y --no-install-recommends bash-completion gdb gfortran iproute2 less man-db npm python3-venv sudo valgrind \
     && rm -rf /var/lib/apt/lists/* \
     && rustup component add clippy rustfmt rust-src \
     && rustup target add wasm32-unknown-unknown

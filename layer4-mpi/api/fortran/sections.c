@@ -40,6 +40,7 @@ void *without_gaps(struct sections *all, const descriptor *section) {
     return shape.base;
 }
 
+// ANCHOR: copy_of
 void *copy_of(struct sections *all, const descriptor *section, bool is_written) {
     struct shape shape;
     if (!has_gaps(section, &shape)) return shape.base;
@@ -49,6 +50,7 @@ void *copy_of(struct sections *all, const descriptor *section, bool is_written) 
     move(copy, true);
     return (all->copies = copy)->bytes;
 }
+// ANCHOR_END: copy_of
 
 void end_sections(struct sections *all, const int *request, bool is_persistent, int *ierror) {
     while (all->type_count) PMPI_Type_free(&all->types[--all->type_count]);

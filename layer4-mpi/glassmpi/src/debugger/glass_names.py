@@ -24,7 +24,7 @@ SECTION = struct.Struct("<IIQQQQIIQQ")
 SYMBOL = struct.Struct("<IBBHQQ")
 SYMTAB, STRTAB, NOBITS, LOADED, FUNCTION = 2, 3, 8, 2, 2
 
-OUR_FILE = re.compile(r"(?:^|/)(layer\d-\w+/.*\.rs|book/programs/.*)")
+OUR_FILE = re.compile(r"(?:^|/)(layer\d-\w+/.*\.rs|book/programs/.*|fortran-glue/.*)")
 
 
 class Name(NamedTuple):

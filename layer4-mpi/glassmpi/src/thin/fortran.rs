@@ -51,6 +51,12 @@ pub fn flags(tree: &Tree) -> Result<Flags> {
     Ok(flags)
 }
 
+/// The folder with the glue's source, once the bindings have been built.
+pub fn sources() -> Result<PathBuf> {
+    let folder = Compiler::identify()?.thin().find().context("the Fortran bindings are gone")?;
+    Ok(folder.join(SOURCE_FOLDER))
+}
+
 /// Builds the bindings into a tree that is being installed, if there is a Fortran compiler.
 pub fn install(tree: &Tree) -> Result<()> {
     let is_deferred = env::var_os(DEFER).is_some_and(|it| !it.is_empty());

@@ -7,6 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::compiler::{C, Language};
 use crate::debugger::checkout;
 use crate::{files, formats, repository};
 
@@ -65,6 +66,10 @@ impl Walk {
         let walk: Walk = formats::read_toml(text, FORMAT)?;
         ensure!(!walk.stops.is_empty(), "it has no stop");
         Ok(walk)
+    }
+
+    pub fn language(&self) -> &'static Language {
+        Language::of(&self.program).unwrap_or(&C)
     }
 
     /// The program's source. The reader's own copy of the book comes first, since chapters ask for

@@ -20,7 +20,7 @@ use self::file::Walk;
 use crate::debugger::Unoptimised;
 use crate::os::{self, Inheritance, Signals};
 use crate::tree::Tree;
-use crate::{book, compiler, debugger, files, launch};
+use crate::{book, debugger, files, launch, thin};
 
 /// With nobody at the keyboard, only a program that hangs before a stop takes this long.
 const BATCH_LIMIT: Duration = Duration::from_secs(120);
@@ -78,7 +78,8 @@ impl Session<'_> {
         let gate = self.folder.join("gate.c");
         let program = self.walk.source(self.folder)?;
         fs::write(&gate, include_str!("gate.c"))?;
-        compiler::C.build(&tree, &program, [gate], &self.folder.join("build"))
+        // A Fortran compiler's driver compiles the gate as C too.
+        self.walk.language().build(&tree, &program, [gate], &self.folder.join("build"))
     }
 
     fn launch(&self, program: &Path) -> Result<Child> {
@@ -117,6 +118,10 @@ impl Session<'_> {
             gdb.args(["-nx", "-batch"]);
         }
         gdb.env("GLASS_SOURCES", &self.library.sources);
+        if self.walk.language().is_fortran() {
+            // The glue names its sources by where it was built, and a package has moved since.
+            gdb.arg("-d").arg(thin::fortran::sources()?);
+        }
         gdb.arg("-x").arg(guide).env("GLASS_WALK", orders.to_string());
         Inheritance::default().pass_to(&mut gdb);
         let mut gdb = gdb.spawn().context("cannot start gdb")?;

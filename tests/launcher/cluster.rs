@@ -16,7 +16,7 @@ const FUNCTIONS: &str = r#"
 /// Runs a shell line on the login host of a new cluster, with our test programs at hand.
 pub fn on_cluster(flags: &str, line: &str) -> Outcome {
     let bench = Bench::new();
-    for program in ["everyone", "faulty", "lineage", "sharing"] {
+    for program in ["everyone", "faulty", "lineage", "placed", "sharing", "stuck"] {
         bench.compile(&format!("tests/launcher/programs/{program}.c"));
     }
     let mut shell = bench.pipeline(&format!("exec \"$0\" {flags} bash -euc \"$1\""));

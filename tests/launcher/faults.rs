@@ -197,9 +197,9 @@ fn a_program_under_a_foreign_launcher_says_how_to_start_it() {
     let bench = Bench::new();
     bench.compile("book/programs/hello.c");
     for (environment, cause) in [
-        ("OMPI_COMM_WORLD_SIZE=4 PMIX_RANK=0", "Open MPI's mpirun"),
+        ("OMPI_COMM_WORLD_SIZE=4", "an mpirun of Open MPI's"),
         ("SLURM_STEP_NUM_TASKS=4", "srun without --mpi=pmi2"),
-        ("PMIX_RANK=1", "a PMIx launcher"),
+        ("PMIX_RANK=1 GLASS_PMIX_LIBRARY=./missing.so", "libpmix cannot be loaded (./missing.so: "),
     ] {
         let outcome = run(bench.pipeline(&format!("{environment} ./hello")));
         assert_eq!(outcome.failed_saying(&[cause, "mpiexec -n N PROGRAM"]).stdout, "");

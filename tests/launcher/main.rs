@@ -19,7 +19,9 @@ mod model;
 mod networks;
 mod open_mpi_files;
 mod other_mpis;
+mod pmix;
 mod sanitizers;
+mod signalled;
 mod spawning;
 mod streams;
 #[path = "../support/mod.rs"]

@@ -1,7 +1,7 @@
-//! Telling an MPI program that has started this process from a mere wrapper, such as a shell.
+//! What has started this process: a launcher, an MPI program, or a mere wrapper such as a shell?
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use crate::library::{file_mentions, mapped_code};
 
@@ -12,9 +12,9 @@ const STARTERS: [&str; 4] = ["MPI_Init", "MPI_Session_init", "mpi_init", "mpi_se
 
 /// Does an MPI program stand between this one and the launcher? Each process below the launcher
 /// started with `variable`, a `NAME=VALUE`.
-pub(crate) fn is_below_an_mpi_program(variable: &str) -> bool {
+pub fn is_below_an_mpi_program(variable: &str) -> bool {
     let (mut process, mut is_this_program) = ("self".to_owned(), true);
-    while let Some((parent, flags)) = parent_and_flags(&process) {
+    while let Some(Stat { parent, flags, .. }) = Stat::of(&process) {
         is_this_program &= flags & ONLY_FORKED != 0;
         let environment = fs::read(format!("/proc/{parent}/environ")).unwrap_or_default();
         let variables = || environment.split(|&byte| byte == 0);
@@ -30,11 +30,44 @@ pub(crate) fn is_below_an_mpi_program(variable: &str) -> bool {
     false
 }
 
-fn parent_and_flags(process: &str) -> Option<(String, u64)> {
-    let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
-    // The program's name comes first, in brackets, and may hold anything.
-    let mut fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?.split(' ');
-    Some((fields.nth(2)?.into(), fields.nth(4)?.parse().ok()?))
+/// The file of the library `name` that the nearest ancestor to have one has loaded.
+pub fn ancestors_library(name: &str) -> Option<String> {
+    let parent_of = |process: &str| Some(Stat::of(process)?.parent);
+    let mut files = iter::successors(parent_of("self"), |it| parent_of(it))
+        .flat_map(|process| mapped_code(&process));
+    files.find(|file| file.rsplit('/').next().is_some_and(|it| it.starts_with(name)))
+}
+
+/// Is this process a command that was typed in `shell`, or part of one? Only an interactive shell
+/// has a terminal, and gives a command a process group apart from its own.
+pub fn is_typed_in(shell: u32) -> bool {
+    Stat::of("self").is_some_and(|it| it.has_terminal && it.group != shell.to_string())
+}
+
+/// What tells the socket that a process, as `/proc` names it, has open at `descriptor`.
+pub fn socket_of(process: &str, descriptor: u32) -> Option<PathBuf> {
+    let link = fs::read_link(format!("/proc/{process}/fd/{descriptor}")).ok()?;
+    link.to_str()?.starts_with("socket:").then_some(link)
+}
+
+/// From `/proc/PID/stat`.
+struct Stat {
+    parent: String,
+    group: String,
+    has_terminal: bool,
+    flags: u64,
+}
+
+impl Stat {
+    fn of(process: &str) -> Option<Stat> {
+        let stat = fs::read(format!("/proc/{process}/stat")).ok()?;
+        // The program's name comes first, in brackets, and may hold anything.
+        let rest = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
+        let fields = Vec::from_iter(rest.split_whitespace());
+        let [_, parent, group, _, terminal, _, flags, ..] = fields[..] else { return None };
+        let (parent, group) = (parent.into(), group.into());
+        Some(Stat { parent, group, has_terminal: terminal != "0", flags: flags.parse().ok()? })
+    }
 }
 
 /// To have the library is not enough: `mpicc` may have built a wrapper, and `LD_PRELOAD` puts

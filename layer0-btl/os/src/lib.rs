@@ -47,6 +47,7 @@ cfg_if::cfg_if! {
         mod doorbell;
         mod errno;
         mod fence;
+        mod foreign;
         mod futex;
         mod hardware;
         mod launcher_socket;
@@ -63,6 +64,7 @@ cfg_if::cfg_if! {
         mod symbols;
         mod thread;
 
+        pub use ancestors::{ancestors_library, is_below_an_mpi_program, is_typed_in, socket_of};
         pub use clock::{Instant, coarse_tick, processor_time};
         pub use cores::{affinity, cores, cores_if_unbound, current_core, yield_core};
         pub use descriptor::{above_stdio, is_out_of_descriptors};
@@ -70,6 +72,7 @@ cfg_if::cfg_if! {
         pub use doorbell::{Doorbell, NamedDoorbell};
         use errno::check;
         pub use fence::fence_all_threads;
+        pub use foreign::{exit_at_once, free};
         pub use futex::{sleep_on, wake_all};
         pub use hardware::Hardware;
         pub use launcher_socket::LauncherSocket;
@@ -82,6 +85,6 @@ cfg_if::cfg_if! {
         pub use single_copy::read_memory_of;
         pub use socket::{copy_socket, receive_now, unanswered_for};
         pub use symbols::any_loaded_names;
-        pub use thread::{bind_this_thread, spawn_without_signals};
+        pub use thread::{bind_this_thread, spawn_without_signals, with_signals_blocked};
     }
 }

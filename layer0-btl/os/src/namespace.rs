@@ -36,7 +36,9 @@ pub(crate) fn is_in_own_container() -> bool {
     static ANSWER: LazyLock<bool> = LazyLock::new(|| {
         let ours = user_and_pid_namespaces(THIS_THREAD);
         let differs = |launcher: i32| user_and_pid_namespaces(&launcher.to_string()) != ours;
-        ours != INITIAL && (!is_proc_ours() || launcher_pid().is_some_and(differs))
+        // A PMIx launcher leaves no socket by which to find it, so it is taken to be outside.
+        let is_under_pmix = env::var_os("PMIX_RANK").is_some();
+        ours != INITIAL && (!is_proc_ours() || launcher_pid().map_or(is_under_pmix, differs))
     });
     *ANSWER
 }

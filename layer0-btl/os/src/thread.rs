@@ -9,20 +9,25 @@ use crate::check;
 const FAULTS: [libc::c_int; 6] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGSYS];
 
-/// Starts a thread that takes none of the program's signals. It inherits its creator's mask.
+/// Starts a thread that takes none of the program's signals.
 pub fn spawn_without_signals(
     builder: Builder,
     run: impl FnOnce() + Send + 'static,
 ) -> io::Result<JoinHandle<()>> {
+    with_signals_blocked(|| builder.spawn(run))
+}
+
+/// For a call that starts threads, which inherit their creator's mask.
+pub fn with_signals_blocked<T>(start_threads: impl FnOnce() -> T) -> T {
     // SAFETY: a signal set is all integers, and the pointers are to live ones.
     unsafe {
         let (mut blocked, mut before) = (mem::zeroed(), mem::zeroed());
         libc::sigfillset(&mut blocked);
         FAULTS.iter().for_each(|&fault| _ = libc::sigdelset(&mut blocked, fault));
         libc::pthread_sigmask(libc::SIG_BLOCK, &blocked, &mut before);
-        let spawned = builder.spawn(run);
+        let outcome = start_threads();
         libc::pthread_sigmask(libc::SIG_SETMASK, &before, ptr::null_mut());
-        spawned
+        outcome
     }
 }
 

@@ -137,6 +137,36 @@ pub unsafe fn load_symbol(_file: &Path, _symbol: &str) -> Result<*mut c_void, St
     Err("WebAssembly has no shared libraries".into())
 }
 
+pub fn is_below_an_mpi_program(_variable: &str) -> bool {
+    false
+}
+
+pub fn ancestors_library(_name: &str) -> Option<String> {
+    None
+}
+
+pub fn is_typed_in(_shell: u32) -> bool {
+    false
+}
+
+pub fn socket_of(_process: &str, _descriptor: u32) -> Option<PathBuf> {
+    None
+}
+
+pub unsafe fn free(_memory: *mut c_void) {}
+
+pub fn with_signals_blocked<T>(start_threads: impl FnOnce() -> T) -> T {
+    start_threads()
+}
+
+pub fn exit_at_once(code: i32) -> ! {
+    std::process::exit(code)
+}
+
+pub fn above_stdio<T>(open: impl FnOnce() -> T) -> T {
+    open()
+}
+
 pub struct Mutex(AtomicBool);
 
 impl Mutex {

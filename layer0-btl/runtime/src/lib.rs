@@ -24,7 +24,7 @@ pub use error::{Error, Result};
 pub use event::{Event, Events, is_collective_context};
 pub use glass_os::Sleep;
 pub use modex::{
-    LauncherReply, LauncherRequest, Modex, ModexEntry, Peer, ProcessName, Program, Seat,
+    LauncherReply, LauncherRequest, Modex, ModexEntry, Peer, PmixAbort, ProcessName, Program, Seat,
 };
 pub use runtime::Runtime;
 

@@ -55,6 +55,14 @@ pub const WHERE_AFTER: Param = Param {
     help: "Have a rank that has waited or polled for so many seconds print where it is and what it \
            waits for. It works under any launcher. 0 is never.",
 };
+pub const WHERE_ON_SIGNAL: Param = Param {
+    name: "mpi_where_on_signal",
+    default: "URG",
+    kind: Kind::Text,
+    level: 2,
+    help: "Have a rank that gets this signal, such as USR1, print where it is and what it waits for; \
+           or none. The default holds only under another launcher, and if the program leaves URG alone.",
+};
 pub const CHECK: Param = Param {
     name: "mpi_check",
     default: "false",
@@ -71,6 +79,7 @@ pub fn component() -> ComponentInfo {
         IDLE_NOTICE,
         WHERE_SIGNAL,
         WHERE_AFTER,
+        WHERE_ON_SIGNAL,
         CHECK,
         crate::check::IGNORE,
     ];

@@ -3,6 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
+use std::sync::OnceLock;
 
 use crate::abi::*;
 use crate::base::error::{Result, require};
@@ -97,6 +98,9 @@ pub fn read<R>(handle: MPI_Info, look: impl FnOnce(&Info) -> R) -> Result<R> {
     }
 }
 
+/// Known once the rank has joined its job. A PMIx launcher leaves it in no variable.
+pub static JOB_SIZE: OnceLock<usize> = OnceLock::new();
+
 /// How this process was started, given its command line.
 pub fn environment(command_line: Vec<OsString>) -> Info {
     let mut info = Info::default();
@@ -110,7 +114,9 @@ pub fn environment(command_line: Vec<OsString>) -> Info {
         }
     }
     let is_a_rank = glass_os::standing() != glass_os::Standing::Outsider;
-    set("maxprocs", env::var_os("PMI_SIZE").filter(|_| is_a_rank).unwrap_or("1".into()).as_bytes());
+    let announced = || env::var("PMI_SIZE").ok().filter(|_| is_a_rank);
+    let size = JOB_SIZE.get().map(usize::to_string).or_else(announced);
+    set("maxprocs", size.as_deref().unwrap_or("1").as_bytes());
     set("host", glass_os::host_name().as_bytes());
     set("arch", env::consts::ARCH.as_bytes());
     if let Ok(folder) = env::current_dir() {

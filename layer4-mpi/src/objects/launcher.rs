@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use glass_btl::Peer;
 use glass_coll::Framework;
-use glass_pml::Progress;
+use glass_pml::{Buffer, Envelope, Mode, Progress};
 use glass_runtime::{LauncherReply, LauncherRequest};
 
 use crate::base::error::Result;
+use crate::objects::communicator::context;
 
 /// The outer result is the transports', and the inner one is the launcher's, with its reason.
 pub fn ask(
@@ -47,6 +48,23 @@ pub fn await_start_of(
 pub fn finish_first_barrier(progress: &Progress) -> Result {
     let modex = &progress.runtime().modex;
     if modex.started_alone() { wait_for_yes(progress, || modex.barrier_is_over()) } else { Ok(()) }
+}
+
+/// Returns once every process of the job is leaving. One may come hours after another, so where the
+/// launcher would give up, the ranks first wait for each other in a dissemination barrier.
+pub fn last_barrier(progress: &Progress) -> Result {
+    let (pml, modex, nothing) = (progress.pml(), &progress.runtime().modex, Buffer::empty());
+    let (me, size) = (modex.me().index(), modex.size());
+    let rounds = if modex.barrier_may_time_out() { size.next_power_of_two().ilog2() } else { 0 };
+    for round in 0..rounds {
+        let context = context::derive([context::LAST_BARRIER]);
+        let envelope = Envelope { context, source: 0, tag: round as i32 };
+        let to = Peer(((me + (1 << round)) % size) as u32);
+        let sending = pml.isend(to, envelope, &nothing, Mode::Standard);
+        progress.wait(pml.irecv(envelope.into(), &nothing))?;
+        progress.wait(sending)?;
+    }
+    Ok(progress.launcher_barrier()?)
 }
 
 fn wait_for_yes(progress: &Progress, ask: impl Fn() -> glass_btl::Result<bool>) -> Result {

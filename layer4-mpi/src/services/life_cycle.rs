@@ -14,7 +14,7 @@ use crate::abi::*;
 use crate::base::error::{AbortChannel, ErrorHandler, Result, require};
 use crate::base::lock::IS_PROGRAM_SERIAL;
 use crate::objects::communicator;
-use crate::objects::info::Info;
+use crate::objects::info::{self, Info};
 use crate::objects::launcher;
 use crate::objects::process::Process;
 use crate::objects::rank::Rank;
@@ -52,6 +52,7 @@ impl Rank {
         let (progress, replay) = replay::wrap(watched(progress));
         let (progress, checker) = check::wrap(progress)?;
         let modex = &progress.runtime().modex;
+        info::JOB_SIZE.get_or_init(|| modex.size());
         world::name_this_host(modex.host_name_of(modex.me()));
         let rank = Rank::new(progress, coll);
         let _abort_channel = Some(ManuallyDrop::into_inner(abort_channel));
@@ -138,7 +139,7 @@ impl Process {
         rank.freed_requests.finish_the_rest(&rank.progress)?;
         rank.finish_last_barriers()?;
         launcher::finish_first_barrier(&rank.progress)?;
-        rank.progress.launcher_barrier()?;
+        launcher::last_barrier(&rank.progress)?;
         rank.freed_requests.finish_world_receives(&rank.progress)?;
         rank.progress.runtime().modex.finalize()?;
         rank.close_services();

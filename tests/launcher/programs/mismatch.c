@@ -4,10 +4,12 @@
 
 #include <unistd.h>
 
-enum { BCAST, REDUCE, ALLREDUCE, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE_SCATTER, SCAN, OPERATIONS };
+enum { BCAST, REDUCE, ALLREDUCE, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE_SCATTER, SCAN,
+       EXSCAN, GATHERV, SCATTERV, ALLGATHERV, ALLTOALLV, REDUCE_SCATTERV, OPERATIONS };
 enum { BLOCKING, WAIT, TEST, PERSISTENT, FORMS };
 enum { MOST = 300000, MOST_RANKS = 8 };
-static const int COUNTS[] = {0, 1, 100, 4000, 16000, 32000, MOST};
+static const int COUNTS[] = {0, 1, 2, 100, 4000, 16000, 32000, MOST - 1, MOST};
+enum { SIZES = sizeof COUNTS / sizeof *COUNTS };
 static double in[MOST * MOST_RANKS], out[MOST * MOST_RANKS];
 static unsigned long long state;
 
@@ -28,6 +30,9 @@ static int draw(int limit) {
 static void collective(int operation, int form, int n, int root, MPI_Comm comm) {
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Datatype type = MPI_DOUBLE;
+    int counts[MOST_RANKS], starts[MOST_RANKS];
+    for (int rank = 0; rank < MOST_RANKS; rank++)
+        counts[rank] = n, starts[rank] = rank * n;
     switch (operation) {
     case BCAST: CALL(Bcast, bcast, in, n, type, root);
     case REDUCE: CALL(Reduce, reduce, in, out, n, type, MPI_SUM, root);
@@ -38,6 +43,12 @@ static void collective(int operation, int form, int n, int root, MPI_Comm comm) 
     case ALLTOALL: CALL(Alltoall, alltoall, in, n, type, out, n, type);
     case REDUCE_SCATTER: CALL(Reduce_scatter_block, reduce_scatter_block, in, out, n, type, MPI_SUM);
     case SCAN: CALL(Scan, scan, in, out, n, type, MPI_SUM);
+    case EXSCAN: CALL(Exscan, exscan, in, out, n, type, MPI_SUM);
+    case GATHERV: CALL(Gatherv, gatherv, in, n, type, out, counts, starts, type, root);
+    case SCATTERV: CALL(Scatterv, scatterv, in, counts, starts, type, out, n, type, root);
+    case ALLGATHERV: CALL(Allgatherv, allgatherv, in, n, type, out, counts, starts, type);
+    case ALLTOALLV: CALL(Alltoallv, alltoallv, in, counts, starts, type, out, counts, starts, type);
+    case REDUCE_SCATTERV: CALL(Reduce_scatter, reduce_scatter, in, out, counts, type, MPI_SUM);
     }
     if (form == PERSISTENT)
         MPI_Start(&request);
@@ -59,8 +70,8 @@ int main(int argc, char **argv) {
     state = seed;
     draw(2);
     int operation = seed % OPERATIONS, form = seed / OPERATIONS % FORMS;
-    int odd = draw(size), root = draw(size), short_count = COUNTS[draw(4)], long_count = COUNTS[4 + draw(3)];
-    int count = (draw(2) == (me == odd && !is_late)) ? short_count : long_count;
+    int odd = draw(size), root = draw(size), usual = draw(SIZES), other = (usual + 1 + draw(SIZES - 1)) % SIZES;
+    int count = COUNTS[me == odd && !is_late ? other : usual];
     // After some calls, the ranks of a host use shared memory.
     for (int calls = draw(2) * 12; calls > 0; calls--)
         collective(draw(OPERATIONS), BLOCKING, draw(3), root, comm);

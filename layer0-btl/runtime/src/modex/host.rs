@@ -70,6 +70,10 @@ impl Modex {
         if has_no_launcher {
             return Some(self.size);
         }
+        // Under PMIx, the variables below may be those of the step that started the launcher.
+        if let Some(pmix) = self.store.borrow_mut().pmix() {
+            return pmix.local_size();
+        }
         // Ours, then Hydra's, then Slurm's.
         let on_one_node = (number("SLURM_STEP_NUM_NODES") == Some(1)).then_some(self.size);
         let in_step =

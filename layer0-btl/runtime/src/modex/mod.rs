@@ -8,9 +8,11 @@ mod bundle;
 mod entry;
 mod host;
 mod in_process;
+mod launcher;
 mod mirror;
 mod peer;
 mod pmi;
+mod pmix;
 mod services;
 mod singleton;
 
@@ -27,6 +29,7 @@ pub(crate) use self::host::info;
 pub use self::in_process::Seat;
 pub(crate) use self::mirror::Mirror;
 pub use self::peer::{Peer, ProcessName};
+pub use self::pmix::PmixAbort;
 pub use self::services::{LauncherReply, LauncherRequest, Program};
 use crate::{Error, Result, Sleep};
 
@@ -41,6 +44,9 @@ trait Store {
         None
     }
     fn launcher(&mut self) -> Option<&mut pmi::Pmi> {
+        None
+    }
+    fn pmix(&mut self) -> Option<&mut pmix::Pmix> {
         None
     }
     fn finalize(&mut self) -> Result<()> {
@@ -79,7 +85,15 @@ impl Modex {
 
     /// Joins the job that the launcher made. With no launcher, this process is a job of one.
     pub fn from_launcher() -> Result<Modex> {
-        match pmi::Pmi::from_environment()? {
+        let pmi = match launcher::kind()? {
+            launcher::Kind::Pmi => pmi::Pmi::from_environment()?,
+            launcher::Kind::Pmix => {
+                let pmix = pmix::Pmix::connect()?;
+                return Ok(Modex::new(pmix.rank(), pmix.size()?, pmix.job(), Box::new(pmix)));
+            }
+            launcher::Kind::None => None,
+        };
+        match pmi {
             Some(pmi) => Ok(Modex::new(pmi.rank, pmi.size, pmi.job.clone(), Box::new(pmi))),
             None => Ok(Seat::job_of(1).remove(0).into_modex()),
         }
@@ -198,7 +212,17 @@ impl Modex {
 
     /// The socket on which to send [`Modex::abort_request`]. It lasts as long as the modex.
     pub fn launcher_socket(&self) -> Option<Descriptor> {
-        self.store.borrow().descriptor()
+        self.store.borrow_mut().launcher()?.descriptor()
+    }
+
+    /// What takes the place of that socket under a PMIx launcher.
+    pub fn pmix_abort(&self) -> Option<PmixAbort> {
+        Some(self.store.borrow_mut().pmix()?.abort())
+    }
+
+    /// Does the barrier fail if some ranks come long after others? Slurm's PMIx allows five minutes.
+    pub fn barrier_may_time_out(&self) -> bool {
+        self.store.borrow_mut().pmix().is_some()
     }
 
     /// Writes the line that asks a launcher to end the whole job. It needs no modex, because any

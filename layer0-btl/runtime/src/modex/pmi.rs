@@ -8,12 +8,11 @@ mod environment;
 mod store;
 
 use std::collections::BTreeMap;
-use std::env;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 
 use glass_os::LauncherSocket;
 
-use self::environment::{refuse_foreign_launcher, socket_to_launcher, variable};
+use self::environment::{socket_to_launcher, variable};
 use crate::{Error, Result};
 
 const MAX_REPLY: u64 = 1 << 16;
@@ -34,12 +33,9 @@ pub(super) struct Pmi {
 }
 
 impl Pmi {
-    /// Greets the launcher, if there is one.
+    /// Greets the launcher, unless another process is the rank.
     // ANCHOR: greet
     pub fn from_environment() -> Result<Option<Pmi>> {
-        if env::var_os("PMI_FD").is_none() {
-            return refuse_foreign_launcher().map(|()| None);
-        }
         let Some(socket) = socket_to_launcher()? else { return Ok(None) };
         let (rank, size) = (variable("PMI_RANK")?, variable("PMI_SIZE")?);
         let mut pmi = Pmi { rank, size: size as usize, ..Pmi::over(socket, String::new()) };

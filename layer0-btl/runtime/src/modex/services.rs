@@ -81,11 +81,17 @@ impl LauncherReply {
 impl Modex {
     /// Which of the launcher's programs this process runs, if it says.
     pub fn program_number(&self) -> Option<i32> {
+        if let Some(pmix) = self.store.borrow_mut().pmix() {
+            return pmix.program_number();
+        }
         self.ask_for("cmd=get_appnum", "appnum")?.parse().ok().filter(|&number| number >= 0)
     }
 
     /// How many processes there is room for, if the launcher says. With none, it is one a core.
     pub fn universe_size(&self) -> Option<i32> {
+        if let Some(pmix) = self.store.borrow_mut().pmix() {
+            return pmix.universe_size();
+        }
         if self.store.borrow_mut().launcher().is_none() {
             return os::cores().try_into().ok();
         }
@@ -114,6 +120,12 @@ impl Modex {
         request: &mut LauncherRequest,
     ) -> Result<Option<LauncherReply>, String> {
         let LauncherRequest { text, reply_name, is_sent } = request;
+        // A spawn goes to a launcher of our own, as it does with no launcher at all.
+        if let Some(pmix) = self.store.borrow_mut().pmix()
+            && let Some(port) = pmix.serve_name_request(text)
+        {
+            return Ok(Some(LauncherReply(format!("port={}", port?))));
+        }
         let mut poll = |launcher: &mut Pmi| {
             *is_sent = *is_sent || launcher.try_send(text, reply_name)?;
             if *is_sent { launcher.take_reply(reply_name) } else { Ok(None) }
@@ -125,7 +137,7 @@ impl Modex {
     /// Has `sleep` end when the launcher may have answered.
     pub fn arm_launcher(&self, sleep: &mut Sleep) {
         let own = self.own_launcher.borrow().as_ref().and_then(|it| it.pmi.descriptor());
-        self.store.borrow().descriptor().or(own).inspect(|&socket| sleep.until_readable(socket));
+        own.or(self.store.borrow().descriptor()).inspect(|&socket| sleep.until_readable(socket));
         // Another thread may read this one's reply off the socket while it waits for its own.
         sleep.at_most(Duration::from_millis(50));
     }

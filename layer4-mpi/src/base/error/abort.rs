@@ -9,12 +9,12 @@ use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicI32, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
 use std::time::Duration;
 use std::{mem, panic, ptr, thread};
 
 use arrayvec::ArrayString;
-use glass_runtime::{Modex, Peer, Runtime};
+use glass_runtime::{Modex, Peer, PmixAbort, Runtime};
 
 use super::stdio;
 use crate::abi::*;
@@ -26,6 +26,9 @@ const SECONDS_TO_FLUSH: u32 = 3;
 
 static THIS_RANK: OnceLock<Peer> = OnceLock::new();
 static LAUNCHER_SOCKET: AtomicI32 = AtomicI32::new(-1);
+static PMIX: OnceLock<PmixAbort> = OnceLock::new();
+/// libpmix may block, so it gets one try, and only while the timer can still end that.
+static MAY_CALL_PMIX: AtomicBool = AtomicBool::new(true);
 /// The thread that is ending the job, or 0.
 static ABORTING_THREAD: AtomicI32 = AtomicI32::new(0);
 static EXIT_CODE: AtomicI32 = AtomicI32::new(0);
@@ -46,6 +49,7 @@ impl AbortChannel {
     pub fn open(runtime: &Rc<Runtime>) -> AbortChannel {
         THIS_RANK.get_or_init(|| runtime.modex.me());
         LAUNCHER_SOCKET.store(runtime.modex.launcher_socket().unwrap_or(-1), SeqCst);
+        runtime.modex.pmix_abort().inspect(|&abort| _ = PMIX.set(abort));
         AbortChannel { _runtime: runtime.clone() }
     }
 }
@@ -60,7 +64,9 @@ impl Drop for AbortChannel {
 pub fn this_rank() -> Option<Peer> {
     THIS_RANK.get().copied().or_else(|| {
         // SAFETY: the name is a C string, and so is the value unless it is null.
-        let text = unsafe { CStr::from_ptr(libc::getenv(c"PMI_RANK".as_ptr()).as_ref()?) };
+        let value =
+            |name: &CStr| unsafe { Some(CStr::from_ptr(libc::getenv(name.as_ptr()).as_ref()?)) };
+        let text = value(c"PMI_RANK").or_else(|| value(c"PMIX_RANK"))?;
         text.to_str().ok()?.parse().ok().map(Peer)
     })
 }
@@ -103,6 +109,9 @@ impl Abort {
     /// which may call MPI.
     pub fn finish(self) -> ! {
         let (socket, exit_code) = (LAUNCHER_SOCKET.load(SeqCst), EXIT_CODE.load(SeqCst));
+        if MAY_CALL_PMIX.swap(false, SeqCst) {
+            PMIX.get().inspect(|abort| abort.request(exit_code));
+        }
         let mut line = ArrayString::<40>::new();
         let _ = Modex::abort_request(&mut line, exit_code);
         let flags = libc::MSG_NOSIGNAL | libc::MSG_DONTWAIT;
@@ -166,6 +175,7 @@ fn start_timer(thread: libc::pid_t) {
     extern "C" fn on_signal(signal: c_int) {
         static SECONDS: AtomicU32 = AtomicU32::new(0);
         if signal != libc::SIGRTMAX() || SECONDS.fetch_add(1, SeqCst) + 1 >= SECONDS_TO_FLUSH {
+            MAY_CALL_PMIX.store(false, SeqCst);
             Abort(()).finish();
         }
     }

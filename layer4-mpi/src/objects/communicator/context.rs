@@ -18,6 +18,7 @@ const MADE_UP: u64 = u64::MAX - 3;
 pub const PARTITIONED: u64 = u64::MAX - 4;
 pub const FINALIZING: u64 = u64::MAX - 5;
 pub const INQUIRY: u64 = u64::MAX - 16;
+pub const LAST_BARRIER: u64 = u64::MAX - 17;
 
 /// The id that stands for these words. Its lowest bit is clear, and left for collectives.
 // ANCHOR: derive

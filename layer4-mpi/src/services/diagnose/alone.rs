@@ -1,10 +1,9 @@
 //! Where a rank waits, in its own words: under another launcher, nobody else would say.
 
-use std::fmt::Write as _;
+use std::fmt::{self, Write as _};
 use std::io::{self, Write};
 
-use glass_report::diagnosis::{Need, amount};
-use glass_report::hang::Waiting;
+use glass_report::diagnosis::{Need, Wait, amount};
 use glass_report::stack::Frame;
 
 use crate::objects::rank::Rank;
@@ -13,29 +12,35 @@ const MOST_FRAMES: usize = 12;
 const MOST_NEEDS: usize = 4;
 
 /// One write, so that the lines of ranks that speak together do not mix.
-pub fn print(rank: &Rank, Waiting { seconds, is_polling, wait, .. }: &Waiting) {
-    let (me, verb) =
-        (rank.progress.runtime().modex.me(), if *is_polling { "polled" } else { "waited" });
-    let mut text = format!("glassmpi: {me} has {verb} for {seconds:.0} s in {}\n", wait.place.call);
+pub fn print(rank: &Rank, doing: &str, wait: &Wait) {
+    let me = rank.progress.runtime().modex.me();
+    let mut text = format!("glassmpi: {me} {doing} in {}\n", wait.place.call);
     for need in wait.needs.iter().take(MOST_NEEDS) {
         let _ = writeln!(text, "  waits for {}", describe(need));
     }
-    let is_the_programs = |frame: &&Frame| match frame {
+    let frames = wait.place.stack.0.iter().filter(|frame| is_the_programs(frame));
+    frames.take(MOST_FRAMES).for_each(|frame| write_frame(&mut text, frame));
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// The library does not read debug information, so it gives the command that does.
+pub fn write_frame(text: &mut impl fmt::Write, frame: &Frame) {
+    let _ = match frame {
+        _ if !is_the_programs(frame) => Ok(()),
+        Frame::Native { object, address } => {
+            writeln!(text, "  called from: addr2line -e {object} {address:#x}")
+        }
+        Frame::Python { file, line, .. } => writeln!(text, "  called from {file}:{line}"),
+    };
+}
+
+fn is_the_programs(frame: &Frame) -> bool {
+    match frame {
         Frame::Native { object, .. } => {
             !["/libc.so", "/mpi4py/"].iter().any(|it| object.contains(it))
         }
         Frame::Python { .. } => true,
-    };
-    for frame in wait.place.stack.0.iter().filter(is_the_programs).take(MOST_FRAMES) {
-        // The library does not read debug information, so it gives the command that does.
-        let _ = match frame {
-            Frame::Native { object, address } => {
-                writeln!(text, "  called from: addr2line -e {object} {address:#x}")
-            }
-            Frame::Python { file, line, .. } => writeln!(text, "  called from {file}:{line}"),
-        };
     }
-    let _ = io::stderr().write_all(text.as_bytes());
 }
 
 fn describe(need: &Need) -> String {

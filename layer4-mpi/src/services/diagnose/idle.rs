@@ -136,7 +136,8 @@ impl Idleness {
         let lasted = stretch.since.elapsed();
         if self.print_after.is_some_and(|it| it <= lasted) && !stretch.was_printed {
             stretch.was_printed = true;
-            alone::print(rank, &waiting);
+            let verb = if waiting.is_polling { "polled" } else { "waited" };
+            alone::print(rank, &format!("has {verb} for {:.0} s", waiting.seconds), &waiting.wait);
         }
         // It speaks again at each time that the user set, and in between ever more rarely.
         let times = [self.notice_after, self.print_after].into_iter().flatten();

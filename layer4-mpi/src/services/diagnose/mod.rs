@@ -13,6 +13,7 @@ mod holds;
 mod idle;
 mod inspect;
 mod needs;
+mod on_signal;
 mod raised;
 mod stall;
 
@@ -49,6 +50,7 @@ pub fn prepare() {
 pub fn start(rank: &Rc<Rank>) -> Result {
     let params = &rank.progress.runtime().params;
     stall::watch(rank)?;
+    on_signal::watch(rank)?;
     if channel::descriptor().is_none() {
         return Ok(());
     }

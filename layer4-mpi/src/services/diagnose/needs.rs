@@ -9,7 +9,7 @@ use glass_report::diagnosis::{Need, Unreceived, Wait};
 
 use super::{Communicators, comm_of, place_of, raised, world_rank};
 use crate::abi::*;
-use crate::objects::communicator::Communicator;
+use crate::objects::communicator::{Communicator, context};
 use crate::objects::rank::Rank;
 use crate::objects::request::Activity;
 use crate::services::observe::{Entry, Kind, with_current};
@@ -24,7 +24,9 @@ pub fn wait(rank: &Rank, is_in_launcher_barrier: bool, backlog: &Backlog) -> Wai
     let stalled = StalledRank { rank, backlog, comms: Communicators::of(rank) };
     let (place, mut needs) =
         with_current(|entry| (place_of(entry, rank), stalled.needs(entry))).unwrap_or_default();
-    if is_in_launcher_barrier {
+    let last_barrier = context::derive([context::LAST_BARRIER]);
+    if is_in_launcher_barrier || backlog.posted.iter().any(|it| it.pattern.context == last_barrier)
+    {
         needs = vec![Need::Finalize];
     }
     needs.truncate(MOST_NEEDS);

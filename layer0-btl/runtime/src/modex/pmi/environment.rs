@@ -1,9 +1,10 @@
-//! What a launcher leaves in the environment, and what to tell the user if it is not one of ours.
+//! What a launcher that serves PMI-1 leaves in the environment.
 
 use std::env;
 
 use glass_os::{LauncherSocket, Standing};
 
+use crate::modex::launcher::HOW_TO_START;
 use crate::{Error, Result};
 
 pub(super) fn variable(name: &str) -> Result<u32> {
@@ -38,27 +39,4 @@ fn not_inherited(cause: std::io::Error) -> Error {
         "PMI_FD does not name a launcher's socket ({cause}). A script between mpiexec and this \
          program must leave that descriptor open; to run as a job of one, unset PMI_FD"
     ))
-}
-
-const HOW_TO_START: &str =
-    "start it with Glass MPI's `mpiexec -n N PROGRAM`, or under Slurm with `srun -K --mpi=pmi2`";
-
-/// Carrying on under one of these would make several jobs that each believe they are rank 0.
-pub(super) fn refuse_foreign_launcher() -> Result<()> {
-    let is_set = |name| env::var_os(name).is_some();
-    // Our launcher sets Open MPI's variables too, for scripts.
-    let launcher = if is_set("OMPI_COMM_WORLD_SIZE") && !is_set("GLASS_LAUNCHER_PIPE") {
-        "Open MPI's mpirun"
-    } else if variable("SLURM_STEP_NUM_TASKS").is_ok_and(|tasks| tasks > 1) {
-        "srun without --mpi=pmi2"
-    } else if is_set("PMIX_RANK") {
-        "a PMIx launcher"
-    } else if is_set("PMI_PORT") {
-        "a launcher that serves PMI on a port"
-    } else {
-        return Ok(());
-    };
-    Err(Error::Launcher(format!(
-        "this program was started by {launcher}, which Glass MPI cannot talk to; {HOW_TO_START}"
-    )))
 }

@@ -42,7 +42,7 @@ pub use self_btl::SelfBtl;
 #[cfg(not(target_family = "wasm"))]
 pub use sm::SmBtl;
 #[cfg(not(target_family = "wasm"))]
-pub use tcp::{Connector, MessageSocket, Port, TcpBtl, ignore_absent_interfaces};
+pub use tcp::{Connector, MessageSocket, Port, TcpBtl, ignore_absent_interfaces, stays_on_loopback};
 pub use unruly::Unruly;
 
 /// Parameters: a component declares each [`Param`](mca::Param) as a constant, and reads its value

@@ -73,7 +73,7 @@ pub struct OfferedSend {
 /// How messages reach one peer.
 #[derive(Clone, Debug)]
 pub struct Route {
-    /// The names of the BTLs.
+    /// The names of the BTLs, or of the MTL.
     pub btls: Vec<&'static str>,
     /// The longest message that is sent before it has been matched.
     pub eager_limit: usize,

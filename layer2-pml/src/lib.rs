@@ -10,7 +10,7 @@
 //! | [`Progress`] | The loop in which a rank waits, and which drives `async` code. | `progress/` |
 //! | [`Buffer`] | Names the memory to move. | `buffer.rs` |
 //! | [`Datatype`] | Says which bytes of that memory count. | `datatype/` |
-//! | [`Cm`] | A PML over an [`Mtl`], a network that does the matching. [`SoftMtl`] is ours. | `cm/` |
+//! | [`Cm`] | A PML over an [`Mtl`], a network that does the matching. Ours are `ofi` and [`SoftMtl`]. | `cm/` |
 //!
 //! [`export_mtl!`] makes an MTL of yours loadable, through `loadable/`. [`testing`] runs a whole job on
 //! one thread, as `examples/matching.rs` shows.
@@ -31,6 +31,8 @@ pub mod testing;
 pub use backlog::{Backlog, Link, OfferedSend, PostedReceive, Route, Traffic, UnexpectedMessage};
 pub use buffer::Buffer;
 pub use cm::{Cm, Mtl, SoftMtl, Ticket};
+#[cfg(not(target_family = "wasm"))]
+pub use cm::{Provider, ofi_providers};
 pub use component::{check_agreement, components, open, open_alone};
 pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;

@@ -201,7 +201,7 @@ pub trait Pml {
         None
     }
 
-    /// How messages reach `peer`, if the PML uses BTLs and is not in the middle of using them.
+    /// How messages reach `peer`, if the PML knows and is not in the middle of sending.
     fn route(&self, _peer: Peer) -> Option<Route> {
         None
     }

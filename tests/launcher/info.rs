@@ -82,8 +82,9 @@ fn a_component_that_we_lack_gets_one_line_that_names_its_stand_in() {
     };
     for (flags, words) in [
         ("pml ucx", ["pml \"ucx\"", "uses ob1"]),
-        ("mtl ofi", ["mtl \"ofi\"", "uses the ob1 PML"]),
-        ("mtl ofi --mca pml cm", ["mtl \"ofi\"", "uses soft"]),
+        ("mtl psm2", ["mtl \"psm2\"", "uses the ob1 PML"]),
+        ("mtl ofi", ["mtl \"ofi\"", "--mca pml cm"]),
+        ("mtl psm2 --mca pml cm", ["mtl \"psm2\"", "uses soft"]),
         ("mtl soft", ["mtl \"soft\"", "--mca pml cm"]),
         ("btl openib,self", ["btl \"openib\"", "uses self, sm, tcp"]),
         ("coll basic,HCOLL", ["coll \"hcoll\"", "tuned"]),

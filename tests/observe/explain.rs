@@ -2,7 +2,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use pretty_assertions::assert_eq;
 
-use crate::support::{Running, TIMEOUT};
+use crate::support::{OFI, Running, TIMEOUT};
 use crate::{Scratch, assert_has_in_order, place_of};
 
 #[test]
@@ -29,6 +29,22 @@ fn a_send_is_narrated_from_its_source_line_to_its_system_call() {
             ],
         );
     }
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn a_send_is_narrated_over_ofi() {
+    let line = format!("mpiexec -n 2 {OFI} --explain-rank 0 ./scenes loop 2");
+    assert_has_in_order(
+        &Scratch::new().run(&line).succeeded().stderr,
+        &[
+            "pml: sends 4 bytes (tag 0) to rank 1, eager: it is within the eager limit of ",
+            "ofi carries the envelope and 4 bytes to rank 1",
+            "rendezvous: it is over the eager limit",
+            "hears that rank 1 has matched the message",
+            "ofi carries 1,048,576 bytes",
+        ],
+    );
 }
 
 #[test]

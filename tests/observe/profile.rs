@@ -23,10 +23,20 @@ fn sites<'a>(profile: &'a Value, comment: &str) -> Vec<&'a Value> {
 
 #[test]
 fn a_wait_names_the_late_rank_and_its_lines() {
+    check_waits(&["", "--mca coll ^sm", "--mca btl tcp,self --host one:2,two:2", "--mca pml cm"]);
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn a_wait_names_the_late_rank_over_ofi() {
+    check_waits(&[crate::support::OFI]);
+}
+
+fn check_waits(settings: &[&str]) {
     let scratch = Scratch::with("late.c", &[]);
     // A stand-in for ssh, run by `sh` so that it need not be executable.
     fs::write(scratch.path("agent"), "shift; exec sh -c \"exec $*\"").unwrap();
-    for flags in ["", "--mca coll ^sm", "--mca btl tcp,self --host one:2,two:2", "--mca pml cm"] {
+    for flags in settings {
         let mut mpiexec =
             scratch.command(&format!("mpiexec -n 4 {flags} --profile-json profile.json"));
         mpiexec.args(["--mca", "plm_rsh_agent", "sh agent", "./late", "waits"]);

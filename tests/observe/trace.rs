@@ -75,11 +75,20 @@ impl Trace {
 
 #[test]
 fn every_message_has_an_arrow_even_inside_a_collective() {
+    let stacks = [("ob1", "sm"), ("ob1", "tcp"), ("cm", "sm"), ("cm", "tcp")];
+    check_arrows(&stacks.map(|(pml, btl)| format!("--mca pml {pml} --mca btl {btl},self")));
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn every_message_has_an_arrow_over_ofi() {
+    check_arrows(&[crate::support::OFI.into()]);
+}
+
+fn check_arrows(settings: &[String]) {
     let scratch = Scratch::new();
-    for (pml, btl) in [("ob1", "sm"), ("ob1", "tcp"), ("cm", "sm"), ("cm", "tcp")] {
-        let line = format!(
-            "mpiexec -n 4 --mca pml {pml} --mca btl {btl},self --mca coll ^sm --trace run.json ./scenes tour"
-        );
+    for flags in settings {
+        let line = format!("mpiexec -n 4 {flags} --mca coll ^sm --trace run.json ./scenes tour");
         scratch.run(&line).succeeded();
         let trace = Trace::read(&scratch);
         let about = ["format", "version", "program", "dropped"].map(|key| &trace.about[key]);

@@ -3,9 +3,22 @@
 use pretty_assertions::assert_eq;
 
 use super::{Program, assert_report};
+use crate::support::OFI;
 
 #[test]
 fn each_kind_of_luck_is_exposed_with_its_lines() {
+    expose_luck("-n 2");
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn luck_is_exposed_over_ofi() {
+    expose_luck(&format!("-n 2 {OFI}"));
+    let correct = Program::new("lucky", &[]).run(&format!("-n 2 --check {OFI}"), "correct");
+    assert_eq!(correct.succeeded().stderr, "");
+}
+
+fn expose_luck(flags: &str) {
     let program = Program::new("lucky", &[]);
     let at = |rank, comment| format!("rank {rank} at {}", program.line(comment));
     let line = |comment| program.line(comment);
@@ -45,14 +58,15 @@ fn each_kind_of_luck_is_exposed_with_its_lines() {
         ),
     ];
     let scenes = cases.map(|it| it.0);
-    for (unchecked, scene) in program.run_together("-n 2", scenes).into_iter().zip(scenes) {
+    for (unchecked, scene) in program.run_together(flags, scenes).into_iter().zip(scenes) {
         match scene {
             // The library notices these by itself, but only --check shows both sides.
             "wrong_size" | "wrong_blocks" => unchecked.failed_saying(&["MPI_ERR_TRUNCATE"]),
             _ => unchecked.succeeded(),
         };
     }
-    for (outcome, (_, texts)) in program.run_together("-n 2 --check", scenes).iter().zip(cases) {
+    let checked = program.run_together(&format!("{flags} --check"), scenes);
+    for (outcome, (_, texts)) in checked.iter().zip(cases) {
         assert_report(outcome, texts);
     }
 }

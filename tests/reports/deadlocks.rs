@@ -5,11 +5,23 @@ use std::fs;
 use pretty_assertions::assert_eq;
 
 use super::{Program, Running, TIMEOUT, assert_report};
+use crate::support::OFI;
 
 const TRANSPORTS: [&str; 2] = ["--mca btl sm,self", "--mca btl tcp,self"];
 
 #[test]
 fn the_report_gives_each_call_the_cycle_and_the_cause() {
+    check_reports(&TRANSPORTS);
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn the_verdicts_are_the_same_over_ofi() {
+    check_reports(&[OFI]);
+    check_live_jobs(&[OFI]);
+}
+
+fn check_reports(transports: &[&str]) {
     let program = Program::new("deadlocks", &[]);
     let (send, receive) = (program.line("the large send"), program.line("the receive"));
     let cases: [(&str, &[&str]); 13] = [
@@ -36,7 +48,7 @@ fn the_report_gives_each_call_the_cycle_and_the_cause() {
         ("crossed_locks", &["the lock on rank 1's part of the window", "Unlock before"]),
         ("probe_anyone", &["a message from any rank with any tag", "no rank is left to send"]),
     ];
-    for transport in TRANSPORTS {
+    for transport in transports {
         let outcomes = program.run_together(&format!("-n 2 {transport}"), cases.map(|it| it.0));
         for (outcome, (_, texts)) in outcomes.iter().zip(cases) {
             assert_report(outcome, &[&["mpiexec: deadlock"], texts].concat());
@@ -68,6 +80,10 @@ fn the_proof_reaches_other_hosts() {
 
 #[test]
 fn a_job_that_will_go_on_is_left_alone() {
+    check_live_jobs(&TRANSPORTS);
+}
+
+fn check_live_jobs(transports: &[&str]) {
     let program = Program::new("deadlocks", &[]);
     let scenes = [
         "stale_news",
@@ -78,7 +94,7 @@ fn a_job_that_will_go_on_is_left_alone() {
         "slow_child",
         "slow_unlock",
     ];
-    for transport in TRANSPORTS {
+    for transport in transports {
         for outcome in program.run_together(&format!("-n 2 {transport}"), scenes) {
             assert_eq!(outcome.succeeded().stderr, "");
         }

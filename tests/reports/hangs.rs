@@ -112,6 +112,16 @@ fn where_refuses_a_process_that_is_in_no_job() {
 
 #[test]
 fn ranks_that_are_stuck_are_reported_while_another_runs() {
+    check_knots(["--mca btl sm,self", "--mca btl tcp,self"]);
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn stuck_ranks_are_reported_over_ofi() {
+    check_knots([support::OFI]);
+}
+
+fn check_knots<const N: usize>(transports: [&str; N]) {
     let program = Program::new("hangs", &[]);
     let cases = [
         ("knot_of_receives", "to receive before it sends"),
@@ -119,9 +129,9 @@ fn ranks_that_are_stuck_are_reported_while_another_runs() {
         ("knot_with_a_barrier", "rank 1 is held in MPI_Recv"),
         ("knot_of_collectives", "mismatched collectives"),
     ];
-    let jobs = ["sm", "tcp"].map(|btl| {
+    let jobs = transports.map(|transport| {
         cases.map(|(scene, cause)| {
-            (start(&program, &format!("-n 3 --mca btl {btl},self"), scene), cause)
+            (start(&program, &format!("-n 3 {transport}"), scene), cause)
         })
     });
     for (job, cause) in jobs.as_flattened() {

@@ -30,14 +30,25 @@ fn shell(program: &Program, line: &str) -> Outcome {
 
 #[test]
 fn a_replay_repeats_every_kind_of_race() {
+    replay_across("--mca btl sm,self", "--mca btl tcp,self");
+}
+
+#[test]
+#[ignore = "needs libfabric"]
+fn races_are_replayed_and_explored_over_ofi() {
+    replay_across("", support::OFI);
+    assert_covers(races().run(&format!("-n 3 {} --explore", support::OFI), "gather"), 2);
+}
+
+fn replay_across(one: &str, other: &str) {
     let program = races();
-    for (recorded_over, replayed_over) in [("sm", "tcp"), ("tcp", "sm")] {
+    for (recorded_over, replayed_over) in [(one, other), (other, one)] {
         let run =
             |flags: String| program.run(&format!("-n 4 {flags}"), "every_kind").succeeded().stdout;
-        let recorded = run(format!("--mca btl {recorded_over},self --record run.json"));
+        let recorded = run(format!("{recorded_over} --record run.json"));
         assert_eq!(recorded.lines().count(), 24);
         assert_eq!(
-            run(format!("--mca btl {replayed_over},self --replay run.json --record again.json")),
+            run(format!("{replayed_over} --replay run.json --record again.json")),
             recorded
         );
         let [first, again] =

@@ -17,6 +17,9 @@ use tempfile::{NamedTempFile, TempDir};
 /// Long enough for a busy machine; only a hang reaches it.
 pub const TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The flags that send every message through libfabric.
+pub const OFI: &str = "--mca pml cm --mca mtl ofi";
+
 static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
     let prefix = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mpi");
     let mut glassmpi = Command::new(env!("CARGO_BIN_EXE_glassmpi"));

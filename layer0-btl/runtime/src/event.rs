@@ -80,6 +80,7 @@ type Listener = Box<dyn Fn(&Event)>;
 pub struct Events {
     on: Cell<bool>,
     wants_all: Cell<bool>,
+    wants_matches_first: Cell<bool>,
     listeners: RefCell<Vec<Listener>>,
     origin: Cell<Option<&'static Location<'static>>>,
 }
@@ -102,6 +103,16 @@ impl Events {
     #[inline]
     pub fn wants_all(&self) -> bool {
         self.wants_all.get()
+    }
+
+    /// Asks to hear of each match before the receive's buffer changes, though that may cost a copy.
+    pub fn ask_for_matches_first(&self) {
+        self.wants_matches_first.set(true);
+    }
+
+    /// Has anyone [asked](Events::ask_for_matches_first)?
+    pub fn wants_matches_first(&self) -> bool {
+        self.wants_matches_first.get()
     }
 
     /// Is anyone listening?

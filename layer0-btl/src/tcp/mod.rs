@@ -41,7 +41,7 @@ use self::dial::Dial;
 use self::keepalive::Keepalive;
 pub use self::message_socket::MessageSocket;
 use self::network::Network;
-pub use self::network::ignore_absent_interfaces;
+pub use self::network::{ignore_absent_interfaces, stays_on_loopback};
 use self::open::Contact;
 pub(crate) use self::params::COMPONENT;
 use self::poller::Poller;

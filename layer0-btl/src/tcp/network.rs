@@ -28,9 +28,8 @@ pub(super) struct Network {
 impl Network {
     /// A job on one host listens on loopback only. No name is ever resolved. The kernel will hold
     /// the connections of so many `callers` while this rank computes.
-    pub fn listen(Runtime { params, modex, .. }: &Runtime, callers: usize) -> Result<Network> {
-        let is_one_host =
-            modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0;
+    pub fn listen(runtime: &Runtime, callers: usize) -> Result<Network> {
+        let (params, is_one_host) = (&runtime.params, stays_on_loopback(runtime)?);
         let own = if is_one_host { vec![LOOPBACK.into()] } else { allowed_interfaces(params)? };
         let host = match own.iter().any(|net| net.addr().is_ipv6()) {
             _ if is_one_host => LOOPBACK,
@@ -79,6 +78,11 @@ impl Network {
         let hosts = if is_local { vec![LOOPBACK] } else { best_first(theirs, own) };
         Some(hosts.into_iter().map(|host| SocketAddr::new(host, port)).collect())
     }
+}
+
+/// Is the whole job on this machine, with no plan to meet a job on another?
+pub fn stays_on_loopback(Runtime { params, modex, .. }: &Runtime) -> Result<bool> {
+    Ok(modex.local_size() == Some(modex.size()) && params.int(&OTHER_HOSTS)? == 0)
 }
 
 // ANCHOR: best_first

@@ -16,24 +16,37 @@ const MTL: Param = Param {
     default: "",
     kind: Kind::Text,
     level: 2,
-    help: "The MTLs that the cm PML may use. The first that opens wins: loaded ones, then soft.",
+    help: "The MTLs that the cm PML may use. The first that opens wins: loaded ones, soft, then ofi.",
 };
 const VERBOSE: Param =
     verbose_param("mtl_base_verbose", "Above 0, say why each MTL was or was not selected.");
 
+const BUILT_IN: &[&str] = &[
+    "soft",
+    #[cfg(not(target_family = "wasm"))]
+    "ofi",
+];
+
 /// The loaded MTLs, and the names of all, with ours last.
 fn known_mtls(runtime: &Runtime) -> Result<(Vec<Loaded>, Vec<&'static str>)> {
-    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", &["soft"])?;
-    let names = loaded.iter().map(|it| it.info().name).chain(["soft"]).collect();
+    let loaded = glass_runtime::loadable::find(&runtime.params, "mtl", BUILT_IN)?;
+    let names = loaded.iter().map(|it| it.info().name).chain(BUILT_IN.iter().copied()).collect();
     Ok((loaded, names))
 }
 
 /// The first MTL that is allowed and can run here, with its name.
 pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn Mtl>)> {
     let (loaded, names) = known_mtls(runtime)?;
-    let open = |position: usize| match loaded.get(position) {
-        Some(component) => loadable::open_mtl(component, runtime),
-        None => Ok(Box::new(SoftMtl::open(runtime)?) as _),
+    let first = || String::from("it is the first that opened");
+    let open = |position: usize, name| match (loaded.get(position), name) {
+        (Some(component), _) => Ok((loadable::open_mtl(component, runtime)?, first())),
+        #[cfg(not(target_family = "wasm"))]
+        (None, "ofi") => {
+            let mtl = super::ofi::OfiMtl::open(runtime)?;
+            let why = mtl.describe();
+            Ok((Box::new(mtl) as _, why))
+        }
+        (None, _) => Ok((Box::new(SoftMtl::open(runtime)?) as _, first())),
     };
     let selection = Selection::read(&runtime.params, &MTL, &names)?;
     let (mut chosen, mut refusals) = (None, Vec::new());
@@ -41,9 +54,9 @@ pub(crate) fn open_mtl(runtime: &Rc<Runtime>) -> Result<(&'static str, Box<dyn M
         let why = match &chosen {
             _ if !selection.allows(name) => "the mtl parameter leaves it out".into(),
             Some((winner, _)) => format!("a rank has one MTL, and {winner} opened first"),
-            None => match open(position) {
-                Ok(mtl) => {
-                    runtime.report_selection(&VERBOSE, name, true, "it is the first that opened");
+            None => match open(position, name) {
+                Ok((mtl, why)) => {
+                    runtime.report_selection(&VERBOSE, name, true, &why);
                     runtime.report_stand_in(&MTL, &selection, name);
                     chosen = Some((name, mtl));
                     continue;
@@ -81,7 +94,12 @@ pub(crate) fn report_unused_mtl(runtime: &Runtime) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn info() -> [ComponentInfo; 2] {
+pub(crate) fn info() -> Vec<ComponentInfo> {
     let info = |name, params| ComponentInfo { framework: "mtl", name, params };
-    [info("base", vec![MTL, VERBOSE]), info("soft", vec![soft::UNEXPECTED_LIMIT])]
+    vec![
+        info("base", vec![MTL, VERBOSE]),
+        info("soft", vec![soft::UNEXPECTED_LIMIT]),
+        #[cfg(not(target_family = "wasm"))]
+        info("ofi", super::ofi::PARAMS.into()),
+    ]
 }

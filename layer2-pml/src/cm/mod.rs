@@ -1,9 +1,12 @@
 //! `cm`, the PML for networks that match messages themselves.
 //!
-//! It keeps the table of requests, and hands everything else to one [`Mtl`]. [`SoftMtl`] is ours.
+//! It keeps the table of requests, and hands everything else to one [`Mtl`]. Ours are `ofi`, for
+//! libfabric, and [`SoftMtl`], which needs no such network.
 
 mod component;
 mod mtl;
+#[cfg(not(target_family = "wasm"))]
+mod ofi;
 mod soft;
 
 use std::cell::{OnceCell, RefCell};
@@ -13,9 +16,13 @@ use glass_btl::{Btl, Error, Peer, Result, Sleep};
 
 pub(crate) use self::component::{info, open_mtl, report_unused_mtl};
 pub use self::mtl::{Mtl, Ticket};
+#[cfg(not(target_family = "wasm"))]
+pub use self::ofi::{Provider, ofi_providers};
 pub use self::soft::SoftMtl;
 use crate::requests::Requests;
-use crate::{Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Status, Traffic};
+use crate::{
+    Backlog, Buffer, Envelope, Message, Mode, Pattern, Pml, Request, Route, Status, Traffic,
+};
 
 /// The `cm` PML.
 pub struct Cm {
@@ -135,5 +142,13 @@ impl Pml for Cm {
 
     fn traffic(&self) -> Option<Traffic> {
         self.mtl.borrow().traffic()
+    }
+
+    fn backlog(&self) -> Option<Backlog> {
+        self.mtl.try_borrow().ok()?.backlog()
+    }
+
+    fn route(&self, peer: Peer) -> Option<Route> {
+        self.mtl.try_borrow_mut().ok()?.route(peer)
     }
 }

@@ -2,7 +2,7 @@
 
 use glass_btl::{Btl, Peer, Result, Sleep};
 
-use crate::{Buffer, Envelope, Mode, Pattern, Status, Traffic};
+use crate::{Backlog, Buffer, Envelope, Mode, Pattern, Route, Status, Traffic};
 
 /// Names a send or a receive until the MTL completes it. No two in flight are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +66,16 @@ pub trait Mtl {
 
     /// As [`Pml::traffic`](crate::Pml::traffic). A loaded MTL is not asked.
     fn traffic(&self) -> Option<Traffic> {
+        None
+    }
+
+    /// As [`Pml::backlog`](crate::Pml::backlog), with tickets for requests. A loaded MTL is not asked.
+    fn backlog(&self) -> Option<Backlog> {
+        None
+    }
+
+    /// As [`Pml::route`](crate::Pml::route). A loaded MTL is not asked.
+    fn route(&mut self, _peer: Peer) -> Option<Route> {
         None
     }
 }

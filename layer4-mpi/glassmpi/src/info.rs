@@ -49,6 +49,9 @@ pub fn print(arguments: &Arguments) -> Result<()> {
             None => format!("{} (Component v{})", component.name, env!("CARGO_PKG_VERSION")),
         };
         lines.push((format!("MCA {}", component.framework), text));
+        if name(component) == ("mtl", "ofi") {
+            lines.extend(providers(&params));
+        }
     }
     if arguments.all || arguments.param.is_some() {
         for component in &components {
@@ -69,6 +72,20 @@ fn library() -> String {
         Some(tree) => tree.lib().join(SONAME).display().to_string(),
         None => format!("{SONAME}, carried in this command"),
     }
+}
+
+/// What the `ofi` MTL could use on this host.
+fn providers(params: &Params) -> Vec<(String, String)> {
+    let (version, providers) = match glass_pml::ofi_providers(params) {
+        Ok(found) => found,
+        Err(why) => return vec![("libfabric".into(), why.to_string())],
+    };
+    let lines = providers.into_iter().map(|provider| {
+        let kind = if provider.is_hardware { "hardware" } else { "software" };
+        let text = format!("{} ({kind}; on {})", provider.name, provider.domains.join(", "));
+        ("libfabric provider".into(), text)
+    });
+    [("libfabric".into(), version)].into_iter().chain(lines).collect()
 }
 
 /// Lines, each as a label and a text.

@@ -17,10 +17,11 @@ pub enum Purpose {
     Credit,
     Fetched,
     Cancellation,
+    Lifeline,
 }
 
 impl Purpose {
-    /// The tags from 1 are `ob1`'s, and those from 0x80 are the `soft` MTL's.
+    /// The tags from 1 are `ob1`'s, and those from 0x80 are the MTLs'.
     pub fn of(tag: u8) -> Purpose {
         match tag {
             1 | 0x80 => Purpose::Eager,
@@ -29,6 +30,7 @@ impl Purpose {
             5 | 0x86 => Purpose::Credit,
             6 => Purpose::Fetched,
             7 | 8 | 0x84 | 0x85 => Purpose::Cancellation,
+            0x87 | 0x88 => Purpose::Lifeline,
             _ => Purpose::Data,
         }
     }
@@ -148,6 +150,7 @@ pub fn sentence(event: &Event, times: u64) -> Option<String> {
                 Purpose::Credit => "credit for more eager messages".into(),
                 Purpose::Fetched => "\"I have fetched it\"".into(),
                 Purpose::Cancellation => "word of a cancellation".into(),
+                Purpose::Lifeline => "a sign of life".into(),
                 Purpose::Data if times > 1 => {
                     format!("{} in {} fragments", ExactBytes(bytes), Count(times))
                 }

@@ -123,7 +123,7 @@ impl Ledger {
                 (Some(self.leaving), format!("piece {pieces}, {}", ExactBytes(bytes)))
             }
             Purpose::Credit => (None, "credit".into()),
-            Purpose::Fetched | Purpose::Cancellation => {
+            Purpose::Fetched | Purpose::Cancellation | Purpose::Lifeline => {
                 unreachable!("the lab has no cause for them")
             }
         };

@@ -7,6 +7,7 @@ use std::process::{Command, Output};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use glass_runtime::mca::Params;
 use nix::sys::signal::Signal;
 
 use crate::book::GET_MDBOOK;
@@ -23,6 +24,7 @@ pub fn examine() -> Result<u8> {
         let mut report = Checklist { signals, has_failed: false };
         check_installation(&mut report)?;
         check_jobs(&mut report, folder.path())?;
+        check_network(&mut report)?;
         check_tools(&mut report)?;
         Ok(u8::from(report.has_failed))
     })
@@ -171,6 +173,23 @@ fn run_over(btl: &str, probe: &Path) -> Result<String> {
     let mut mpiexec = launch::own_command("mpiexec");
     mpiexec.args(["-n", "2", "--host", "localhost:2", "--timeout", "30"]);
     printed(mpiexec.args(["--mca", "btl", &format!("{btl},self")]).arg(probe).output()?)
+}
+
+/// Says nothing unless libfabric has a card to drive, since only then is `ofi` worth asking for.
+fn check_network(report: &mut Checklist) -> Result<()> {
+    // The jobs have shown a mistake in the parameters, if there is one.
+    let found = Params::default().load().and_then(|params| glass_pml::ofi_providers(&params));
+    let Some(card) = found.unwrap_or_default().1.into_iter().find(|it| it.is_hardware) else {
+        return Ok(());
+    };
+    let advice = format!(
+        "libfabric has the provider {} on {}, but between hosts jobs use TCP. To use it:\n\
+         mpiexec --mca pml cm --mca mtl ofi --mca mtl_ofi_provider_include {} ...",
+        card.name,
+        card.domains.join(", "),
+        shell::join([&card.name])
+    );
+    report.optional("Fast network", Err(anyhow::Error::msg(advice)))
 }
 
 fn check_tools(report: &mut Checklist) -> Result<()> {

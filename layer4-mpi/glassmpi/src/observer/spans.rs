@@ -243,7 +243,7 @@ impl Pen<'_> {
             Purpose::Data => (into.load, into.bytes) = (Some(Load::Data), Some(bytes as u64)),
             Purpose::Fetched => into.load = Some(Load::Fetched),
             Purpose::Credit => into.credit = Some(to.0),
-            Purpose::Cancellation => {}
+            Purpose::Cancellation | Purpose::Lifeline => {}
         }
     }
 

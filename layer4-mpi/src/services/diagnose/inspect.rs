@@ -91,7 +91,7 @@ fn describe(rank: &Rank, subject: u8, handle: usize) -> Answer {
     }
     let backlog = rank.progress.pml().backlog().ok_or(match rank.progress.pml().name() {
         "ob1" => "The rank is stopped inside ob1, where a queue may be half changed. Try `finish`.",
-        _ => "This PML leaves the queues to its network, which does not show them.",
+        _ => "The rank is stopped inside its MTL, or has one that does not show its queues.",
     })?;
     let inspector = Inspector { rank, backlog, comms: Communicators::of(rank) };
     match subject {
@@ -193,7 +193,8 @@ fn describe_communicator(rank: &Rank, handle: MPI_Comm) -> Answer {
         let peer = comm.partners().peer(partner).unwrap_or(Peer(partner));
         let alias = if peer.0 == partner { String::new() } else { format!(" (world {peer})") };
         let route = pml.route(peer).map_or(no_route.into(), |route| {
-            format!("btl {}, eager up to {} bytes", route.btls.join("+"), route.eager_limit)
+            let layer = if pml.name() == "cm" { "mtl" } else { "btl" };
+            format!("{layer} {}, eager up to {} bytes", route.btls.join("+"), route.eager_limit)
         });
         format!("rank {partner}{alias}: {route}")
     });

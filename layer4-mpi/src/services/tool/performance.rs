@@ -258,7 +258,7 @@ impl ToolCall<'_> {
         })
     }
 
-    /// With no rank, nothing waits. Under `cm` the queues are the network's, and out of sight.
+    /// With no rank, nothing waits. An MTL need not show its queues.
     fn backlog(&self) -> Outcome<Backlog> {
         let backlog =
             self.rank().map_or(Some(Backlog::default()), |it| it.progress.pml().backlog());

@@ -86,6 +86,7 @@ pub fn wrap(progress: Rc<Progress>) -> Result<(Rc<Progress>, Option<Rc<Checker>>
         (is_kept(check::SENDS_WAIT), is_kept(check::COLLECTIVES_WAIT));
     let checker = Rc::new(Checker { sends_wait, collectives_wait, ..Checker::default() });
     let it = checker.clone();
+    progress.runtime().events.ask_for_matches_first();
     progress.runtime().events.listen(move |event| it.transfers.on_event(&it.flights, event));
     let progress = Rc::into_inner(progress).expect("nothing else has the new PML yet");
     let progress = progress.wrap_pml(|real| Box::new(Strict { real, checker: checker.clone() }));

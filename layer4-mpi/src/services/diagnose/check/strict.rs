@@ -82,8 +82,11 @@ impl Strict {
         let Checker { transfers, flights, .. } = &*self.checker;
         flights.check_free(into, true, &end.place);
         let request = start();
-        // Only ob1 is known to announce a match before it writes to the buffer.
-        let is_guarded = outlives_its_call && self.real.name() == "ob1";
+        // Only ob1 and ofi are known to announce a match before they write to the buffer.
+        let me = || Some(self.checker.rank.get()?.upgrade()?.progress.runtime().modex.me());
+        let is_ofi =
+            || me().and_then(|me| self.real.route(me)).is_some_and(|it| it.btls == ["ofi"]);
+        let is_guarded = outlives_its_call && (self.real.name() == "ob1" || is_ofi());
         transfers.posted(flights, request, into, end, is_guarded);
         transfers.note_landings(flights, &*self.real);
         request

@@ -1,0 +1,92 @@
+//! The C programs of `tests/programs`, over each provider.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use libtest_mimic::Trial;
+
+use crate::support::{self, Running, program};
+use crate::{OFI, card_library, trial};
+
+const PROVIDERS: [&str; 3] = ["tcp", "shm", "udp;ofi_rxd"];
+const CARDS: [&str; 6] = ["verbs", "efa", "cxi", "psm3", "opx", "worst"];
+/// These are quick, and between them take every path through the MTL.
+const FEW: [&str; 3] = ["pt2pt/deep_queues", "pt2pt/cancel_and_free", "datatype/messages"];
+/// The areas whose programs test how messages move.
+const MESSAGES: [&str; 4] = ["pt2pt/", "threads/", "async/", "random/"];
+/// It is set while this program runs on the login host of a cluster.
+const ON_CLUSTER: &str = "OFI_TESTS_ON_CLUSTER";
+
+/// Where the messages go.
+#[derive(Clone, Copy)]
+enum Network {
+    Provider(&'static str),
+    Newer(&'static str),
+    Card(&'static str),
+}
+
+impl Network {
+    fn name(self) -> String {
+        match self {
+            Network::Provider(name) => name.into(),
+            Network::Newer(name) => format!("newer-{name}"),
+            Network::Card(name) => format!("card-{name}"),
+        }
+    }
+
+    fn check(self, source: PathBuf, more_flags: &str) {
+        let (provider, library) = match self {
+            Network::Provider(name) => (name, "libfabric.so.1".into()),
+            Network::Newer(name) => {
+                (name, std::env::var("NEWER_LIBFABRIC").expect("set NEWER_LIBFABRIC"))
+            }
+            Network::Card(name) => (name, card_library().display().to_string()),
+        };
+        let flags = format!(
+            "{OFI} {more_flags} -x CARD={provider} --mca mtl_ofi_provider_include {provider}"
+        );
+        let flags = flags.split_whitespace().chain(["--mca", "mtl_ofi_library", &library]);
+        program::check(&source, &[flags.collect()]);
+    }
+}
+
+/// Why a program cannot pass on this network.
+fn is_unfit(_name: &str, _network: Network) -> bool {
+    false
+}
+
+pub fn trials() -> Vec<Trial> {
+    let real = [Network::Provider, Network::Newer].map(|release| PROVIDERS.map(release));
+    let networks = [real.as_flattened(), &CARDS.map(Network::Card)].concat();
+    let is_on_cluster = std::env::var_os(ON_CLUSTER).is_some();
+    let mut trials = vec![trial("matrix/between-hosts", again_on_a_cluster)];
+    for (name, source) in program::all() {
+        let is_of_messages = MESSAGES.iter().any(|area| name.starts_with(area));
+        let is_one_of_few = FEW.contains(&&*name);
+        for &network in &networks {
+            let (group, flags) = match network {
+                _ if program::is_ignored(&source) || is_unfit(&name, network) => continue,
+                Network::Provider(provider) | Network::Newer(provider) if is_on_cluster => {
+                    if provider == "shm" || !(is_one_of_few || name.starts_with("pt2pt/")) {
+                        continue;
+                    }
+                    ("hosts", "--host host1:8,host2:8 --map-by node")
+                }
+                _ if is_one_of_few => ("programs", ""),
+                Network::Card(_) if !is_of_messages => continue,
+                _ => ("matrix", ""),
+            };
+            let source = source.clone();
+            let title = format!("{group}/{}/{name}", network.name());
+            trials.push(trial(title, move || network.check(source, flags)));
+        }
+    }
+    trials
+}
+
+fn again_on_a_cluster() {
+    let mut cluster = std::process::Command::new(support::workspace().join("tests/cluster/with-hosts"));
+    cluster.arg("2").arg(std::env::current_exe().unwrap()).args(["--ignored", "hosts/"]);
+    let outcome = Running::start(cluster.env(ON_CLUSTER, "1")).finish(Duration::from_secs(900));
+    assert!(outcome.succeeded().stdout.contains("hosts/tcp/pt2pt/"));
+}

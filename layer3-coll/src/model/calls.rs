@@ -1,19 +1,22 @@
 //! The arguments with which each rank calls an operation.
 
-use glass_pml::Buffer;
+use glass_pml::{Buffer, Primitive};
 
 use crate::{Call, Operands, Operation, Reduction, Root};
 
-/// One rank's call. All its buffers are slices of `unbacked`.
-pub(super) fn call(
+/// One rank's call, as a [`Question`](super::Question) means it. `buffer` makes one of so many
+/// bytes, and `sum` an operator for that type: doubles, or bytes if those do not divide the data.
+pub fn call(
     operation: Operation,
     (rank, ranks): (usize, usize),
     bytes: usize,
-    unbacked: &Buffer,
-    op: Reduction,
+    buffer: impl Fn(usize) -> Buffer,
+    sum: impl FnOnce(Primitive) -> Reduction,
 ) -> Call {
-    let blocks = |count: usize| unbacked.slice(0..count * bytes);
-    let (one, all, list) = (blocks(1), blocks(ranks), |count| vec![blocks(1); count]);
+    let blocks = |count: usize| buffer(count * bytes);
+    let list = |count| Vec::from_iter((0..count).map(|_| blocks(1)));
+    let (one, all) = (blocks(1), blocks(ranks));
+    let op = sum(if bytes.is_multiple_of(8) { Primitive::F64 } else { Primitive::U8 });
     let (root, at_root) = (Root::Rank(0), usize::from(rank == 0));
     let operands = |send, recv| Operands { send: Some(send), recv, op };
     match operation {

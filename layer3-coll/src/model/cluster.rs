@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glass_btl::{Event, Result, Runtime, Seat};
 use glass_os::Instant;
-use glass_pml::{Buffer, Progress};
+use glass_pml::{Buffer, Primitive, Progress};
 use glass_runtime::mca::Params;
 
 use super::network::Network;
@@ -71,13 +71,12 @@ impl Cluster<'_> {
         self.call_of(self.question.operation, self.question.bytes, rank)
     }
 
-    /// Its operator is like `MPI_SUM` on doubles, or on bytes if those do not divide the data.
     fn call_of(&self, operation: Operation, bytes: usize, rank: usize) -> Call {
-        let element = if bytes.is_multiple_of(size_of::<f64>()) { size_of::<f64>() } else { 1 };
         let fabric = self.fabric.clone();
         let charge = move |bytes| fabric.network.borrow_mut().combine(rank, bytes);
-        let op = Reduction::modelled(element, Rc::new(charge));
-        calls::call(operation, (rank, self.ranks.len()), bytes, &self.fabric.unbacked, op)
+        let sum = |element: Primitive| Reduction::modelled(element.size(), Rc::new(charge));
+        let buffer = |len| self.fabric.unbacked.slice(0..len);
+        calls::call(operation, (rank, self.ranks.len()), bytes, buffer, sum)
     }
 
     /// `han` and the parts that it makes learn the hosts in their first calls. These empty calls

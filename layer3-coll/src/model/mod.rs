@@ -27,8 +27,9 @@ mod verdicts;
 use glass_os::Instant;
 use glass_runtime::mca::Params;
 
+pub use self::calls::call;
 use self::cluster::Cluster;
-pub use self::question::{Costs, Link, Question, Refusal};
+pub use self::question::{Costs, Link, Question, Refusal, with_forced};
 pub use self::replay::{Action, replay};
 pub use self::tally::{Cut, Hop, Round, Tally};
 pub use self::verdicts::{Stance, Verdict};
@@ -99,5 +100,5 @@ pub fn explain(question: &Question) -> Result<Answer, Refusal> {
 /// `params`, changed so that `algorithm` runs even if they leave `tuned` out.
 fn forcing(params: &Params, operation: Operation, algorithm: Algorithm) -> Params {
     let params = params.clone().with("coll", "tuned").with("coll_tuned_priority", 0);
-    question::with_forced(params, operation, algorithm)
+    with_forced(params, operation, algorithm)
 }

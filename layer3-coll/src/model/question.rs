@@ -161,7 +161,8 @@ pub(super) fn within(
     (least..=most).contains(&value).then_some(()).ok_or(refusal)
 }
 
-pub(super) fn with_forced(params: Params, operation: Operation, algorithm: Algorithm) -> Params {
+/// `params`, and those that make `tuned` run `algorithm`.
+pub fn with_forced(params: Params, operation: Operation, algorithm: Algorithm) -> Params {
     let name = format!("coll_tuned_{operation}_algorithm");
     params.with("coll_tuned_use_dynamic_rules", true).with(&name, algorithm)
 }

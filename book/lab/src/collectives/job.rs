@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glass_btl::mca::Params;
-use glass_coll::model::Question;
+use glass_coll::model::{self, Question};
 use glass_coll::{Algorithm, Call, Collectives, Communicator, Failure, Framework};
-use glass_coll::{Operands, Operation, Operator, Reduction, Root};
+use glass_coll::{Operator, Reduction};
+use glass_pml::Buffer;
 use glass_pml::testing::Job;
-use glass_pml::{Buffer, Primitive};
 
 use crate::story::{self, Heard};
 
@@ -16,8 +16,7 @@ use crate::story::{self, Heard};
 pub fn run(question: &Question, forced: Option<Algorithm>) -> Result<Vec<Heard>, Failure> {
     let mut params = Params::default();
     if let Some(algorithm) = forced {
-        let name = format!("coll_tuned_{}_algorithm", question.operation);
-        params = params.with("coll_tuned_use_dynamic_rules", true).with(&name, algorithm);
+        params = model::with_forced(params, question.operation, algorithm);
     }
     let job = Job::new(question.ranks, &params);
     let mut worlds = Vec::new();
@@ -41,30 +40,8 @@ pub fn run(question: &Question, forced: Option<Algorithm>) -> Result<Vec<Heard>,
     Ok(heard.take())
 }
 
-/// The same call as the model's: root 0, and a sum of doubles, or of bytes if those do not divide it.
 fn call(&Question { operation, ranks, bytes, .. }: &Question, rank: usize) -> Call {
-    let blocks = |count: usize| Buffer::from_bytes(&vec![0; count * bytes]);
-    let (root, at_root) = (Root::Rank(0), usize::from(rank == 0));
-    let operands = |send, recv| {
-        let element = if bytes.is_multiple_of(8) { Primitive::F64 } else { Primitive::U8 };
-        let op = Reduction::predefined(Operator::Sum, element).expect("numbers can be added");
-        Operands { send: Some(blocks(send)), recv: blocks(recv), op }
-    };
-    match operation {
-        Operation::Barrier => Call::Barrier,
-        Operation::Bcast => Call::Bcast { data: blocks(1), root },
-        Operation::Reduce => Call::Reduce { operands: operands(1, at_root), root },
-        Operation::Allreduce => Call::Allreduce(operands(1, 1)),
-        Operation::Gather => {
-            Call::Gather { send: Some(blocks(1)), recv: blocks(ranks * at_root), root }
-        }
-        Operation::Scatter => {
-            Call::Scatter { send: blocks(ranks * at_root), recv: Some(blocks(1)), root }
-        }
-        Operation::Allgather => Call::Allgather { send: Some(blocks(1)), recv: blocks(ranks) },
-        Operation::Alltoall => Call::Alltoall { send: Some(blocks(ranks)), recv: blocks(ranks) },
-        Operation::ReduceScatterBlock => Call::ReduceScatterBlock(operands(ranks, 1)),
-        Operation::Scan => Call::Scan(operands(1, 1)),
-        _ => unreachable!("a question about {operation} is refused"),
-    }
+    let sum =
+        |element| Reduction::predefined(Operator::Sum, element).expect("numbers can be added");
+    model::call(operation, (rank, ranks), bytes, |len| Buffer::from_bytes(&vec![0; len]), sum)
 }

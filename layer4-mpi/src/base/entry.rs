@@ -47,12 +47,17 @@ impl Drop for Current<'_> {
     #[inline]
     fn drop(&mut self) {
         if self.is_fast {
-            ON_THE_FAST_PATH.store(self.outer, Release);
-            if TOOK_THE_LOCK.load(Relaxed) {
-                super::lock::release_late_lock();
-            }
+            leave_fast_path(self.outer);
         } else {
             super::listeners::end(self.entry, self.outer);
         }
+    }
+}
+
+#[inline]
+pub(super) fn leave_fast_path(outer: *mut ()) {
+    ON_THE_FAST_PATH.store(outer, Release);
+    if TOOK_THE_LOCK.load(Relaxed) {
+        super::lock::release_late_lock();
     }
 }

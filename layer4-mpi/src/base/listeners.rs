@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use super::entry::{Current, Entry, ON_THE_FAST_PATH, TOOK_THE_LOCK};
+use super::entry::{Current, Entry, ON_THE_FAST_PATH, TOOK_THE_LOCK, leave_fast_path};
 
 /// When a listener is called. The thread does not hold the rank's lock at either time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,11 +66,7 @@ pub(super) fn end(entry: &Entry, outer: *mut ()) {
     let is_fast = ON_THE_FAST_PATH.load(Relaxed).addr() == ptr::from_ref(entry).addr();
     if is_fast && let Some(listener) = FAST_LISTENER.get() {
         listener(entry);
-        ON_THE_FAST_PATH.store(outer, Release);
-        if TOOK_THE_LOCK.load(Relaxed) {
-            super::lock::release_late_lock();
-        }
-        return;
+        return leave_fast_path(outer);
     }
     announce(entry, Moment::End);
     ON_THIS_THREAD.set(outer);

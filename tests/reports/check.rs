@@ -22,13 +22,17 @@ fn expose_luck(flags: &str) {
     let program = Program::new("lucky", &[]);
     let at = |rank, comment| format!("rank {rank} at {}", program.line(comment));
     let line = |comment| program.line(comment);
-    let cases: [(&str, &[&str]); 15] = [
+    let cases: [(&str, &[&str]); 16] = [
         ("both_send_first", &["deadlock", &program.line("the first send"), "ignore sends-wait"]),
         ("wrong_type", &["one type", &at(0, "the ints"), &at(1, "the floats"), "found 1 error"]),
         ("changed_buffer", &["buffer was changed", &program.line("the changed send")]),
         (
             "overlap",
             &["same memory", &program.line("the first user"), &program.line("the second user")],
+        ),
+        (
+            "overlap_in_one_call",
+            &["Use MPI_Sendrecv_replace", &line("the exchange"), &line("the started exchange")],
         ),
         ("never_waits", &["never completed", &at(0, "the forgotten send")]),
         ("never_receives", &["never received", &at(0, "the buffered send")]),

@@ -31,6 +31,13 @@ static void overlap(void) {
     MPI_Wait(&request, IGNORE);
 }
 
+static void overlap_in_one_call(void) {
+    MPI_Request request;
+    MPI_Sendrecv(large, 4, MPI_INT, next, 0, large + 3, 4, MPI_INT, next, 0, WORLD, IGNORE); // the exchange
+    MPI_Isendrecv(large, 1, MPI_INT, next, 0, large, 1, MPI_INT, next, 0, WORLD, &request); // the started exchange
+    MPI_Wait(&request, IGNORE);
+}
+
 static void never_waits(void) {
     MPI_Request request;
     if (rank == 0) MPI_Isend(&number, 1, MPI_INT, 1, 0, WORLD, &request); // the forgotten send
@@ -152,6 +159,10 @@ static void correct(void) {
     MPI_Recv(large + 12, 8, MPI_BYTE, next, 0, WORLD, IGNORE);
     MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
     MPI_Gather(large, 1, column, rank ? NULL : large + 8, rank ? 0 : 2, MPI_INT, 0, WORLD);
+    // The halves of an exchange may interleave, or be the same if one goes nowhere.
+    MPI_Sendrecv(large, 1, column, next, 7, large + 1, 1, column, next, 7, WORLD, IGNORE);
+    MPI_Sendrecv(large, 1, MPI_INT, rank ? MPI_PROC_NULL : 1, 8, large, 1, MPI_INT,
+                 rank ? 0 : MPI_PROC_NULL, 8, WORLD, IGNORE);
     MPI_Type_free(&column);
     // A buffer is the program's again once it knows, in any way, that the send is over.
     *block = 1;
@@ -184,7 +195,7 @@ int main(int argc, char **argv) {
         SCENE(wrong_size),      SCENE(wrong_elements), SCENE(lone_collective),
         SCENE(short_buffers),   SCENE(leak),           SCENE(correct),
         SCENE(wrong_blocks),    SCENE(impatient),      SCENE(changed_in_flight),
-        SCENE(bcast_then_send), SCENE(changed_then_dies), {0},
+        SCENE(bcast_then_send), SCENE(changed_then_dies), SCENE(overlap_in_one_call), {0},
     };
     return play(argc, argv, scenes);
 }

@@ -83,7 +83,13 @@ impl Flights {
         let other = buffer.runs().take(MOST_RUNS).find_map(|run| {
             overlapping(true, &run).or_else(|| overlapping(false, &run).filter(|_| is_written))
         });
-        if let Some(Flight { kind, place: first, .. }) = other.and_then(|id| self.remove(id)) {
+        let Some(Flight { kind, place: first, .. }) = other.and_then(|id| self.remove(id)) else {
+            return;
+        };
+        if first.function.starts_with("MPI_Sendrecv") && first.call == place.call {
+            let what = "sendbuf and recvbuf overlap. Use MPI_Sendrecv_replace, or two buffers";
+            mistake(Rule::InFlight, "3.2.7", what, vec![first]);
+        } else {
             let what = "two transfers under way use the same memory, and one of them writes to it. \
                         Complete the first, or give each a buffer of its own";
             mistake(Rule::InFlight, kind.section(), what, vec![first, place.clone()]);

@@ -71,6 +71,7 @@ impl Transfers {
         });
     }
 
+    /// Only a send that `outlives` its call can be changed, but `MPI_Sendrecv` can overlap any.
     pub fn sent(
         &self,
         flights: &Flights,
@@ -83,8 +84,8 @@ impl Transfers {
         if let Some((to, sequence)) = message {
             tell(&Statement::Sent { to: to.0, sequence, end });
         }
-        if outlives && request != Request::DONE {
-            let flight = flights.begin(Kind::Message, place, &[(data.clone(), false)], true);
+        if request != Request::DONE {
+            let flight = flights.begin(Kind::Message, place, &[(data.clone(), false)], outlives);
             self.under_way.borrow_mut().insert(request, Transfer { flight, message });
         }
     }

@@ -2,6 +2,7 @@
 //! Those of `pt2pt` and `threads` run again under the `cm` PML, as `cm/AREA/NAME`. Ignored tests run
 //! each program again with no trick (`plain/`), with all forced on (`every-trick/`), and with each
 //! one alone (`one-trick/PARAMETER/`), so that no code is tested only on the machines that choose it.
+//! With `BRIEF=1`, each program runs on one rank count, and only those of `pt2pt` over `tcp`.
 //!
 //! The comment at the top of a program says what it checks, and then how to run it:
 //!
@@ -28,8 +29,11 @@ const TCP: [&str; 3] = ["--mca", "btl", "tcp,self"];
 
 fn main() -> ExitCode {
     let mut trials = Vec::new();
-    let over_both = |flags: &[&'static str]| vec![[&SM, flags].concat(), [&TCP, flags].concat()];
     for (name, source) in program::all() {
+        let skips_tcp = program::is_brief() && !name.starts_with("pt2pt/");
+        let btls: &[[&str; 3]] = if skips_tcp { &[SM] } else { &[SM, TCP] };
+        let over_both =
+            |flags: &[&'static str]| Vec::from_iter(btls.iter().map(|btl| [btl, flags].concat()));
         let is_ignored = program::is_ignored(&source);
         let trial =
             |prefix: &str, settings| trial(format!("{prefix}{name}"), source.clone(), settings);

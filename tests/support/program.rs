@@ -28,6 +28,11 @@ pub fn is_ignored(source: &Path) -> bool {
     !Header::of(source).values("ignore").is_empty()
 }
 
+/// With `BRIEF=1`, for an emulator, a program runs on the first of its rank counts above 1.
+pub fn is_brief() -> bool {
+    std::env::var_os("BRIEF").is_some()
+}
+
 /// Compiles a program, and runs it as its comment says, once under each of `settings`.
 pub fn check(source: &Path, settings: &[Vec<&str>]) {
     check_with(super::compile, source, settings);
@@ -40,8 +45,11 @@ pub fn check_with(
     settings: &[Vec<&str>],
 ) {
     let header = Header::of(source);
-    let rank_counts = header.words("ranks");
+    let mut rank_counts = header.words("ranks");
     assert!(!rank_counts.is_empty(), "{} needs a `// ranks:` line", source.display());
+    if is_brief() {
+        rank_counts = vec![rank_counts.iter().find(|&&count| count != "1").unwrap_or(&"1")];
+    }
     let timeout = header.words("timeout").first().map(|seconds| seconds.parse().unwrap());
     let timeout = timeout.map_or(TIMEOUT, Duration::from_secs);
     let failure = header.values("fails");

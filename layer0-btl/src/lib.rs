@@ -40,7 +40,7 @@ pub use inproc::InProcessBtl;
 pub use limits::Limits;
 pub use self_btl::SelfBtl;
 #[cfg(not(target_family = "wasm"))]
-pub use sm::SmBtl;
+pub use sm::{SINGLE_COPY, SmBtl};
 #[cfg(not(target_family = "wasm"))]
 pub use tcp::{Connector, MessageSocket, Port, TcpBtl, ignore_absent_interfaces, stays_on_loopback};
 pub use unruly::Unruly;

@@ -38,4 +38,4 @@ pub use datatype::{Datatype, Primitive};
 pub use matching::MatchQueue;
 pub use ob1::Ob1;
 pub use pml::{Envelope, Message, Mode, Pattern, Pml, Request, Status};
-pub use progress::{Progress, ProgressThread, RankGuard, RankLock, Stall, TESTS_PER_HOOK};
+pub use progress::{Poller, Progress, ProgressThread, RankGuard, RankLock, Stall, TESTS_PER_HOOK};

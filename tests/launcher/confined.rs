@@ -127,7 +127,7 @@ fn binding_stays_within_the_cpuset() {
 }
 
 /// Runs a shell line with mounts of its own, at the root of its own view of the control groups.
-fn in_container(bench: &Bench, line: &str) -> Outcome {
+pub fn in_container(bench: &Bench, line: &str) -> Outcome {
     let mut shell = bench.pipeline("exec unshare --mount --cgroup sh -ec \"$0\"");
     shell.arg(line);
     run(shell)

@@ -28,6 +28,7 @@ mod streams;
 mod support;
 mod tune;
 mod unwatched;
+mod windows;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -55,6 +55,7 @@ cfg_if::cfg_if! {
         mod lifeline;
         mod mutex;
         mod namespace;
+        mod other_process;
         mod poll;
         mod process;
         mod region;
@@ -81,6 +82,7 @@ cfg_if::cfg_if! {
         pub use mutex::Mutex;
         pub use namespace::{pid_namespace, sharing_domain};
         pub use process::{host_identity, host_name, random, this_thread, thread_id};
+        pub use other_process::{MOST_SPANS, Span, copy_with};
         pub use region::{RegionKey, SharedRegion};
         pub use single_copy::read_memory_of;
         pub use socket::{copy_socket, receive_now, unanswered_for};

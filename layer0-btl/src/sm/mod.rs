@@ -28,6 +28,7 @@ use zerocopy::IntoBytes;
 use self::bounce::Pool;
 use self::mailbox::{Address, Mailbox};
 pub(crate) use self::params::COMPONENT;
+pub use self::params::SINGLE_COPY;
 use self::params::Settings;
 use self::ring::{Reader, Writer, fits_in_slot};
 use crate::{Btl, Error, Event, Fragment, Inbox, Limits, Peer, Result, Runtime, Sent, Sleep};

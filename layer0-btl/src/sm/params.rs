@@ -11,12 +11,14 @@ use super::ring::Ring;
 use crate::component::Component;
 use crate::{Limits, Result, Runtime};
 
-const SINGLE_COPY: Param = Param {
+/// Whether ranks try the kernel's copies between processes.
+pub const SINGLE_COPY: Param = Param {
     name: "btl_sm_single_copy",
     default: "true",
     kind: Kind::Bool,
     level: 5,
-    help: "Let a receiver read a large message from its sender's memory, where the kernel allows it.",
+    help: "Let a receiver read a large message from its sender's memory, and an origin reach a window \
+           that it cannot map, where the kernel allows it.",
 };
 
 pub(crate) const COMPONENT: Component = Component {

@@ -51,6 +51,19 @@ pub(crate) unsafe fn unpack(
     }
 }
 
+/// Copies `runs`, which count from `base`, to the packed bytes at `packed` if `PACK`, or else from them.
+///
+/// # Safety
+/// What is copied from must be readable, and what is copied to writable.
+#[inline]
+pub unsafe fn copy_runs<const PACK: bool>(
+    base: *mut u8,
+    runs: impl Iterator<Item = (isize, usize)>,
+    packed: *mut u8,
+) {
+    Copier::<PACK> { base, packed }.listed(runs);
+}
+
 /// Copies between two scattered buffers, in pieces that stay in the first-level cache.
 pub(crate) fn relay(source: &Buffer, destination: &Buffer) {
     const PIECE: usize = 8 << 10;
@@ -96,8 +109,8 @@ unsafe fn copy_ends<Word>(from: *const u8, into: *mut u8, len: usize) {
     }
 }
 
-/// Moves each run that it is shown to (`PACK`) or from the packed stream. Only [`pack`] and
-/// [`unpack`] make one, and their callers vouch for all the memory that the walk shows it.
+/// Moves each run that it is shown to (`PACK`) or from the packed stream. Only unsafe functions
+/// make one, and their callers vouch for all the memory that it is shown.
 struct Copier<const PACK: bool> {
     base: *mut u8,
     packed: *mut u8,
@@ -129,6 +142,16 @@ impl<const PACK: bool> Visitor for Copier<PACK> {
         // SAFETY: see the type's comment.
         unsafe { copy_run(from, into, len) };
         self.packed = self.packed.wrapping_add(len);
+    }
+
+    #[inline(never)]
+    fn listed(&mut self, runs: impl Iterator<Item = (isize, usize)>) {
+        // A copy of its own stays in registers. Most lists are of single numbers.
+        let mut copier = Copier::<PACK> { ..*self };
+        for (offset, len) in runs {
+            if len == 8 { copier.run(offset, 8) } else { copier.run(offset, len) }
+        }
+        self.packed = copier.packed;
     }
 
     fn strided(&mut self, offset: isize, len: usize, count: usize, stride: isize) {

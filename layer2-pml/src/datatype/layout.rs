@@ -38,12 +38,18 @@ pub(super) struct Part<T> {
 }
 
 /// Is shown the memory behind a range of the packed stream, in order.
-pub(super) trait Visitor {
+pub trait Visitor {
     /// `len` adjacent bytes at `offset`.
     fn run(&mut self, offset: isize, len: usize);
 
     /// `count` runs of `len` bytes, `stride` apart.
     fn strided(&mut self, offset: isize, len: usize, count: usize, stride: isize);
+
+    /// Runs as (offset, length), with no rhythm.
+    #[inline]
+    fn listed(&mut self, runs: impl Iterator<Item = (isize, usize)>) {
+        runs.for_each(|(offset, len)| self.run(offset, len));
+    }
 }
 
 impl Layout {
@@ -174,12 +180,11 @@ impl Layout {
             }
             Shape::Runs(runs) => {
                 for copy in 0..copies {
-                    let mut packed = 0;
-                    for run in runs.iter() {
-                        let offset = nth(first, copy, step).wrapping_add(run.item);
-                        visitor.run(offset, run.packed_end - packed);
-                        packed = run.packed_end;
-                    }
+                    let (origin, mut packed) = (nth(first, copy, step), 0);
+                    visitor.listed(runs.iter().map(move |run| {
+                        let start = std::mem::replace(&mut packed, run.packed_end);
+                        (origin.wrapping_add(run.item), run.packed_end - start)
+                    }));
                 }
             }
             Shape::List(_) => {

@@ -37,7 +37,9 @@ use std::rc::Rc;
 pub use array::{Distributed, Distribution, Order, Subrange};
 pub use ascent::Ascent;
 use bounds::Bounds;
-use layout::{Layout, Visitor};
+pub use convertor::copy_runs;
+use layout::Layout;
+pub use layout::Visitor;
 pub use primitive::Primitive;
 pub(crate) use scratch::Scratch;
 use signature::Signature;
@@ -195,7 +197,9 @@ impl Datatype {
         })
     }
 
-    fn walk(&self, bytes: Range<usize>, visitor: &mut impl Visitor) {
+    /// Shows `visitor` the memory behind `bytes` of the packed stream. It is much quicker than
+    /// [`Datatype::runs`], but merges nothing. The type must have a size.
+    pub fn walk(&self, bytes: Range<usize>, visitor: &mut impl Visitor) {
         self.0.layout.walk_copies(0, self.extent(), bytes, visitor);
     }
 }

@@ -7,6 +7,7 @@
 //! | `sleep.rs`, `stall.rs` | How does a rank sleep without missing a message, and who hears that it does? |
 //! | `test.rs` | What if the caller will not wait? |
 //! | `tasks.rs` | What runs a nonblocking collective? |
+//! | `pollers.rs` | What serves a window's queues in shared memory? |
 //! | `outside.rs` | What if the wait is for a socket, a timer or the launcher? |
 //! | `lock.rs`, `sleepers.rs` | What if several threads call MPI? |
 //! | `thread.rs` | What if they are to move while the program computes? |
@@ -15,6 +16,7 @@ mod backoff;
 mod contention;
 mod lock;
 mod outside;
+mod pollers;
 mod setup;
 mod sleep;
 mod sleepers;
@@ -26,7 +28,7 @@ mod thread;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::future::poll_fn;
 use std::pin::pin;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll, Waker};
 
@@ -35,6 +37,7 @@ use glass_os as os;
 
 use self::backoff::{Backoff, Pause};
 pub use self::lock::{RankGuard, RankLock};
+pub use self::pollers::Poller;
 pub(crate) use self::setup::PARAMS;
 pub use self::stall::Stall;
 use self::tasks::Tasks;
@@ -65,6 +68,7 @@ pub struct Progress {
     watchers: RefCell<Vec<Waker>>,
     /// Set when a future sees such a store.
     watcher_moved: Cell<bool>,
+    pollers: RefCell<Vec<Weak<dyn Poller>>>,
     outside: outside::Outside,
     stall_hooks: RefCell<Vec<stall::Hook>>,
     /// Set under `MPI_THREAD_MULTIPLE`, and if there is a progress thread.
@@ -225,7 +229,10 @@ impl Progress {
     #[inline]
     fn run_tasks(&self) -> bool {
         let has_work = self.tasks.woken.any.load(Relaxed) || !self.watchers.borrow().is_empty();
-        (has_work && self.poll_tasks()) | self.watcher_moved.take()
+        let has_pollers = !self.pollers.borrow().is_empty();
+        (has_work && self.poll_tasks())
+            | (has_pollers && self.run_pollers())
+            | self.watcher_moved.take()
     }
 
     #[cold]

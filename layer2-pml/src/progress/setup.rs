@@ -27,6 +27,7 @@ impl Progress {
             polls: Default::default(),
             watchers: RefCell::default(),
             watcher_moved: Cell::new(false),
+            pollers: RefCell::default(),
             outside: outside::Outside::default(),
             stall_hooks: RefCell::default(),
             threads: OnceCell::new(),

@@ -186,6 +186,7 @@ impl Progress {
             sleep.cancel();
         }
         self.pml.arm(sleep)?;
+        self.arm_pollers(sleep);
         self.arm_outside(sleep);
         Ok(())
     }

@@ -26,7 +26,7 @@ pub fn components() -> Vec<ComponentInfo> {
         glass_btl::components(),
         glass_pml::components(),
         glass_coll::components(),
-        vec![launch::diagnosis_component()],
+        vec![launch::diagnosis_component(), glass_runtime::tuning::window_component()],
     ]
     .concat()
 }

@@ -37,6 +37,16 @@ impl Rank {
         self.services_place().borrow_mut().get_or_insert_default().clone()
     }
 
+    /// Shows `visit` a window, with no reference counted. It must not wait or call the user's code.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn with_window<T>(
+        &self,
+        win: MPI_Win,
+        visit: impl FnOnce(&Window) -> Option<T>,
+    ) -> Option<T> {
+        self.services_place().borrow().as_ref()?.windows.find(win, |window| visit(window))?
+    }
+
     pub(super) fn open_services(&self, services: Services) {
         self.services_place().replace(Some(Rc::new(services)));
     }

@@ -15,6 +15,7 @@ static const struct {
     unsigned number, least_fourth_argument, error;
 } CALLS[] = {
     {"process_vm_readv", SYS_process_vm_readv, 0, EPERM},
+    {"process_vm_writev", SYS_process_vm_writev, 0, EPERM},
     {"membarrier", SYS_membarrier, 0, EPERM},
     {"memfd_create", SYS_memfd_create, 0, ENOSYS},
     {"fallocate", SYS_fallocate, 0, ENOSPC},

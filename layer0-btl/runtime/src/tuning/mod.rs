@@ -7,8 +7,9 @@ mod btl;
 mod coll;
 mod pml;
 mod tcp;
+mod window;
 
-pub use self::{btl::*, coll::*, pml::*, tcp::*};
+pub use self::{btl::*, coll::*, pml::*, tcp::*, window::*};
 use crate::mca::{Kind, Param, Params};
 
 /// Which column of the table holds.
@@ -33,7 +34,7 @@ pub struct Trick {
 
 /// Every trick, from the lowest layer up.
 pub fn tricks() -> impl Iterator<Item = &'static Trick> {
-    [BTL_TRICKS, TCP_TRICKS, PML_TRICKS, COLL_TRICKS].into_iter().flatten()
+    [BTL_TRICKS, TCP_TRICKS, PML_TRICKS, COLL_TRICKS, WIN_TRICKS].into_iter().flatten()
 }
 
 /// What `param` is when unset, if it is a trick's switch and the user asked for none.

@@ -1,5 +1,6 @@
 //! Beginning and ending epochs.
 
+use super::shortcut::at_once;
 use crate::c::prelude::*;
 use crate::services::window::Until;
 
@@ -104,6 +105,9 @@ pub unsafe extern "C" fn MPI_Win_unlock_all(win: MPI_Win) -> Outcome {
 /// Completes the accesses to `rank`, and keeps the lock.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_flush(rank: c_int, win: MPI_Win) -> Outcome {
+    if at_once(&entry, win, |_, window| window.try_flush(rank, Until::Done))? {
+        return Ok(());
+    }
     let call = enter(&entry)?;
     let window = call.window(win).or_raise(&call)?;
     window.flush(rank, Until::Done).or_raise(&call)?;
@@ -122,6 +126,9 @@ pub unsafe extern "C" fn MPI_Win_flush_all(win: MPI_Win) -> Outcome {
 /// Waits until the buffers of the accesses to `rank` may be used again.
 #[mpi_call]
 pub unsafe extern "C" fn MPI_Win_flush_local(rank: c_int, win: MPI_Win) -> Outcome {
+    if at_once(&entry, win, |_, window| window.try_flush(rank, Until::BuffersFree))? {
+        return Ok(());
+    }
     let call = enter(&entry)?;
     let window = call.window(win).or_raise(&call)?;
     window.flush(rank, Until::BuffersFree).or_raise(&call)?;

@@ -1,8 +1,11 @@
 //! One-sided communication: making and freeing windows.
 
 mod access;
+mod accumulate;
+mod arguments;
 mod epoch;
 mod properties;
+mod shortcut;
 
 use std::rc::Rc;
 

@@ -35,7 +35,8 @@ pub struct Enumeration {
 }
 
 fn built_in() -> Vec<ComponentInfo> {
-    let own = vec![crate::services::diagnose::component()];
+    let own =
+        vec![crate::services::diagnose::component(), glass_runtime::tuning::window_component()];
     [glass_btl::components(), glass_pml::components(), glass_coll::components(), own].concat()
 }
 

@@ -1,23 +1,20 @@
-//! Puts, gets and accumulates: what they do to memory, and how they get there.
+//! Is a put, a get or an accumulate allowed, and which way does it go?
 
 use std::ops::Range;
 
 use glass_btl::Event;
-use glass_coll::{Operator, Reduction};
-use glass_pml::{Buffer, Datatype, Primitive};
+use glass_pml::{Buffer, Datatype};
 
+use super::action::Access;
 use super::memory::Place;
 use super::{Part, Window};
 use crate::abi::*;
-use crate::base::error::{Error, Result, require};
+use crate::base::error::{Error, Result};
 use crate::objects::request::Activity;
 
-/// Operands with gaps are packed this many elements at a time.
-const ELEMENTS_PER_PASS: usize = 4096;
-/// No type that can be compared and swapped is longer.
-pub(super) const LONGEST_INTEGER: usize = 16;
-
 pub(super) const DIRECTLY: &str = "itself, with loads and stores: it has that memory mapped";
+const NEARBY: &str = "by the kernel's copy, or by an order in shared memory";
+const BY_MESSAGE: &str = "by a message, which that rank serves when it is in MPI";
 
 /// The arguments that name memory in a window.
 pub struct Target {
@@ -25,143 +22,6 @@ pub struct Target {
     pub disp: MPI_Aint,
     pub count: usize,
     pub layout: Datatype,
-}
-
-/// What is done to that memory, with which of the origin's.
-#[derive(Clone, Copy)]
-pub enum Access<'a> {
-    Put { origin: &'a Buffer },
-    Get { result: &'a Buffer },
-    Accumulate { update: &'a Update, origin: &'a Buffer, result: Option<&'a Buffer> },
-    CompareAndSwap { origin: &'a Buffer, compare: &'a Buffer, result: &'a Buffer },
-}
-
-/// A predefined operator on one kind of element. Unlike a user's, it can be named in a message.
-pub struct Update {
-    pub operator: Operator,
-    pub primitive: Primitive,
-    pub reduction: Reduction,
-}
-
-impl<'a> Access<'a> {
-    /// Does it, in the target's `memory`. The origin does this itself if it can reach that memory,
-    /// and otherwise the target does.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    // ANCHOR: apply
-    pub(super) fn apply(self, memory: &Buffer) {
-        match self {
-            Access::Put { origin } => memory.copy_from(origin),
-            Access::Get { result } => result.copy_from(memory),
-            Access::Accumulate { update, origin, result } => {
-                result.inspect(|result| result.copy_from(memory));
-                update.apply(origin, memory);
-            }
-            Access::CompareAndSwap { origin, compare, result } => {
-                let (old, is_equal) = (integer(memory), integer(memory) == integer(compare));
-                if is_equal {
-                    memory.copy_from(origin);
-                }
-                result.unpack(0, &old[..memory.len()]);
-            }
-        }
-    }
-    // ANCHOR_END: apply
-
-    /// The origin's memory that is read.
-    #[inline]
-    pub fn operands(self) -> [Option<&'a Buffer>; 2] {
-        match self {
-            Access::Get { .. } => [None, None],
-            Access::Accumulate { update, .. } if update.operator == Operator::NoOp => [None, None],
-            Access::Put { origin } | Access::Accumulate { origin, .. } => [Some(origin), None],
-            Access::CompareAndSwap { origin, compare, .. } => [Some(origin), Some(compare)],
-        }
-    }
-
-    /// The origin's memory that is written.
-    #[inline]
-    pub fn result(self) -> Option<&'a Buffer> {
-        match self {
-            Access::Put { .. } => None,
-            Access::Get { result } | Access::CompareAndSwap { result, .. } => Some(result),
-            Access::Accumulate { result, .. } => result,
-        }
-    }
-
-    /// Does it write to the target?
-    pub fn is_update(self) -> bool {
-        self.operands()[0].is_some()
-    }
-
-    #[inline]
-    pub(super) fn is_atomic(self) -> bool {
-        !matches!(self, Access::Put { .. } | Access::Get { .. })
-    }
-
-    /// How many bytes of the target it touches. As with a message, the end that receives may have
-    /// room to spare.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn len(self, target_len: usize) -> Result<usize> {
-        let len = self.operands()[0].map_or(target_len, Buffer::len);
-        let room = self.result().map_or(target_len, |result| result.len().min(target_len));
-        let why = format_args!(
-            "{len} bytes would go where there is room for {room}; make the counts and datatypes \
-             of both sides describe the same elements"
-        );
-        require(len <= room, MPI_ERR_TRUNCATE, why)?;
-        if let Access::Accumulate { update, .. } = self {
-            let why = format_args!("origin_datatype and target_datatype must hold the same type");
-            let is_whole = len == target_len || len.is_multiple_of(update.primitive.size());
-            require(is_whole, MPI_ERR_TYPE, why)?;
-        }
-        Ok(len)
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Access::Put { .. } => "writes",
-            Access::Get { .. } => "reads",
-            Access::Accumulate { update, .. } if update.operator == Operator::NoOp => "reads",
-            Access::Accumulate { .. } => "updates",
-            Access::CompareAndSwap { .. } => "compares and swaps",
-        }
-    }
-}
-
-#[inline]
-fn integer(buffer: &Buffer) -> [u8; LONGEST_INTEGER] {
-    let mut bytes = [0; LONGEST_INTEGER];
-    buffer.pack(0, &mut bytes[..buffer.len()]);
-    bytes
-}
-
-/// May an element of this kind be compared and swapped?
-pub fn is_comparable(primitive: Primitive) -> bool {
-    let takes = |operator| Reduction::predefined(operator, primitive).is_some();
-    takes(Operator::BitAnd) || takes(Operator::LogicalAnd)
-}
-
-impl Update {
-    #[inline]
-    fn apply(&self, origin: &Buffer, memory: &Buffer) {
-        match self.operator {
-            Operator::NoOp => {}
-            Operator::Replace => memory.copy_from(origin),
-            _ if origin.contiguous().and(memory.contiguous()).is_some() => {
-                self.reduction.apply(origin, memory)
-            }
-            _ => {
-                for pass in pieces(memory.len(), ELEMENTS_PER_PASS * self.primitive.size()) {
-                    self.reduction.apply(&origin.slice(pass.clone()), &memory.slice(pass));
-                }
-            }
-        }
-    }
-}
-
-/// `0..len`, cut into ranges of at most `most`.
-pub(super) fn pieces(len: usize, most: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..len).step_by(most).map(move |start| start..len.min(start.saturating_add(most)))
 }
 
 impl Window {
@@ -183,16 +43,23 @@ impl Window {
             return self.access_indirectly(rank, place, len, access);
         };
         self.announce(rank, len, access, DIRECTLY);
-        let memory = memory.slice(0..len);
-        match &self.segment {
-            Some(segment) if access.is_atomic() => {
-                segment.locks(rank).atomically(|| access.apply(&memory))
-            }
-            _ => access.apply(&memory),
-        }
+        self.apply(rank, access, &memory.slice(0..len));
         Ok(())
     }
     // ANCHOR_END: access
+
+    /// Does an access to `memory` in `rank`'s part, with loads and stores.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn apply(&self, rank: usize, access: Access, memory: &Buffer) {
+        self.polling.note(access);
+        match &self.segment {
+            Some(segment) if access.is_atomic() => {
+                segment.locks(rank).atomically(|| access.apply(memory));
+                access.result().inspect(|result| self.polling.note_fetched(result));
+            }
+            _ => access.apply(memory),
+        }
+    }
 
     /// [`Window::access`], with something to wait for until the origin's buffers are free.
     pub fn start_access(&self, target: &Target, access: Access) -> Result<Activity> {
@@ -206,9 +73,11 @@ impl Window {
     /// What to wait for until the buffers of the accesses to `target` are free.
     #[inline]
     pub fn activity(&self, target: &Target) -> Result<Activity> {
-        self.yield_now_and_then()?;
-        Ok(match (&self.messages, self.member("target_rank", target.rank)?) {
-            (Some(messages), Some(rank)) => messages.origin.activity(rank),
+        self.end_look(false)?;
+        let rank = self.member("target_rank", target.rank)?;
+        Ok(match (rank, &self.nearby, &self.messages) {
+            (Some(rank), Some(nearby), _) => nearby.activity(rank),
+            (Some(rank), _, Some(messages)) => messages.origin.activity(rank),
             _ => Activity::Done,
         })
     }
@@ -221,20 +90,33 @@ impl Window {
         len: usize,
         access: Access,
     ) -> Result {
-        let part = &self.parts[rank];
-        // Only its owner knows what is attached to a dynamic window.
-        let may_fit = if self.is_dynamic() { place.span().is_some() } else { part.holds(place) };
-        let messages = self.messages.as_ref().filter(|_| may_fit);
-        let messages = messages.ok_or_else(|| self.out_of_range(rank, place))?;
+        let out_of_range = || self.out_of_range(rank, place);
+        if !self.may_hold(rank, place) {
+            return Err(out_of_range());
+        }
         if rank == self.comm.rank as usize {
-            let memory =
-                self.exposed.buffer(place).ok_or_else(|| self.out_of_range(rank, place))?;
+            let memory = self.exposed.buffer(place).ok_or_else(out_of_range)?;
             self.announce(rank, len, access, "itself: that memory is its own");
-            access.apply(&memory.slice(0..len));
+            self.apply(rank, access, &memory.slice(0..len));
             return Ok(());
         }
-        self.announce(rank, len, access, "by a message, which that rank serves when it is in MPI");
-        messages.origin.access(rank, place, len, access)
+        self.polling.note(access);
+        match (&self.nearby, &self.messages) {
+            (Some(nearby), _) if !(self.is_dynamic() && nearby.is_unattached(rank, place)) => {
+                self.announce(rank, len, access, NEARBY);
+                nearby.access(rank, place, len, access)
+            }
+            (_, Some(messages)) => {
+                self.announce(rank, len, access, BY_MESSAGE);
+                messages.origin.access(rank, place, len, access)
+            }
+            _ => Err(out_of_range()),
+        }
+    }
+
+    /// Only its owner is sure of what is attached to a dynamic window.
+    pub(super) fn may_hold(&self, rank: usize, place: Place) -> bool {
+        if self.is_dynamic() { place.span().is_some() } else { self.parts[rank].holds(place) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -267,11 +149,10 @@ impl Target {
     #[inline]
     pub(super) fn place_in(&self, part: &Part) -> Result<Place<'_>> {
         let Target { disp, count, ref layout, .. } = *self;
-        require(
-            disp >= 0,
-            MPI_ERR_DISP,
-            format_args!("target_disp is {disp}; it must be 0 or more"),
-        )?;
+        if disp < 0 {
+            let why = format_args!("target_disp is {disp}; it must be 0 or more");
+            return Err(Error::new(MPI_ERR_DISP, why));
+        }
         Ok(Place { offset: disp.saturating_mul(part.disp_unit as isize), count, layout })
     }
 }

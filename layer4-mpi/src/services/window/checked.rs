@@ -27,9 +27,7 @@ impl Window {
         access: Access,
     ) -> Result<Option<(usize, impl Iterator<Item = Range<u64>> + use<>)>> {
         let Some((rank, place, len)) = self.aim(target, access)? else { return Ok(None) };
-        let part = &self.parts[rank];
-        let fits = if self.is_dynamic() { place.span().is_some() } else { part.holds(place) };
-        let offset = place.offset;
+        let (fits, offset) = (self.may_hold(rank, place), place.offset);
         let runs = target.layout.runs(0..len).map(move |(start, len)| {
             let start = offset.wrapping_add(start) as u64;
             start..start.saturating_add(len as u64)
@@ -43,6 +41,7 @@ impl Window {
         let Some((rank, place, len)) = self.aim(target, access)? else { return Ok(()) };
         if let Some(memory) = self.parts[rank].buffer(place) {
             self.announce(rank, len, access, DIRECTLY);
+            self.polling.note(access);
             shadow.apply(rank, access, &memory.slice(0..len), rank != self.comm.rank as usize);
             return Ok(());
         }

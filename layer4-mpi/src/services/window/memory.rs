@@ -3,7 +3,6 @@
 
 use std::alloc::{self, Layout};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr;
 
@@ -85,8 +84,8 @@ impl Part {
 pub struct Exposed {
     /// The address that offsets count from. In a dynamic window it is zero.
     base: usize,
-    /// The end of each region, by its start. They do not overlap.
-    regions: RefCell<BTreeMap<usize, usize>>,
+    /// The start and end of each region, in order. They do not overlap.
+    regions: RefCell<Vec<[usize; 2]>>,
     /// Where regions of no bytes were attached.
     points: RefCell<Vec<usize>>,
 }
@@ -94,8 +93,19 @@ pub struct Exposed {
 impl Exposed {
     pub fn new(base: *mut u8, size: usize) -> Exposed {
         let base = base.expose_provenance();
-        let regions = (size > 0).then_some((base, base.saturating_add(size)));
+        let regions = (size > 0).then_some([base, base.saturating_add(size)]);
         Exposed { base, regions: RefCell::new(regions.into_iter().collect()), ..Exposed::default() }
+    }
+
+    /// What another process has attached. It is only for [`Exposed::holds`].
+    pub fn of_another_process(regions: Vec<[usize; 2]>) -> Exposed {
+        Exposed { regions: RefCell::new(regions), ..Exposed::default() }
+    }
+
+    /// The address and length of the list of regions, until it next changes.
+    pub fn list(&self) -> [usize; 2] {
+        let regions = self.regions.borrow();
+        [regions.as_ptr().expose_provenance(), regions.len()]
     }
 
     pub fn attach(&self, start: usize, size: usize) -> Result {
@@ -104,43 +114,52 @@ impl Exposed {
             return Ok(());
         }
         let (mut regions, end) = (self.regions.borrow_mut(), start.saturating_add(size));
-        let is_apart = regions.range(..end).next_back().is_none_or(|(_, &other)| other <= start);
+        let place = regions.partition_point(|&[other, _]| other < end);
+        let is_apart = regions[..place].last().is_none_or(|&[_, other]| other <= start);
         let why = format_args!("some of the {size} bytes at {start:#x} are attached; detach them");
         require(is_apart, MPI_ERR_RMA_ATTACH, why)?;
-        regions.insert(start, end);
+        regions.insert(place, [start, end]);
         Ok(())
     }
 
     pub fn detach(&self, start: usize) -> Result {
         let mut points = self.points.borrow_mut();
         let point = points.iter().rposition(|&point| point == start);
-        let found = point.map(|index| points.swap_remove(index));
+        let mut regions = self.regions.borrow_mut();
+        let found = point.map(|index| points.swap_remove(index)).or_else(|| {
+            let place = regions.binary_search_by_key(&start, |&[start, _]| start).ok()?;
+            Some(regions.remove(place)[0])
+        });
         let why = || format!("base is {start:#x}; pass an address that MPI_Win_attach was given");
-        let found = found.or_else(|| self.regions.borrow_mut().remove(&start));
         found.map(drop).ok_or_else(|| Error::new(MPI_ERR_BASE, why()))
     }
 
     /// The memory at `place`, if all of it is exposed. Whatever a peer sends passes through here.
-    // ANCHOR: exposed
+    #[inline]
     pub fn buffer(&self, place: Place) -> Option<Buffer> {
-        let (span, Place { offset, count, layout }) = (place.span()?, place);
-        // One datatype may reach into several regions, and skip what lies between them.
-        let is_exposed = self.covers(span.start, span.len())
-            || (layout.runs(0..layout.packed_size(count)?))
-                .all(|(start, len)| self.covers(offset.wrapping_add(start) as usize, len));
-        let start = ptr::with_exposed_provenance_mut(self.base.wrapping_add_signed(offset));
+        let start = ptr::with_exposed_provenance_mut(self.base.wrapping_add_signed(place.offset));
         // SAFETY: the program gave the window every byte that the elements select.
-        is_exposed.then(|| unsafe { Buffer::from_raw(start, count, layout) })
+        self.holds(place).then(|| unsafe { Buffer::from_raw(start, place.count, place.layout) })
     }
-    // ANCHOR_END: exposed
+
+    #[inline]
+    pub fn holds(&self, place: Place) -> bool {
+        let Place { offset, count, layout } = place;
+        // One datatype may reach into several regions, and skip what lies between them.
+        place.span().is_some_and(|span| {
+            self.covers(span.start, span.len())
+                || (layout.runs(0..count * layout.size()))
+                    .all(|(start, len)| self.covers(offset.wrapping_add(start) as usize, len))
+        })
+    }
 
     fn covers(&self, offset: usize, len: usize) -> bool {
         let regions = self.regions.borrow();
         let mut next = self.base.saturating_add(offset);
         let Some(end) = next.checked_add(len) else { return false };
         while next < end {
-            match regions.range(..=next).next_back() {
-                Some((_, &region_end)) if region_end > next => next = region_end,
+            match regions[..regions.partition_point(|&[start, _]| start <= next)].last() {
+                Some(&[_, region_end]) if region_end > next => next = region_end,
                 _ => return false,
             }
         }

@@ -2,38 +2,56 @@
 //!
 //! | File | Question |
 //! |---|---|
-//! | `create.rs`, `memory.rs` | Where is each rank's part, and can the others map it? |
-//! | `access.rs` | Is this put, get or accumulate allowed, and which way does it go? |
-//! | `epoch.rs` | When may it begin, and when is it over? |
-//! | `segment.rs` | How do ranks that map the window take turns? |
-//! | `origin.rs`, `wire.rs`, `server.rs` | How does a rank that cannot map it ask the owner? |
+//! | `create.rs`, `layout.rs`, `memory.rs` | Where is each rank's part, and can the others map it? |
+//! | `reserve.rs` | When does a shared window get its pages? |
+//! | `access.rs`, `shortcut.rs` | Is this put, get or accumulate allowed, and which way does it go? |
+//! | `action.rs` | What does it do to memory? |
+//! | `epoch.rs`, `passive.rs`, `request.rs` | When may it begin, and when is it over? |
+//! | `segment.rs`, `polling.rs` | How do ranks that share memory take turns? |
+//! | `footprint.rs`, `batch.rs`, `owner.rs` | How is an access written as orders, and obeyed? |
+//! | `nearby/` | How does a rank on the same host reach memory that it cannot map? |
+//! | `origin/`, `wire.rs`, `server.rs` | How does any other rank ask the owner? |
 //! | `hints.rs` | What has the program promised? |
 //! | `checked.rs`, `shadow.rs` | What does `mpiexec --check` get to see? |
 
 mod access;
+mod action;
+mod batch;
 mod checked;
 mod create;
 mod epoch;
+mod footprint;
 mod hints;
+mod layout;
 mod memory;
+mod nearby;
 mod origin;
+mod owner;
+mod passive;
+mod polling;
+mod request;
+mod reserve;
 mod segment;
 mod server;
 mod shadow;
+mod shortcut;
 mod wire;
 
 use std::cell::Cell;
 use std::ptr;
 use std::rc::Rc;
 
-pub use self::access::{Access, Target, Update, is_comparable};
+pub use self::access::Target;
+pub use self::action::{Access, Update, is_comparable};
 pub use self::create::Flavor;
 use self::epoch::Epochs;
 pub use self::epoch::{Awaited, Permit};
 pub use self::hints::{Hints, alignment};
 use self::memory::{Allocation, Exposed};
+use self::nearby::Nearby;
 use self::origin::Origin;
 pub use self::origin::Until;
+use self::polling::Polling;
 use self::segment::SharedSegment;
 use self::server::Server;
 pub use self::shadow::Shadow;
@@ -53,11 +71,14 @@ pub struct Window {
     /// By rank.
     parts: Box<[Part]>,
     exposed: Rc<Exposed>,
-    /// There if every rank has mapped the whole window.
-    segment: Option<SharedSegment>,
-    /// There unless the shared segment can do everything.
+    /// There if the ranks share memory: the whole window, or else the queues of `nearby`.
+    segment: Option<Rc<SharedSegment>>,
+    nearby: Option<Rc<Nearby>>,
+    /// There unless shared memory can do everything.
     messages: Option<Messages>,
+    takes_shortcuts: bool,
     epochs: Epochs,
+    polling: Polling,
     facts: PredefinedAttributes,
     pub hints: Hints,
     pub name: Name,
@@ -132,13 +153,29 @@ impl Window {
     /// `MPI_Win_attach`.
     pub fn attach(&self, base: Value, size: usize) -> Result {
         self.require_dynamic()?;
-        self.exposed.attach(base.expose_provenance(), size)
+        self.publish(|| self.exposed.attach(base.expose_provenance(), size))?;
+        self.share_with_origins(base, size);
+        Ok(())
     }
 
     /// `MPI_Win_detach`.
     pub fn detach(&self, base: Value) -> Result {
         self.require_dynamic()?;
-        self.exposed.detach(base.addr())
+        self.publish(|| self.exposed.detach(base.addr()))
+    }
+
+    fn publish(&self, change: impl FnOnce() -> Result) -> Result {
+        match &self.nearby {
+            Some(nearby) => nearby.publish(change),
+            None => change(),
+        }
+    }
+
+    /// Valgrind cannot see what the kernel writes here for another process.
+    fn share_with_origins(&self, base: Value, size: usize) {
+        if self.nearby.is_some() {
+            glass_os::mark_as_set(base.cast(), size);
+        }
     }
 
     #[inline]
@@ -187,6 +224,7 @@ impl Rank {
         window.check.iter().for_each(|check| check.closing(window, self));
         window.fence(MPI_MODE_NOSUCCEED)?;
         window.messages.iter().for_each(|messages| messages.server.stop());
+        window.nearby.iter().try_for_each(|nearby| nearby.close())?;
         self.services().windows.remove("win", window.handle.get()).map(drop)
     }
 }

@@ -1,6 +1,7 @@
-//! The locks of a window that every rank has mapped. They lie in front of its memory.
+//! The locks of a window whose ranks share memory. They lie in front of its parts, or its queues.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::{hint, slice};
@@ -17,6 +18,8 @@ const SPINS_BEFORE_YIELDING: u32 = 200;
 pub struct SharedSegment {
     region: SharedRegion,
     ranks: usize,
+    /// How many of its bytes the program may touch though they are not reserved.
+    pub promised: Cell<usize>,
 }
 
 /// What guards one part. All zeros is unlocked.
@@ -38,7 +41,14 @@ impl SharedSegment {
 
     /// `region` is new, and has at least [`SharedSegment::bytes`].
     pub fn at_start_of(region: SharedRegion, ranks: usize) -> SharedSegment {
-        SharedSegment { region, ranks }
+        SharedSegment { region, ranks, promised: Cell::new(0) }
+    }
+
+    /// Takes the pages that were promised.
+    pub fn keep_promise(&self) {
+        if self.promised.take() > 0 {
+            self.region.prefault();
+        }
     }
 
     #[inline]
@@ -54,12 +64,13 @@ impl Locks {
     /// for every type, operator and length is what makes all accumulates atomic to each other.
     // ANCHOR: atomically
     #[inline]
-    pub fn atomically(&self, work: impl FnOnce()) {
+    pub fn atomically<T>(&self, work: impl FnOnce() -> T) -> T {
         while self.is_accumulating.swap(true, Acquire) {
             self.wait_for_accumulate();
         }
-        work();
+        let outcome = work();
         self.is_accumulating.store(false, Release);
+        outcome
     }
     // ANCHOR_END: atomically
 

@@ -7,13 +7,13 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use glass_coll::{Operator, Reduction};
-use glass_pml::{Buffer, Datatype, Primitive, Request};
-use zerocopy::{IntoBytes, TryFromBytes};
+use glass_pml::{Buffer, Primitive, Request};
+use zerocopy::IntoBytes;
 
-use super::access::{Access, LONGEST_INTEGER, Update};
-use super::memory::{Exposed, Place};
-use super::shadow::{Landing, Shadow};
+use super::batch::Cursor;
+use super::footprint::Footprint;
+use super::owner::Owner;
+use super::shadow::Landing;
 use super::wire::*;
 use crate::abi::*;
 use crate::objects::request::Activity;
@@ -22,9 +22,7 @@ const MAX_INBOXES: usize = 8;
 
 pub struct Server {
     messenger: Messenger,
-    exposed: Rc<Exposed>,
-    shadow: Option<Rc<Shadow>>,
-    byte: Datatype,
+    owner: Owner,
     /// The receives that wait for batches, in the order in which they will match.
     inboxes: RefCell<VecDeque<(Request, Buffer)>>,
     lock: RefCell<Lock>,
@@ -45,25 +43,6 @@ impl Lock {
     }
 }
 
-/// A buffer that is read or filled from the front.
-struct Cursor {
-    bytes: Buffer,
-    used: usize,
-}
-
-impl Cursor {
-    fn take(&mut self, len: usize) -> Option<Buffer> {
-        let end = self.used.checked_add(len).filter(|&end| end <= self.bytes.len())?;
-        Some(self.bytes.slice(std::mem::replace(&mut self.used, end)..end))
-    }
-
-    fn read<T: TryFromBytes>(&mut self) -> Option<T> {
-        let bytes = &mut [0; size_of::<Order>()][..size_of::<T>()];
-        self.take(bytes.len())?.pack(0, bytes);
-        T::try_read_from_bytes(bytes).ok()
-    }
-}
-
 struct Reply {
     to: usize,
     tag: i32,
@@ -78,13 +57,9 @@ struct Reply {
 }
 
 impl Server {
-    pub fn start(
-        messenger: Messenger,
-        exposed: Rc<Exposed>,
-        shadow: Option<Rc<Shadow>>,
-    ) -> Rc<Server> {
-        let (byte, (inboxes, lock)) = (Datatype::predefined(Primitive::Byte), Default::default());
-        let server = Rc::new(Server { messenger, exposed, shadow, byte, inboxes, lock });
+    pub fn start(messenger: Messenger, owner: Owner) -> Rc<Server> {
+        let (inboxes, lock) = Default::default();
+        let server = Rc::new(Server { messenger, owner, inboxes, lock });
         server.messenger.0.progress.spawn(server.clone().listen());
         server
     }
@@ -134,7 +109,7 @@ impl Server {
         let data = Cursor { bytes: Buffer::scratch(CAPACITY), used: size_of::<Header>() };
         let (to, class, transfers) = (origin as usize, MPI_SUCCESS, Vec::new());
         let mut reply = Reply { to, tag, class, data, transfers, landings: Vec::new(), lock: None };
-        while batch.used < batch.bytes.len() && reply.class != MPI_ERR_INTERN {
+        while batch.has_more() && reply.class != MPI_ERR_INTERN {
             if self.obey(&mut batch, &mut reply).is_none() {
                 reply.class = MPI_ERR_INTERN;
             }
@@ -155,9 +130,7 @@ impl Server {
 
     /// Obeys the batch's next order. `None` is for one that makes no sense.
     fn obey(&self, batch: &mut Cursor, reply: &mut Reply) -> Option<()> {
-        let Order { verb, operator, primitive, runs } = batch.read()?;
-        let (operator, primitive) =
-            (*OPERATORS.get(operator as usize)?, *Primitive::ALL.get(primitive as usize)?);
+        let order @ Order { verb, runs, .. } = batch.read()?;
         match verb {
             Verb::LockShared | Verb::LockExclusive => {
                 reply.lock = Some(verb == Verb::LockExclusive)
@@ -169,9 +142,14 @@ impl Server {
                 *holders = holders.checked_sub(1)?;
             }
             Verb::LargePut | Verb::LargeGet => {
+                runs.len.checked_mul(runs.count)?;
                 // A refused transfer still needs its other half, which then moves nothing.
-                let memory = self.memory(runs, Primitive::Byte, reply).unwrap_or_default();
-                if let (Some(shadow), Verb::LargePut) = (&self.shadow, verb) {
+                let memory = self.owner.memory(Footprint::of(runs, Primitive::Byte));
+                let memory = memory.unwrap_or_else(|| {
+                    reply.class = MPI_ERR_RMA_RANGE;
+                    Buffer::empty()
+                });
+                if let (Some(shadow), Verb::LargePut) = (&self.owner.shadow, verb) {
                     reply.landings.push(shadow.begin_landing(&memory));
                 }
                 reply.transfers.push(match verb {
@@ -179,77 +157,14 @@ impl Server {
                     _ => self.messenger.send(reply.to, GET_DATA, &memory),
                 });
             }
-            _ => self.access(verb, (operator, primitive), runs, batch, reply)?,
-        }
-        Some(())
-    }
-
-    /// Obeys an order whose operands are in the batch, and whose result goes in the reply.
-    fn access(
-        &self,
-        verb: Verb,
-        (operator, primitive): (Operator, Primitive),
-        runs: Runs,
-        batch: &mut Cursor,
-        reply: &mut Reply,
-    ) -> Option<()> {
-        let len = runs.len.checked_mul(runs.count)?;
-        runs.len.is_multiple_of(primitive.size()).then_some(())?;
-        let (origin, compare, result, update);
-        let access = match verb {
-            Verb::Put => {
-                origin = batch.take(len)?;
-                Access::Put { origin: &origin }
-            }
-            Verb::Get => {
-                result = reply.data.take(len);
-                Access::Get { result: result.as_ref()? }
-            }
-            Verb::CompareAndSwap => {
-                (len <= LONGEST_INTEGER).then_some(())?;
-                (origin, compare, result) =
-                    (batch.take(len)?, batch.take(len)?, reply.data.take(len));
-                Access::CompareAndSwap {
-                    origin: &origin,
-                    compare: &compare,
-                    result: result.as_ref()?,
+            _ => {
+                let results = Some(&mut reply.data);
+                if !batch.read_access(order, results, |at, access| self.owner.obey(at, access))? {
+                    reply.class = MPI_ERR_RMA_RANGE;
                 }
             }
-            _ => {
-                let reduction = Reduction::predefined(operator, primitive)?;
-                update = Update { operator, primitive, reduction };
-                origin = batch.take(if operator == Operator::NoOp { 0 } else { len })?;
-                result =
-                    if verb == Verb::GetAccumulate { Some(reply.data.take(len)?) } else { None };
-                Access::Accumulate { update: &update, origin: &origin, result: result.as_ref() }
-            }
-        };
-        match self.memory(runs, primitive, reply) {
-            Some(memory) => match &self.shadow {
-                Some(shadow) => shadow.apply(self.messenger.0.rank as usize, access, &memory, true),
-                None => access.apply(&memory),
-            },
-            // The reply's buffer still holds whatever it was last used for.
-            None => access.result().into_iter().for_each(|result| result.unpack(0, &vec![0; len])),
         }
         Some(())
-    }
-
-    /// The memory that an order names. If not all of it is exposed, the reply will say so.
-    fn memory(&self, runs: Runs, primitive: Primitive, reply: &mut Reply) -> Option<Buffer> {
-        let Runs { offset, len, count, stride } = runs;
-        let at = |count, layout: &Datatype| self.exposed.buffer(Place { offset, count, layout });
-        let spread =
-            |element: &Datatype| at(1, &element.hvector(count, len / element.size(), stride).ok()?);
-        let memory = match primitive.pair() {
-            None if count == 1 => at(len, &self.byte),
-            None => spread(&self.byte),
-            Some(_) => spread(&Datatype::predefined(primitive)),
-        };
-        if memory.is_none() {
-            reply.class = MPI_ERR_RMA_RANGE;
-        }
-        memory
     }
 
     fn grant_lock(&self) {

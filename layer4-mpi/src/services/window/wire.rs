@@ -3,18 +3,20 @@
 //! An origin sends a *batch* of orders, and the target sends one *reply* when it has obeyed them all:
 //!
 //! ```text
-//! batch:  reply's tag | Order | its operands | Order | its operands | …
+//! batch:  reply's tag | Order | its list of runs | its operands | Order | …
 //! reply:  error class | what the first order fetched | what the next fetched | …
 //! ```
 //!
-//! A datatype does not travel: the origin cuts it into evenly spaced runs, one set for each order.
+//! A batch in shared memory has no reply: each order is followed by room for what it fetches.
 
 use std::rc::Rc;
 
 use glass_coll::Operator;
-use glass_pml::{Buffer, Envelope, Mode, Pattern, Request, Status};
+use glass_pml::{Buffer, Envelope, Mode, Pattern, Primitive, Request, Status};
 use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 
+use super::action::Access;
+use super::footprint::{Footprint, Runs};
 use crate::objects::communicator::Communicator;
 
 pub const BATCH: i32 = 0;
@@ -23,6 +25,8 @@ pub const PUT_DATA: i32 = 1;
 pub const GET_DATA: i32 = 2;
 pub const POST: i32 = 3;
 pub const COMPLETE: i32 = 4;
+/// There is a batch in shared memory.
+pub const LOOK: i32 = 5;
 /// Replies may overtake each other, so each has a tag of its own from here on.
 pub const FIRST_REPLY: i32 = 100;
 
@@ -66,47 +70,34 @@ pub enum Verb {
 pub struct Order {
     pub verb: Verb,
     /// Places in [`OPERATORS`] and in `Primitive::ALL`.
-    pub operator: u16,
-    pub primitive: u16,
+    pub operator: u8,
+    pub primitive: u8,
+    /// How many irregular runs follow.
+    pub listed: u16,
     pub runs: Runs,
-}
-
-/// `count` runs of `len` packed bytes, `stride` apart in the target's part.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct Runs {
-    pub offset: isize,
-    pub len: usize,
-    pub count: usize,
-    pub stride: isize,
 }
 // ANCHOR_END: order
 
 impl Order {
     /// An order about plain bytes, or about no memory.
     pub fn new(verb: Verb, runs: Runs) -> Order {
-        Order { verb, operator: 0, primitive: 0, runs }
+        Order { verb, operator: 0, primitive: Primitive::Byte as u8, listed: 0, runs }
     }
-}
 
-impl Runs {
-    /// Gathers evenly spaced runs of one length into sets of at most `most` bytes. No run is longer.
-    pub fn gather(
-        runs: impl Iterator<Item = (isize, usize)>,
-        most: usize,
-    ) -> impl Iterator<Item = Runs> {
-        let mut runs = runs.peekable();
-        std::iter::from_fn(move || {
-            let (offset, len) = runs.next()?;
-            let stride = runs.peek().map_or(0, |next| next.0.wrapping_sub(offset));
-            let (mut count, mut last) = (1, offset);
-            while (count + 1) * len <= most
-                && let Some(next) = runs.next_if_eq(&(last.wrapping_add(stride), len))
-            {
-                (count, last) = (count + 1, next.0);
+    /// An order whose data lie in its batch.
+    #[inline]
+    pub fn of(footprint: Footprint, access: Access) -> Order {
+        let (verb, operator) = match access {
+            Access::Put { .. } => (Verb::Put, 0),
+            Access::Get { .. } => (Verb::Get, 0),
+            Access::CompareAndSwap { .. } => (Verb::CompareAndSwap, 0),
+            Access::Accumulate { update, result: None, .. } => {
+                (Verb::Accumulate, update.operator as u8)
             }
-            Some(Runs { offset, len, count, stride })
-        })
+            Access::Accumulate { update, .. } => (Verb::GetAccumulate, update.operator as u8),
+        };
+        let Footprint { runs, list, primitive } = footprint;
+        Order { verb, operator, primitive: primitive as u8, listed: list.len() as u16, runs }
     }
 }
 
@@ -135,34 +126,11 @@ impl Messenger {
 
 #[cfg(test)]
 mod tests {
-    use glass_pml::Primitive;
-    use pretty_assertions::assert_eq;
-
     use super::*;
 
     #[test]
     fn operators_and_primitives_are_listed_in_the_order_of_their_numbers() {
         assert!(OPERATORS.iter().enumerate().all(|(place, &it)| it as usize == place));
         assert!(Primitive::ALL.iter().enumerate().all(|(place, &it)| it as usize == place));
-    }
-
-    #[test]
-    fn gathering_loses_no_run_and_keeps_to_the_limit() {
-        let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..500 {
-            let mut offset = 0;
-            let runs = Vec::from_iter((0..random.usize(..40)).map(|_| {
-                offset += [8, 8, 8, -3][random.usize(..4)];
-                (offset, [2, 2, 2, 5][random.usize(..4)])
-            }));
-            let sets = Vec::from_iter(Runs::gather(runs.iter().copied(), 9));
-            assert!(sets.iter().all(|set| set.count * set.len <= 9));
-            let spread = |set: &Runs| {
-                let Runs { offset, len, count, stride } = *set;
-                (0..count as isize).map(move |run| (offset + run * stride, len))
-            };
-            assert_eq!(Vec::from_iter(sets.iter().flat_map(spread)), runs);
-        }
-        assert_eq!(Runs::gather((0..1000).map(|run| (run * 16, 8)), usize::MAX).count(), 1);
     }
 }

@@ -9,7 +9,7 @@
 #include <time.h>
 
 #define WORLD MPI_COMM_WORLD
-enum { WORDS = (4 << 20) / sizeof(long), ROUNDS = 21 };
+enum { WORDS = (4 << 20) / sizeof(long), ROUNDS = 11 };
 
 static long out[WORDS], in[WORDS], rounds;
 static int rank;

@@ -42,7 +42,9 @@ pub use self_btl::SelfBtl;
 #[cfg(not(target_family = "wasm"))]
 pub use sm::{SINGLE_COPY, SmBtl};
 #[cfg(not(target_family = "wasm"))]
-pub use tcp::{Connector, MessageSocket, Port, TcpBtl, ignore_absent_interfaces, stays_on_loopback};
+pub use tcp::{
+    Connector, MessageSocket, Port, TcpBtl, ignore_absent_interfaces, stays_on_loopback,
+};
 pub use unruly::Unruly;
 
 /// Parameters: a component declares each [`Param`](mca::Param) as a constant, and reads its value

@@ -152,5 +152,7 @@ fn ranks_that_chose_different_pmls_are_told_so() {
         mpiexec.args([":", "-n", "1"]).args(rank(second)).arg(&program);
         support::run(&mut mpiexec).failed_saying(&["the ranks chose different PMLs", said]);
     }
-    parts.share(&[("pml", "cm"), ("mtl", "^post,soft,ofi")]).failed_saying(&["the cm PML has no MTL"]);
+    parts
+        .share(&[("pml", "cm"), ("mtl", "^post,soft,ofi")])
+        .failed_saying(&["the cm PML has no MTL"]);
 }

@@ -8,7 +8,8 @@ use crate::shell;
 #[track_caller]
 fn assert_alike(program: &str, script: &str, texts: &[&str]) {
     let [ours, theirs] = [("mpicc", "standard"), ("$CONDA/mpicc", "mpich")].map(|(mpicc, abi)| {
-        let build = format!("cp \"$TOP\"/book/programs/{program}.c .; {mpicc} -g {program}.c -o it");
+        let build =
+            format!("cp \"$TOP\"/book/programs/{program}.c .; {mpicc} -g {program}.c -o it");
         shell(&format!("{build}; export GLASS_ABI={abi}; exec 2>&1; {script}")).succeeded().stdout
     });
     assert_eq!(ours, theirs);

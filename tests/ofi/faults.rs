@@ -21,7 +21,10 @@ pub fn trials() -> Vec<Trial> {
 fn wrong_settings() {
     let bench = Bench::with(&[EVERYONE]);
     for (flags, texts) in [
-        ("--mca mtl_ofi_provider_include verbz", &["\"verbz\"", "providers of libfabric", "shm"][..]),
+        (
+            "--mca mtl_ofi_provider_include verbz",
+            &["\"verbz\"", "providers of libfabric", "shm"][..],
+        ),
         ("--mca mtl_ofi_domain mlx9", &["mtl_ofi_domain", "\"mlx9\"", "lo"]),
         ("--mca mtl_ofi_library ./none.so", &["cannot load libfabric", "none.so", "apt install"]),
         ("--mca mtl_ofi_library libm.so.6", &["cannot load libfabric", "fi_version"]),
@@ -41,7 +44,11 @@ fn unreachable_peers() {
     for (flags, second, texts) in [
         ("", other_provider, &["cannot reach rank", "udp;ofi_rxd", "give every rank the same"][..]),
         (on_card, "env CARD_FAULT=error", &["connection to rank 0", "cxi says: No route to host"]),
-        (on_card, "env CARD_FAULT=deaf", &["cannot reach rank 0", "cxi on card0", "mtl_ofi_domain"]),
+        (
+            on_card,
+            "env CARD_FAULT=deaf",
+            &["cannot reach rank 0", "cxi on card0", "mtl_ofi_domain"],
+        ),
     ] {
         let line = format!("mpiexec $OFI {flags} -n 1 ./everyone : -n 1 {second} ./everyone");
         bench.run(&line).failed_saying(texts);

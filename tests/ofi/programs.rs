@@ -85,7 +85,8 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn again_on_a_cluster() {
-    let mut cluster = std::process::Command::new(support::workspace().join("tests/cluster/with-hosts"));
+    let mut cluster =
+        std::process::Command::new(support::workspace().join("tests/cluster/with-hosts"));
     cluster.arg("2").arg(std::env::current_exe().unwrap()).args(["--ignored", "hosts/"]);
     let outcome = Running::start(cluster.env(ON_CLUSTER, "1")).finish(Duration::from_secs(900));
     assert!(outcome.succeeded().stdout.contains("hosts/tcp/pt2pt/"));

@@ -130,9 +130,7 @@ fn check_knots<const N: usize>(transports: [&str; N]) {
         ("knot_of_collectives", "mismatched collectives"),
     ];
     let jobs = transports.map(|transport| {
-        cases.map(|(scene, cause)| {
-            (start(&program, &format!("-n 3 {transport}"), scene), cause)
-        })
+        cases.map(|(scene, cause)| (start(&program, &format!("-n 3 {transport}"), scene), cause))
     });
     for (job, cause) in jobs.as_flattened() {
         let report = job.await_errors("  See ");

@@ -47,10 +47,7 @@ fn replay_across(one: &str, other: &str) {
             |flags: String| program.run(&format!("-n 4 {flags}"), "every_kind").succeeded().stdout;
         let recorded = run(format!("{recorded_over} --record run.json"));
         assert_eq!(recorded.lines().count(), 24);
-        assert_eq!(
-            run(format!("{replayed_over} --replay run.json --record again.json")),
-            recorded
-        );
+        assert_eq!(run(format!("{replayed_over} --replay run.json --record again.json")), recorded);
         let [first, again] =
             ["run.json", "again.json"].map(|it| fs::read(program.folder.path().join(it)).unwrap());
         assert!(first == again, "the replay's own recording differs");

@@ -55,7 +55,8 @@ impl Lifeline {
 
     fn send(&mut self, to: Peer, tag: u8, header: &[u8]) -> Result<bool> {
         let fragment = Fragment { tag, header, payload: Payload::Bytes(&[]) };
-        Ok(self.bml.endpoint(to).is_ok() && self.bml.send(to, fragment).map_err(explain)? != Sent::Full)
+        Ok(self.bml.endpoint(to).is_ok()
+            && self.bml.send(to, fragment).map_err(explain)? != Sent::Full)
     }
 }
 

@@ -118,9 +118,11 @@ impl Pmix {
 
     /// A fact that the launcher gave at the start. It is not asked for one that it left out.
     fn number(&self, rank: u32, key: &CStr) -> Option<u32> {
-        // SAFETY: `kind` says which member is set.
-        let read =
-            |value: &Value| (value.kind == ffi::UINT32).then(|| unsafe { value.data.uint32 });
+        let read = |value: &Value| match value.kind {
+            // SAFETY: `kind` says which member is set.
+            ffi::UINT32 => Some(unsafe { value.data.uint32 }),
+            _ => None,
+        };
         self.fetch(rank, key, &[Info::flag(ffi::OPTIONAL)], read).ok()?
     }
 

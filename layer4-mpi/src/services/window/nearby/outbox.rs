@@ -212,7 +212,9 @@ impl Nearby {
         }
         let queue = self.queue_to(target);
         queue.is_ignored.store(true, Relaxed);
-        while queue.is_ignored.load(Relaxed) && queue.take_turn(|it| self.obey_for(target, it)) {}
+        while queue.is_ignored.load(Relaxed) && queue.take_turn(|it| self.obey_for(target, it)) {
+            std::hint::spin_loop();
+        }
         outbox.lines[target].deadline = None;
         // It may have come, found the turn taken, and gone to sleep.
         self.tell(target);

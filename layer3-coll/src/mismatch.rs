@@ -1,9 +1,11 @@
 //! Finding out that the ranks of a call have chosen different algorithms, and so will wait for ever.
 //!
 //! A message of the wrong algorithm shows it at once. Where none arrives, a rank that has waited for
-//! long asks its peer what that one was given: `ledger.rs` remembers, and `inquiry.rs` asks.
+//! long asks its peer what that one was given: `ledger.rs` notes each call, `journal.rs` keeps
+//! the notes, and `inquiry.rs` asks.
 
 mod inquiry;
+mod journal;
 mod ledger;
 
 use std::collections::HashMap;
@@ -12,7 +14,8 @@ use glass_btl::{Peer, is_collective_context};
 use glass_pml::Backlog;
 
 pub use self::inquiry::{Inquiry, Mismatch};
-pub(crate) use self::ledger::{Awaited, Claim, Journal, Ledger, Run, Witness};
+pub(crate) use self::journal::{Journal, Witness};
+pub(crate) use self::ledger::{Awaited, Claim, Ledger, Run};
 use crate::TAGS_PER_ALGORITHM;
 
 /// A peer that has sent a message of one algorithm where this rank waits for one of another.

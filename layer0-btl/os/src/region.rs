@@ -8,8 +8,7 @@ mod file;
 mod server;
 
 use memmap2::MmapRaw;
-
-pub use self::file::RegionKey;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 /// A page-aligned mapping that starts out as zeros. Its pages are reserved, so touching one cannot
 /// raise SIGBUS.
@@ -23,5 +22,24 @@ impl SharedRegion {
     #[inline]
     pub fn as_ptr(&self) -> *mut u8 {
         self.mapping.as_mut_ptr()
+    }
+}
+
+/// What a peer needs in order to map a region: plain bytes, good while the creator keeps it open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct RegionKey {
+    pid: u32,
+    descriptor: i32,
+    inode: u64,
+    /// The name of the socket that hands it out, or 0 if it is opened through `/proc`.
+    server: u64,
+    secret: u64,
+}
+
+impl RegionKey {
+    /// The creator, as its own PID namespace numbers it.
+    pub fn pid(&self) -> u32 {
+        self.pid
     }
 }

@@ -30,7 +30,9 @@ impl Progress {
     pub(super) fn arm_the_rest(&self, sleep: &mut Sleep, arm: &dyn Fn(&mut Sleep), since: Instant) {
         let of_transports = sleep.descriptors();
         arm(sleep);
-        self.arm_pollers(sleep);
+        if !self.pollers.borrow().is_empty() {
+            self.arm_pollers(sleep);
+        }
         let is_waiting_outside = !self.outside.alarms.borrow().is_empty();
         if is_waiting_outside {
             self.arm_outside(sleep);

@@ -17,7 +17,8 @@ use glass_pml::{Buffer, Envelope, Mode, Pattern, Progress, Request};
 use glass_runtime::ProcessName;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::ledger::{CallId, Claim, Journal, Shape};
+use super::journal::Journal;
+use super::ledger::{CallId, Claim, Shape};
 use crate::{Framework, Operation};
 
 const QUESTION: i32 = 0;
@@ -107,6 +108,11 @@ impl Inquiry {
     /// Could another look do something, even if nothing moves until then?
     pub fn has_plans(&self) -> bool {
         self.waits.values().any(|wait| !wait.has_asked || wait.mismatch.is_some())
+    }
+
+    /// Has it nothing to do until a call waits for long, or a message comes in its context?
+    pub fn is_idle(&self) -> bool {
+        self.waits.is_empty() && self.questions.is_empty() && self.arriving.is_empty()
     }
 
     fn update_waits(&mut self, now: Instant) {

@@ -3,17 +3,15 @@
 //! A rank may be far past a call when it is asked about it. Loops repeat a call, so what is kept is
 //! each run of like calls: a call that continues a run costs a comparison and an addition.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::VecDeque;
-use std::rc::{Rc, Weak};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use glass_btl::Peer;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use super::journal::Journal;
 use crate::{Call, Communicator, Style};
 
-/// How many ended runs a rank remembers. They take 48 bytes each.
-const MOST_RUNS: usize = 1 << 14;
 /// The hook of [`Journal::watch`] hears of one call in so many.
 const CALLS_PER_HOOK: u64 = 256;
 
@@ -59,33 +57,16 @@ pub struct Run {
 #[derive(Default)]
 pub struct Awaited(Cell<Option<Peer>>);
 
-/// Something that knows about some of this rank's calls.
-pub trait Witness {
-    /// Its call that is waiting, and for whom.
-    fn waiting(&self) -> Option<(Claim, Peer)>;
-    /// Shows all the calls that it knows.
-    fn recall(&self, visit: &mut dyn FnMut(Run));
-}
-
 /// One communicator's latest run in each series, and its blocking call.
 pub struct Ledger {
-    journal: Rc<Journal>,
-    context: u64,
+    pub(super) journal: Rc<Journal>,
+    pub(super) context: u64,
     /// What [`Call::bytes`] is to divide by.
-    ranks: usize,
-    runs: RefCell<Vec<Run>>,
+    pub(super) ranks: usize,
+    pub(super) runs: RefCell<Vec<Run>>,
     /// The series of the latest blocking call.
-    blocking: Cell<usize>,
+    pub(super) blocking: Cell<usize>,
     pub awaited: Awaited,
-}
-
-/// All that one rank knows, about all its communicators.
-#[derive(Default)]
-pub struct Journal {
-    witnesses: RefCell<Vec<Weak<dyn Witness>>>,
-    /// Oldest first.
-    ended: RefCell<VecDeque<Run>>,
-    hook: OnceCell<Box<dyn Fn()>>,
 }
 
 impl Shape {
@@ -111,7 +92,7 @@ impl Run {
     }
 
     #[inline]
-    fn last(&self) -> Claim {
+    pub fn last(&self) -> Claim {
         Claim { call: CallId { number: self.end().number - 1, ..self.first.call }, ..self.first }
     }
 }
@@ -131,20 +112,6 @@ impl Awaited {
 }
 
 impl Ledger {
-    #[cold]
-    pub fn open(communicator: &Communicator) -> Rc<Ledger> {
-        let ledger = Rc::new(Ledger {
-            journal: communicator.framework.journal.clone(),
-            context: communicator.context,
-            ranks: communicator.remote.as_ref().unwrap_or(&communicator.members).size(),
-            runs: RefCell::default(),
-            blocking: Cell::new(0),
-            awaited: Awaited::default(),
-        });
-        ledger.journal.add(Rc::<Ledger>::downgrade(&ledger));
-        ledger
-    }
-
     /// Counts a call that is beginning.
     #[inline]
     pub fn record(&self, call: &Call, style: Style) -> Claim {
@@ -167,70 +134,5 @@ impl Ledger {
             self.journal.hook.get().inspect(|hook| hook());
         }
         claim
-    }
-
-    #[inline(never)]
-    fn begin_run(&self, runs: &mut Vec<Run>, series: usize, shape: Shape) {
-        runs.extend((runs.len()..=series).map(|series| {
-            let call = CallId { context: self.context, series: series as u64, number: 0 };
-            Run { first: Claim { call, shape }, calls: 0 }
-        }));
-        self.journal.keep(runs[series]);
-        runs[series] = Run { first: Claim { call: runs[series].end(), shape }, calls: 0 };
-    }
-}
-
-impl Witness for Ledger {
-    fn waiting(&self) -> Option<(Claim, Peer)> {
-        let peer = self.awaited.peer()?;
-        Some((self.runs.borrow()[self.blocking.get()].last(), peer))
-    }
-
-    fn recall(&self, visit: &mut dyn FnMut(Run)) {
-        self.runs.borrow().iter().copied().for_each(visit);
-    }
-}
-
-impl Drop for Ledger {
-    fn drop(&mut self) {
-        self.runs.take().into_iter().for_each(|run| self.journal.keep(run));
-    }
-}
-
-impl Journal {
-    /// Calls `hook` now and then as calls begin, for a rank that never has to wait.
-    pub fn watch(&self, hook: impl Fn() + 'static) {
-        self.hook.get_or_init(|| Box::new(hook));
-    }
-
-    /// Asks `witness` from now on, for as long as it lives.
-    pub fn add(&self, witness: Weak<dyn Witness>) {
-        let witnesses = &mut *self.witnesses.borrow_mut();
-        if witnesses.len() == witnesses.capacity() {
-            witnesses.retain(|it| it.strong_count() > 0);
-            witnesses.reserve(witnesses.len());
-        }
-        witnesses.push(witness);
-    }
-
-    fn keep(&self, run: Run) {
-        let ended = &mut *self.ended.borrow_mut();
-        if run.calls > 0 {
-            if ended.len() == MOST_RUNS {
-                ended.pop_front();
-            }
-            ended.push_back(run);
-        }
-    }
-
-    /// The calls that are waiting, each with the peer that it waits for.
-    pub fn waiting(&self) -> Vec<(Claim, Peer)> {
-        self.witnesses.borrow().iter().filter_map(|it| it.upgrade()?.waiting()).collect()
-    }
-
-    /// Shows all the calls that this rank remembers.
-    pub fn recall(&self, visit: &mut dyn FnMut(Run)) {
-        self.ended.borrow().iter().copied().for_each(&mut *visit);
-        self.witnesses.borrow().iter().filter_map(Weak::upgrade).for_each(|it| it.recall(visit));
     }
 }

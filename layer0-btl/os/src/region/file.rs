@@ -8,24 +8,11 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::Arc;
 
 use memmap2::{MmapOptions, MmapRaw};
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::SharedRegion;
 use super::server::{self, Server};
+use super::{RegionKey, SharedRegion};
 use crate::namespace::is_in_own_container;
 use crate::{above_stdio, check};
-
-/// What a peer needs in order to map a region: plain bytes, good while the creator keeps it open.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
-#[repr(C)]
-pub struct RegionKey {
-    pub(super) pid: u32,
-    pub(super) descriptor: i32,
-    pub(super) inode: u64,
-    /// The name of the socket that hands it out, or 0 if it is opened through `/proc`.
-    pub(super) server: u64,
-    pub(super) secret: u64,
-}
 
 /// What the creator of a region holds, so that its key works.
 pub(super) struct Creator {
@@ -35,11 +22,6 @@ pub(super) struct Creator {
 }
 
 impl RegionKey {
-    /// The creator, as its own PID namespace numbers it.
-    pub fn pid(&self) -> u32 {
-        self.pid
-    }
-
     /// Reserves these bytes of the region, for a mapping that was [left partly unreserved](SharedRegion::attach_start).
     pub fn reserve(&self, bytes: Range<u64>) -> io::Result<()> {
         reserve(&self.open()?, bytes)

@@ -23,11 +23,11 @@ impl Backoff {
     // ANCHOR: watch
     #[inline]
     pub fn watch(&self, round: &Round, rank: usize, number: u64) -> bool {
-        let mut yields = 0;
+        let (progress, mut yields) = (&round.team.communicator().progress, 0);
         while self.is_crowded && !round.has_posted(rank, number) && is_core_needed(round) {
-            if yields == MOST_YIELDS || !round.team.communicator().progress.give_way() {
-                round.nap(Some(rank), || round.has_posted(rank, number));
-                return round.has_posted(rank, number);
+            if yields == MOST_YIELDS || !progress.give_way() {
+                return progress.should_nap()
+                    && round.nap(Some(rank), || round.has_posted(rank, number));
             }
             yields += 1;
         }
@@ -38,7 +38,7 @@ impl Backoff {
     /// One nap for all the others saves one for each.
     #[inline]
     pub fn before_hearing_all(&self, round: &Round) {
-        if self.is_crowded {
+        if self.is_crowded && round.team.communicator().progress.should_nap() {
             round.nap(None, || round.have_all_posted());
         }
     }

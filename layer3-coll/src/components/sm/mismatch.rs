@@ -71,8 +71,8 @@ impl Round<'_> {
             Failure::NoMemoryElsewhere { from: rank }
         } else if their_len == len {
             Failure::Component(format!(
-                "this {call} has failed on rank {rank}, whose data this rank needs; \
-                 the error on that rank gives the cause"
+                "this {call} has failed on rank {rank}, whose data this rank needs; all ranks must \
+                 make the same call, whose counts must describe the same data on every rank"
             ))
         } else if has_list {
             Failure::Component(format!(

@@ -19,12 +19,9 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 const MOST_NAPS: usize = 4;
 
 impl Round<'_> {
-    /// Naps until `is_over`, which waits for `rank` or else for all, if the cores are that busy.
+    /// Naps until `is_over`, which waits for `rank` or else for all. Is it over?
     #[inline(never)]
-    pub fn nap(&self, rank: Option<usize>, is_over: impl Fn() -> bool) {
-        if !self.team.communicator().progress.should_nap() {
-            return;
-        }
+    pub fn nap(&self, rank: Option<usize>, is_over: impl Fn() -> bool) -> bool {
         let (bell, waits_for) =
             (self.segment.bell(), &self.segment.area(self.team.rank()).waits_for);
         waits_for.store(NAPS | rank.map_or(0, |rank| rank as u32 + 1), SeqCst);
@@ -35,6 +32,7 @@ impl Round<'_> {
             }
         }
         waits_for.store(0, Relaxed);
+        is_over()
     }
 
     pub fn have_all_posted(&self) -> bool {

@@ -14,7 +14,7 @@ use crate::objects::communicator::context;
 use crate::objects::rank::Rank;
 use crate::services::observe::{channel, with_current};
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+pub const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 /// How long a collective waits for a peer before it asks what that one was given.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// Our launcher's reports show every rank, so they get time to come first.
@@ -23,7 +23,11 @@ const PATIENCE_WITH_REPORTS: Duration = Duration::from_secs(10);
 const LOOKS_PER_SEARCH_FOR_STRAYS: u32 = 16;
 
 pub struct Watcher {
-    rank: Weak<Rank>,
+    pub rank: Weak<Rank>,
+    /// Of the inquiry's messages.
+    pub context: u64,
+    /// Was the inquiry idle after the last look?
+    pub is_idle: Cell<bool>,
     /// `--check` compares the counts itself, and a replay allows no message that was not recorded.
     inquiry: Option<RefCell<Inquiry>>,
     looks: Cell<u32>,
@@ -38,10 +42,13 @@ impl Watcher {
         let (params, services) = (&rank.progress.runtime().params, rank.services());
         let has_reports = channel::descriptor().is_some() && params.flag(&DEADLOCK_REPORTS)?;
         let patience = if has_reports { PATIENCE_WITH_REPORTS } else { PATIENCE };
-        let inquiry = Inquiry::new(&rank.coll, context::derive([context::INQUIRY]), patience);
+        let context = context::derive([context::INQUIRY]);
+        let inquiry = Inquiry::new(&rank.coll, context, patience);
         let may_ask = services.checker.is_none() && services.replay.is_none();
         Ok(Watcher {
             rank: Rc::downgrade(rank),
+            context,
+            is_idle: Cell::new(true),
             inquiry: may_ask.then(|| inquiry.into()),
             looks: Cell::new(0),
             next_look: Cell::new(Instant::now() + BETWEEN_LOOKS),
@@ -57,7 +64,6 @@ impl Watcher {
     #[cold]
     pub fn look(&self) {
         let now = Instant::now();
-        self.next_look.set(now + BETWEEN_LOOKS);
         let Some(rank) = self.rank.upgrade() else { return };
         let inquiry = self.inquiry.as_ref();
         if let Some(mismatch) = inquiry.and_then(|it| it.borrow_mut().look(&rank.progress, now)) {
@@ -69,6 +75,7 @@ impl Watcher {
                 None => end_the_job(mismatch),
             }
         }
+        self.is_idle.set(inquiry.is_none_or(|it| it.borrow().is_idle()));
         self.looks.update(|looks| (looks + 1) % LOOKS_PER_SEARCH_FOR_STRAYS);
         if self.looks.get() == 0 {
             look_for_a_stray(&rank);

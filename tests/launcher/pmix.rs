@@ -77,8 +77,8 @@ fn prterun_spans_hosts() {
 #[ignore = "needs root, openssh-server, Slurm, libpmix-dev and PMIx 6"]
 fn srun_starts_our_programs_with_their_locality() {
     let line = format!(
-        "srun -K --mpi=pmix -N 2 -n 5 -m cyclic ./placed
-        {WITH_PMIX_6} srun -K --mpi=pmix -N 2 -n 4 ./placed
+        "srun -K --mpi=pmix -N 2 -n 5 --ntasks-per-node 3 -m cyclic ./placed
+        {WITH_PMIX_6} srun -K --mpi=pmix -N 2 --ntasks-per-node 2 ./placed
         # The last rank comes to MPI_Finalize later than Slurm lets a fence last.
         SLURM_PMIX_TIMEOUT=2 srun -K --mpi=pmix -N 2 ./placed 6
         GLASS_MCA_btl_base_verbose=1 srun -K --mpi=pmix -N 2 --ntasks-per-node 2 ./everyone"

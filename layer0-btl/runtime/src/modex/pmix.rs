@@ -119,8 +119,8 @@ impl Pmix {
     /// A fact that the launcher gave at the start. It is not asked for one that it left out.
     fn number(&self, rank: u32, key: &CStr) -> Option<u32> {
         let read = |value: &Value| match value.kind {
-            // SAFETY: `kind` says which member is set.
-            ffi::UINT32 => Some(unsafe { value.data.uint32 }),
+            // SAFETY: `kind` says that those four bytes are set. Slurm gives some facts as an `int`.
+            ffi::UINT32 | ffi::INT => Some(unsafe { value.data.uint32 }),
             _ => None,
         };
         self.fetch(rank, key, &[Info::flag(ffi::OPTIONAL)], read).ok()?

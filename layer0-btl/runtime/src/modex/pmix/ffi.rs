@@ -16,6 +16,7 @@ pub const OPERATION_SUCCEEDED: Status = -157;
 
 pub const BOOL: u16 = 1;
 pub const STRING: u16 = 3;
+pub const INT: u16 = 6;
 pub const UINT32: u16 = 14;
 pub const BYTE_OBJECT: u16 = 27;
 
@@ -217,8 +218,8 @@ mod tests {
             ($($name:ident)*) => { [$((stringify!($name), $name.into())),*] };
         }
         let numbers: [(&str, i64); _] = each!(SUCCESS ERR_TIMEOUT ERR_NOT_FOUND ERR_NOT_SUPPORTED
-            ERR_LOST_CONNECTION ERR_LOST_CONNECTION_TO_SERVER OPERATION_SUCCEEDED BOOL STRING UINT32
-            BYTE_OBJECT GLOBAL RANK_WILDCARD);
+            ERR_LOST_CONNECTION ERR_LOST_CONNECTION_TO_SERVER OPERATION_SUCCEEDED BOOL STRING INT
+            UINT32 BYTE_OBJECT GLOBAL RANK_WILDCARD);
         numbers.iter().for_each(|(name, value)| claim(format!("(PMIX_{name}) == {value}")));
         let keys: [(&str, &CStr); _] =
             each!(JOB_SIZE LOCAL_SIZE UNIV_SIZE APPNUM COLLECT_DATA OPTIONAL);

@@ -10,7 +10,8 @@ fn assert_alike(program: &str, script: &str, texts: &[&str]) {
     let [ours, theirs] = [("mpicc", "standard"), ("$CONDA/mpicc", "mpich")].map(|(mpicc, abi)| {
         let build =
             format!("cp \"$TOP\"/book/programs/{program}.c .; {mpicc} -g {program}.c -o it");
-        shell(&format!("{build}; export GLASS_ABI={abi}; exec 2>&1; {script}")).succeeded().stdout
+        let run = format!("({script}) 2>&1 | sed 's/0x[0-9a-f]*/ADDRESS/g'");
+        shell(&format!("{build}; export GLASS_ABI={abi}; {run}")).succeeded().stdout
     });
     assert_eq!(ours, theirs);
     assert!(texts.iter().all(|text| theirs.contains(text)), "{texts:?}: {theirs}");
@@ -29,7 +30,7 @@ fn reports_name_the_programs_lines() {
 #[test]
 #[ignore = "needs MPICH"]
 fn a_running_job_says_where_it_is() {
-    let script = "mpiexec -n 2 ./it 2> /dev/null & trap 'kill $!' EXIT
+    let script = "mpiexec -n 3 ./it 2> /dev/null & trap 'kill $!' EXIT
         until glassmpi where $! 2>&1 | grep 'overshoot.c:13: MPI_Barrier'; do sleep 0.1; done";
     assert_alike("overshoot", script, &["comm=MPI_COMM_WORLD"]);
 }

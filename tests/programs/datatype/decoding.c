@@ -26,7 +26,9 @@ static void check_contents(MPI_Datatype type, int expected_combiner, const char 
     OK(MPI_Type_free(&type));
 }
 
-#define DECODES(call, combiner, expected) (OK(call), check_contents(t, MPI_COMBINER_##combiner, expected))
+static char wanted[200];
+#define DECODES(call, combiner, ...) \
+    (OK(call), sprintf(wanted, __VA_ARGS__), check_contents(t, MPI_COMBINER_##combiner, wanted))
 
 static void every_constructor(void) {
     MPI_Datatype t, two[] = {MPI_INT, MPI_CHAR};
@@ -50,13 +52,13 @@ static void every_constructor(void) {
     DECODES(MPI_Type_create_resized(MPI_INT, -4, 12, &t), RESIZED, "|-4 12||1");
     DECODES(MPI_Type_create_resized_c(MPI_INT, -4, 12, &t), RESIZED, "||-4 12|1");
     DECODES(MPI_Type_create_subarray(2, a, b, c, MPI_ORDER_C, MPI_INT, &t), SUBARRAY,
-            "2 5 6 1 2 0 3 12|||1");
+            "2 5 6 1 2 0 3 %d|||1", MPI_ORDER_C);
     DECODES(MPI_Type_create_subarray_c(2, big_a, big_b, big_c, MPI_ORDER_C, MPI_INT, &t), SUBARRAY,
-            "2 12||5 6 1 2 0 3|1");
+            "2 %d||5 6 1 2 0 3|1", MPI_ORDER_C);
     DECODES(MPI_Type_create_darray(2, 1, 2, a, how, b, b, MPI_ORDER_C, MPI_INT, &t), DARRAY,
-            "2 1 2 5 6 18 18 1 2 1 2 12|||1");
+            "2 1 2 5 6 %d %d 1 2 1 2 %d|||1", how[0], how[1], MPI_ORDER_C);
     DECODES(MPI_Type_create_darray_c(2, 1, 2, big_a, how, b, b, MPI_ORDER_C, MPI_INT, &t), DARRAY,
-            "2 1 2 18 18 1 2 1 2 12||5 6|1");
+            "2 1 2 %d %d 1 2 1 2 %d||5 6|1", how[0], how[1], MPI_ORDER_C);
 }
 
 // The caller owns each derived handle that it gets back, even if the original is long gone.

@@ -83,7 +83,9 @@ EXTENSION(gpu_query_support, no_gpu);
 
 #define RENAMED(name, standard) \
     static void name(const int *code, int *ierror) { set_ierror(ierror, standard(*code)); } \
-    EXTENSION(name, name)
+    EXTENSION(name, name); \
+    SECOND_NAME(mpi_##name##_f08_, name); \
+    SECOND_NAME(pmpir_##name##_f08_, name)
 RENAMED(delete_error_class, PMPI_Remove_error_class);
 RENAMED(delete_error_code, PMPI_Remove_error_code);
 RENAMED(delete_error_string, PMPI_Remove_error_string);

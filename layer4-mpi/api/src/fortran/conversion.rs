@@ -96,7 +96,9 @@ impl<'a> Body<'a> {
         let first = if it.direction == Out { "0".into() } else { format!("F2C({stem}, *{name})") };
         self.before.push(format!("{handle} c_{name} = {first};"));
         if it.direction != In {
-            self.after.push(format!("if (c_{name}) *{name} = C2F({stem}, c_{name});"));
+            // No handle is 0, but for MPICH's `MPI_FILE_NULL`.
+            let or_null = if handle == "MPI_File" { " || code == MPI_SUCCESS" } else { "" };
+            self.after.push(format!("if (c_{name}{or_null}) *{name} = C2F({stem}, c_{name});"));
         }
         self.follow_requests(it, "1", &format!("&c_{name}"));
         format!("{}c_{name}", if it.direction == In && !it.is_by_address { "" } else { "&" })

@@ -45,12 +45,14 @@ impl Mpich<'_> {
 
     /// The glue knows `MPI_COMM_DUP_FN` and its like by their addresses.
     fn predefined_callbacks(&self) -> String {
-        let is_in_f08 = |it: &&Constant| {
-            self.api.function(it.type_name).is_some_and(|it| it.languages == Languages::All)
+        let rename = |it: &Constant| {
+            let is_in_f08 = self.api.function(it.type_name)?.languages == Languages::All;
+            let name = it.name.to_lowercase();
+            let in_module = is_in_f08.then(|| format!("__mpi_f08_callbacks_MOD_{name}"));
+            let names = in_module.into_iter().chain([format!("p{name}_")]);
+            Some(String::from_iter(names.map(|other| alias(&other, &format!("{name}_")))))
         };
-        let names = self.api.constants().filter(is_in_f08).map(|it| it.name.to_lowercase());
-        let rename = |name| alias(&format!("__mpi_f08_callbacks_MOD_{name}"), &format!("{name}_"));
-        names.map(rename).collect()
+        self.api.constants().filter_map(rename).collect()
     }
 
     fn handle_types(&self) -> impl Iterator<Item = Text> {

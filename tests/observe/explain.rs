@@ -42,7 +42,7 @@ fn a_send_is_narrated_over_ofi() {
             "ofi carries the envelope and 4 bytes to rank 1",
             "rendezvous: it is over the eager limit",
             "hears that rank 1 has matched the message",
-            "ofi carries 1,048,576 bytes",
+            "ofi carries a fragment of 1,048,576 bytes",
         ],
     );
 }

@@ -8,7 +8,13 @@ use libtest_mimic::Trial;
 use crate::support::{self, Running, program};
 use crate::{OFI, card_library, trial};
 
-const PROVIDERS: [&str; 3] = ["tcp", "shm", "udp;ofi_rxd"];
+/// libfabric 1.17 does not offer us `shm`, and its `ofi_rxd` loses sends when its queue is full.
+const REAL: [Network; 4] = [
+    Network::Provider("tcp"),
+    Network::Newer("tcp"),
+    Network::Newer("shm"),
+    Network::Newer("udp;ofi_rxd"),
+];
 const CARDS: [&str; 6] = ["verbs", "efa", "cxi", "psm3", "opx", "worst"];
 /// These are quick, and between them take every path through the MTL.
 const FEW: [&str; 3] = ["pt2pt/deep_queues", "pt2pt/cancel_and_free", "datatype/messages"];
@@ -50,14 +56,13 @@ impl Network {
     }
 }
 
-/// Why a program cannot pass on this network.
-fn is_unfit(_name: &str, _network: Network) -> bool {
-    false
+/// Over the others a rank must wake by a timer, which that program forbids.
+fn is_unfit(name: &str, network: Network) -> bool {
+    name == "async/process" && !matches!(network, Network::Provider("tcp") | Network::Newer("tcp"))
 }
 
 pub fn trials() -> Vec<Trial> {
-    let real = [Network::Provider, Network::Newer].map(|release| PROVIDERS.map(release));
-    let networks = [real.as_flattened(), &CARDS.map(Network::Card)].concat();
+    let networks = [&REAL[..], &CARDS.map(Network::Card)].concat();
     let is_on_cluster = std::env::var_os(ON_CLUSTER).is_some();
     let mut trials = vec![trial("matrix/between-hosts", again_on_a_cluster)];
     for (name, source) in program::all() {
@@ -67,13 +72,16 @@ pub fn trials() -> Vec<Trial> {
             let (group, flags) = match network {
                 _ if program::is_ignored(&source) || is_unfit(&name, network) => continue,
                 Network::Provider(provider) | Network::Newer(provider) if is_on_cluster => {
-                    if provider == "shm" || !(is_one_of_few || name.starts_with("pt2pt/")) {
+                    // That one's ranks meet in `/tmp`, and each host has its own.
+                    let is_local = provider == "shm" || name == "pt2pt/progress";
+                    if is_local || !(is_one_of_few || name.starts_with("pt2pt/")) {
                         continue;
                     }
                     ("hosts", "--host host1:8,host2:8 --map-by node")
                 }
                 _ if is_one_of_few => ("programs", ""),
-                Network::Card(_) if !is_of_messages => continue,
+                Network::Provider(_) | Network::Newer("tcp") if !is_of_messages => continue,
+                Network::Card(_) if !name.starts_with("pt2pt/") => continue,
                 _ => ("matrix", ""),
             };
             let source = source.clone();

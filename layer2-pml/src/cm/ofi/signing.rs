@@ -9,7 +9,7 @@ use std::rc::Rc;
 use glass_btl::{Btl, Fragment, Inbox, Limits, Parcel, Payload, Peer, Result, Sent, Sleep};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-/// The tag and the header of a fragment that had neither before the tool saw it.
+/// The tag and the header of a fragment that was empty before the tool saw it.
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub struct Note {
@@ -35,7 +35,8 @@ impl Signer {
 
     /// The note for a packet that is about to be queued.
     pub fn sign(&mut self, to: Peer) -> Result<Note> {
-        let empty = Fragment { tag: 0, header: &[], payload: Payload::Bytes(&[]) };
+        // Tag 0 is the tool's own.
+        let empty = Fragment { tag: 1, header: &[], payload: Payload::Bytes(&[]) };
         self.tool.send(to, empty).map(|_| self.latest.get().1)
     }
 

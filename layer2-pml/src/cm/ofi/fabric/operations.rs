@@ -14,6 +14,8 @@ use super::{Address, Endpoint, Memory};
 const MOST_RUNS: usize = 3;
 /// So many completions are read at once.
 const BATCH: usize = 64;
+/// It counts polls and not time, which passes for a rank that a debugger has stopped too.
+const MOST_POLLS_PER_PEEK: u32 = 10_000_000;
 
 /// The tags that a receive accepts: those that equal `tag`, but for the bits set in `ignore`.
 #[derive(Clone, Copy, Debug)]
@@ -174,12 +176,13 @@ impl<P> Endpoint<P> {
             return Ok(false);
         }
         // The answer comes as a completion, but needs no peer, so it comes soon.
-        loop {
+        for _ in 0..MOST_POLLS_PER_PEEK {
             self.poll()?;
             if let Some(found) = self.peeked.take() {
                 return Ok(found);
             }
         }
+        Err("it does not answer FI_PEEK; use another provider, or a newer libfabric".into())
     }
 
     /// Lets the provider work, and keeps its completions for [`Endpoint::next_completion`].

@@ -99,10 +99,14 @@ impl Offer {
         unsafe {
             let (tx, rx, ep) = (&*entry.tx_attr, &*entry.rx_attr, &*entry.ep_attr);
             let (domain, info) = (&*entry.domain_attr, (library.dupinfo)(entry).as_mut()?);
+            let (provider, name) = (text((*entry.fabric_attr).prov_name), text(domain.name));
+            // If a receive takes an unexpected message while another is half there, `ofi_rxd` gives
+            // it that one's remaining packets. What it can inject is one packet.
+            let is_fragile = provider.ends_with("ofi_rxd");
             let limits = Limits {
                 // The format begins with a zero for each bit that the provider keeps for itself.
                 tag_bits: ep.mem_tag_format.checked_ilog2().map_or(64, |highest| highest + 1),
-                max_msg_size: ep.max_msg_size,
+                max_msg_size: if is_fragile { tx.inject_size } else { ep.max_msg_size },
                 inject_size: tx.inject_size,
                 iov_limit: tx.iov_limit.min(rx.iov_limit),
                 receives: rx.size,
@@ -110,8 +114,7 @@ impl Offer {
                 reach,
                 binds_regions: !domain.mr_mode & (FI_MR_LOCAL | FI_MR_ENDPOINT) == 0,
             };
-            let (provider, domain) = (text((*entry.fabric_attr).prov_name), text(domain.name));
-            Some(Offer { provider, domain, limits, library, info })
+            Some(Offer { provider, domain: name, limits, library, info })
         }
     }
 }

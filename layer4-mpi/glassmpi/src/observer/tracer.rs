@@ -76,6 +76,11 @@ impl Tracer {
             Step::Order { number, after } => return thread.expect(number, after),
             Step::End { began, .. } if !thread.is_in(began) => return,
             Step::End { .. } => {}
+            Step::Event(_) if thread.is_outside() && stamp.thread == Stamp::PROGRESS_THREAD => {
+                // It may have slept since its last step.
+                thread.break_off(track, &mut self.batch);
+                self.kept += 1;
+            }
             Step::Event(_) if thread.is_outside() => {
                 self.about.dropped[rank as usize] += 1;
                 return;

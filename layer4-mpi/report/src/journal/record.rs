@@ -37,6 +37,11 @@ pub struct Stamp {
     pub thread: u32,
 }
 
+impl Stamp {
+    /// The number of the one thread that works outside any call.
+    pub const PROGRESS_THREAD: u32 = 10_000;
+}
+
 impl Record<'_> {
     /// Appends the record to `bytes`.
     #[inline]

@@ -134,6 +134,7 @@ pub fn is_narrated() -> bool {
 
 /// The calling thread is the progress thread, and is about to work outside any call.
 pub fn begin_progress_turn() {
+    Thread::own().become_the_progress_thread();
     if let Some(Tools { profiler: Some(profiler), .. }) = TOOLS.get() {
         profiler.stand_in(Thread::own());
     }

@@ -6,6 +6,8 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicU32};
 
+use glass_report::journal::Stamp;
+
 use super::role::{Moves, Role};
 
 /// So many sites of one polling loop are told apart.
@@ -97,9 +99,14 @@ impl Thread {
     pub fn number(&self) -> u32 {
         static THREADS: AtomicU32 = AtomicU32::new(0);
         if self.number.get() == 0 {
-            self.number.set(THREADS.fetch_add(1, Relaxed) + 1);
+            let earlier = THREADS.fetch_add(1, Relaxed);
+            self.number.set(earlier + u32::from(earlier >= Stamp::PROGRESS_THREAD) + 1);
         }
         self.number.get() - 1
+    }
+
+    pub fn become_the_progress_thread(&self) {
+        self.number.set(Stamp::PROGRESS_THREAD + 1);
     }
 
     /// Counts bytes that moved as this kind, if that is the call's own kind.

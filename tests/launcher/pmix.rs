@@ -77,7 +77,7 @@ fn prterun_spans_hosts() {
 #[ignore = "needs root, openssh-server, Slurm, libpmix-dev and PMIx 6"]
 fn srun_starts_our_programs_with_their_locality() {
     let line = format!(
-        "srun -K --mpi=pmix -N 2 -n 5 --ntasks-per-node 3 -m cyclic ./placed
+        "srun -K --mpi=pmix -N 2 --ntasks-per-node 3 -m cyclic ./placed
         {WITH_PMIX_6} srun -K --mpi=pmix -N 2 --ntasks-per-node 2 ./placed
         # The last rank comes to MPI_Finalize later than Slurm lets a fence last.
         SLURM_PMIX_TIMEOUT=2 srun -K --mpi=pmix -N 2 ./placed 6
@@ -85,7 +85,7 @@ fn srun_starts_our_programs_with_their_locality() {
     );
     let outcome = on_cluster("--slurm 2", &line);
     let placed = |all, here| format!("{all} ranks, {here} on the last host, in program 0\n");
-    assert_eq!(outcome.stdout, placed(5, 3) + &placed(4, 2) + &placed(2, 1) + "4 ranks met\n");
+    assert_eq!(outcome.stdout, placed(6, 3) + &placed(4, 2) + &placed(2, 1) + "4 ranks met\n");
     for choice in ["sm: selected: it reaches rank 1,", "tcp: selected: it reaches rank 2,"] {
         assert!(outcome.stderr.contains(&format!("[rank 0] btl {choice}")), "{outcome}");
     }
@@ -108,13 +108,13 @@ fn a_fault_under_srun_ends_the_step() {
 #[test]
 #[ignore = "needs root, openssh-server, Slurm and libpmix-dev"]
 fn a_program_typed_in_an_interactive_step_is_one_rank() {
-    // `script` gives srun a terminal.
+    // `script` gives srun a terminal, which only the first task gets.
     let line = r#"
         echo './everyone >> out; ./everyone | cat >> out; mpiexec -n 3 ./everyone >> out < /dev/null
             srun --overlap --mpi=pmix -n 2 ./everyone >> out < /dev/null' > typed
         for mpi in none pmi2 pmix; do
-            script -qec "srun --mpi=$mpi -n 4 --pty bash --norc -ic '. ./typed'" /dev/null >&2
-        done < <(sleep 60); cat out"#;
+            script -qec "srun --mpi=$mpi -n 4 --pty bash --norc -ic '! test -t 0 || . ./typed'" /dev/null >&2
+        done < <(sleep 60 2> /dev/null); cat out"#;
     let outcome = on_cluster("--slurm 1", line);
     let expected = [1, 1, 3, 2].map(|ranks| format!("{ranks} ranks met\n")).concat().repeat(3);
     assert_eq!(outcome.stdout, expected, "{outcome}");

@@ -1,11 +1,11 @@
-// An aggregator that has no memory for its domain, or for one rank's part of it, fails the call on
-// every rank. The file can then be used again.
+// An aggregator that has no memory for its domain fails the call on every rank. The file can then be
+// used again.
 // ranks: 3
 #include <sys/resource.h>
 
 #include "files.h"
 
-enum { MIB = 1 << 20, BLOCKS = 32 };
+enum { MIB = 1 << 20, BLOCKS = 32, RUN = 1024 };
 
 static long data_bytes(void) {
     char line[256];
@@ -22,21 +22,20 @@ int main(void) {
     char *data = calloc(BLOCKS, MIB);
     start();
     MPI_File file = open_as(FRESH);
-    MPI_Type_vector(BLOCKS, MIB, size * MIB, MPI_CHAR, &blocks);
-    view_as(file, rank * MIB, MPI_CHAR, blocks, "native");
+    MPI_Type_vector(BLOCKS * MIB / RUN, RUN, size * RUN, MPI_CHAR, &blocks);
+    view_as(file, rank * RUN, MPI_CHAR, blocks, "native");
     OK(MPI_File_set_size(file, size * BLOCKS * MIB));
     hint(file, "cb_nodes", "1");
     hint(file, "cb_buffer_size", "1000000000");
     getrlimit(RLIMIT_DATA, &usual);
-    // The domain takes 96 MiB, and a part 32.
-    for (long spare = 16; spare <= 112; spare += 96) {
-        setrlimit(RLIMIT_DATA, &(struct rlimit){data_bytes() + spare * MIB, usual.rlim_max});
-        CHECK_CLASS(MPI_File_write_at_all(file, 0, data, BLOCKS * MIB, MPI_CHAR, MPI_STATUS_IGNORE),
-                    MPI_ERR_NO_MEM);
-        CHECK_CLASS(MPI_File_read_at_all(file, 0, data, BLOCKS * MIB, MPI_CHAR, MPI_STATUS_IGNORE),
-                    MPI_ERR_NO_MEM);
-        setrlimit(RLIMIT_DATA, &usual);
-    }
+    // The domain takes 96 MiB.
+    setrlimit(RLIMIT_DATA, &(struct rlimit){data_bytes() + 16 * MIB, usual.rlim_max});
+    CHECK_CLASS(MPI_File_write_at_all(file, 0, data, BLOCKS * MIB, MPI_CHAR, MPI_STATUS_IGNORE), MPI_ERR_NO_MEM);
+    CHECK_CLASS(MPI_File_read_at_all(file, 0, data, BLOCKS * MIB, MPI_CHAR, MPI_STATUS_IGNORE), MPI_ERR_NO_MEM);
+    // The ranks' parts go straight into it, and need no more.
+    setrlimit(RLIMIT_DATA, &(struct rlimit){data_bytes() + 112 * MIB, usual.rlim_max});
+    OK(MPI_File_read_at_all(file, 0, data, BLOCKS * MIB, MPI_CHAR, MPI_STATUS_IGNORE));
+    setrlimit(RLIMIT_DATA, &usual);
     memset(data, 'a' + rank, 2 * MIB);
     OK(MPI_File_write_at_all(file, 0, data, 2 * MIB, MPI_CHAR, MPI_STATUS_IGNORE));
     OK(MPI_File_read_at_all(file, MIB, data + 2 * MIB, MIB, MPI_CHAR, MPI_STATUS_IGNORE));

@@ -76,6 +76,14 @@ impl<K: Key, V> MatchQueue<K, V> {
         self.recent.is_empty() && self.filed.len == 0
     }
 
+    /// The entry that [`MatchQueue::take`] would remove.
+    pub fn peek(&mut self, wanted: &K::Other) -> Option<&(K, V)> {
+        if self.filed.len > 0 || self.recent.len() > SHORT {
+            return self.peek_in_long_queue(wanted);
+        }
+        self.recent.iter().find(|(key, _)| key.matches(wanted))
+    }
+
     /// Removes the oldest entry that matches.
     #[inline]
     pub fn take(&mut self, wanted: &K::Other) -> Option<(K, V)> {

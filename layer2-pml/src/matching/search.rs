@@ -15,8 +15,7 @@ impl<K: Key, V> MatchQueue<K, V> {
         self.filed.entries().chain(&self.recent)
     }
 
-    /// The entry that [`MatchQueue::take`] would remove.
-    pub fn peek(&mut self, wanted: &K::Other) -> Option<&(K, V)> {
+    pub(super) fn peek_in_long_queue(&mut self, wanted: &K::Other) -> Option<&(K, V)> {
         match self.search(wanted)? {
             Place::Recent(position) => self.recent.get(position),
             Place::Filed(key, _) => self.filed.first(key),

@@ -17,7 +17,7 @@ use crate::objects::rank::Rank;
 
 /// Looking for a stray message copies the queues, so a rank does it only when nothing has moved for
 /// this long.
-const QUIET_FOR: Duration = Duration::from_millis(200);
+const QUIET_FOR: Duration = Duration::from_millis(500);
 
 pub fn watch(rank: &Rc<Rank>) -> Result {
     let watcher = Rc::new(Watcher::new(rank)?);

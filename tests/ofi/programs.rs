@@ -1,6 +1,6 @@
 //! The C programs of `tests/programs`, over each provider.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use libtest_mimic::Trial;
@@ -56,9 +56,12 @@ impl Network {
     }
 }
 
-/// Over the others a rank must wake by a timer, which that program forbids.
-fn is_unfit(name: &str, network: Network) -> bool {
-    name == "async/process" && !matches!(network, Network::Provider("tcp") | Network::Newer("tcp"))
+fn is_unfit(name: &str, source: &Path, network: Network) -> bool {
+    let (Network::Provider(provider) | Network::Newer(provider) | Network::Card(provider)) =
+        network;
+    let spans_hosts = std::fs::read_to_string(source).unwrap().contains("modex_simulated_hosts");
+    // That program forbids waking by a timer, which the other providers need.
+    (name == "async/process" && provider != "tcp") || (spans_hosts && provider == "shm")
 }
 
 pub fn trials() -> Vec<Trial> {
@@ -70,7 +73,7 @@ pub fn trials() -> Vec<Trial> {
         let is_one_of_few = FEW.contains(&&*name);
         for &network in &networks {
             let (group, flags) = match network {
-                _ if program::is_ignored(&source) || is_unfit(&name, network) => continue,
+                _ if program::is_ignored(&source) || is_unfit(&name, &source, network) => continue,
                 Network::Provider(provider) | Network::Newer(provider) if is_on_cluster => {
                     // That one's ranks meet in `/tmp`, and each host has its own.
                     let is_local = provider == "shm" || name == "pt2pt/progress";

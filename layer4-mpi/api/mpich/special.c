@@ -4,17 +4,12 @@
 
 #include "translate.h"
 
-/* These tell a program that it is not on the standard ABI. */
+/* This tells a program that it is not on the standard ABI. */
 int PMPI_Abi_get_version(int *abi_major, int *abi_minor) {
     int code = plain_MPI_Abi_get_version(abi_major, abi_minor);
     if (code == MPI_SUCCESS)
         *abi_major = *abi_minor = -1;
     return code;
-}
-
-int PMPI_Abi_get_info(MPI_Info *info) {
-    int code = plain_MPI_Abi_get_info(info);
-    return code ? code : PMPI_Info_free(info);
 }
 
 /* Some predefined attributes hold constants. The program gets a pointer, which it may keep. */

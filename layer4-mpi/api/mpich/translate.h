@@ -45,6 +45,8 @@ void *allocate(long count, size_t size);
 _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* values.c */
+/* MPICH has two handles for our MPI_REAL2. The program gets back the one that it gave last. */
+extern MPI_Datatype real2;
 int remember(void *handle);
 void *recall(int handle);
 void ours_status(const MPI_Status *status, STD_Status *into);

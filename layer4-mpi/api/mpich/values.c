@@ -8,6 +8,8 @@
  * the handles that it gave out last are kept here. A newer one with the same int takes the same place. */
 static void *recent[1 << 14];
 
+MPI_Datatype real2 = MPI_REAL2;
+
 static void **place_of(int handle) {
     return &recent[(handle + ((unsigned)handle >> 26) * 1021u) % (sizeof recent / sizeof *recent)];
 }

@@ -4,9 +4,8 @@ use super::{Mpich, is_int_handle, profiled, standard};
 use crate::*;
 
 /// `special.c` has these, and calls the generated one as `plain_NAME`.
-const SPECIAL: [&str; 12] = [
+const SPECIAL: [&str; 11] = [
     "MPI_Abi_get_version",
-    "MPI_Abi_get_info",
     "MPI_Comm_get_attr",
     "MPI_Attr_get",
     "MPI_Win_get_attr",

@@ -58,11 +58,16 @@ impl Mpich<'_> {
         }
         let (mut inward, mut outward) = (String::new(), String::new());
         for (Constant { name, value, .. }, _) in self.named(it) {
+            if *name == "MPI_REAL2" {
+                inward += "    case MPI_REAL2: case MPIX_C_FLOAT16:\n        \
+                           return __atomic_store_n(&real2, value, __ATOMIC_RELAXED), STD_REAL2;\n";
+                outward += &format!(
+                    "    case {value:#x}: return __atomic_load_n(&real2, __ATOMIC_RELAXED);\n"
+                );
+                continue;
+            }
             inward += &format!("    case {name}: return {};\n", standard(name));
             outward += &format!("    case {value:#x}: return {name};\n");
-        }
-        if it.name == "MPI_Datatype" {
-            inward += "    case MPIX_C_FLOAT16: return STD_REAL2;\n";
         }
         let stem = it.name.trim_start_matches("MPI_").replace("Datatype", "Type");
         (

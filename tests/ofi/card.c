@@ -199,6 +199,8 @@ static ssize_t read_queue(struct fid_cq *cq, void *room, size_t count) {
     static struct fi_cq_tagged_entry held;
     static int reads_to_hold;
     struct fi_cq_tagged_entry *entries = room;
+    if (count == 0) // The real fi_trywait asks so whether there is anything to read.
+        return reads_to_hold > 0 ? 0 : real_cq.read(cq, room, 0);
     RULE(threads_inside++ == 0);
     ssize_t found = 1;
     if (reads_to_hold > 0 && --reads_to_hold == 0) {

@@ -3,7 +3,7 @@
 //! The tools are tried over it beside their other tests, in `tests/reports` and `tests/observe`.
 //!
 //! Every test needs libfabric and its headers, so all are ignored. Those named `matrix/…` are slow.
-//! `NEWER_LIBFABRIC` names the file of a second release, for the tests named `…/newer-…`.
+//! `NEWER_LIBFABRIC` names the file of a second release, for `faults/…` and `…/newer-…`.
 
 mod faults;
 mod programs;
@@ -29,6 +29,10 @@ fn trial(name: impl Into<String>, test: impl FnOnce() + Send + 'static) -> Trial
         test();
         Ok(())
     })
+}
+
+fn newer_library() -> String {
+    std::env::var("NEWER_LIBFABRIC").expect("set NEWER_LIBFABRIC")
 }
 
 /// `card.c`, compiled.
@@ -61,6 +65,7 @@ impl Bench {
         let path = format!("{}:{}", support::prefix().join("bin").display(), env!("PATH"));
         let mut shell = support::command("/bin/bash");
         shell.args(["-euc", line]).current_dir(&self.0).env("PATH", path).env("OFI", OFI);
+        shell.env("GLASS_MCA_mtl_ofi_library", newer_library());
         shell.env("CARDS", card_library()).env("TOP", support::workspace());
         shell
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use libtest_mimic::Trial;
 
 use crate::support::{self, Running, program};
-use crate::{OFI, card_library, trial};
+use crate::{OFI, card_library, newer_library, trial};
 
 /// libfabric 1.17 does not offer us `shm`, and its `ofi_rxd` loses sends when its queue is full.
 const REAL: [Network; 4] = [
@@ -43,9 +43,7 @@ impl Network {
     fn check(self, source: PathBuf, more_flags: &str) {
         let (provider, library) = match self {
             Network::Provider(name) => (name, "libfabric.so.1".into()),
-            Network::Newer(name) => {
-                (name, std::env::var("NEWER_LIBFABRIC").expect("set NEWER_LIBFABRIC"))
-            }
+            Network::Newer(name) => (name, newer_library()),
             Network::Card(name) => (name, card_library().display().to_string()),
         };
         let flags = format!(
@@ -60,8 +58,15 @@ fn is_unfit(name: &str, source: &Path, network: Network) -> bool {
     let (Network::Provider(provider) | Network::Newer(provider) | Network::Card(provider)) =
         network;
     let spans_hosts = std::fs::read_to_string(source).unwrap().contains("modex_simulated_hosts");
-    // That program forbids waking by a timer, which the other providers need.
-    (name == "async/process" && provider != "tcp") || (spans_hosts && provider == "shm")
+    match name {
+        // It forbids waking by a timer, which the other providers need.
+        "async/process" => provider != "tcp",
+        // It allows few calls for a long message, which there goes a packet at a time.
+        "pt2pt/progress" => provider == "udp;ofi_rxd",
+        // It sets a BTL's eager limit.
+        "tool/control" => true,
+        _ => spans_hosts && provider == "shm",
+    }
 }
 
 pub fn trials() -> Vec<Trial> {

@@ -61,7 +61,7 @@ fn advice() {
     assert_says(&software, &["libfabric provider: shm (software; on shm)"]);
     assert!(!software.stdout.contains("--mca mtl ofi"), "{software}");
     let line = "export GLASS_MCA_mtl_ofi_library=$CARDS CARD=verbs; glassmpi info; glassmpi doctor";
-    let suggestion = "--mca mtl ofi --mca mtl_ofi_provider_include 'verbs;ofi_rxm'";
+    let suggestion = "--mca mtl ofi --mca mtl_ofi_provider_include \"verbs;ofi_rxm\"";
     assert_says(&bench.run(line).succeeded(), &["verbs;ofi_rxm (hardware; on card0)", suggestion]);
     let missing = bench.run("GLASS_MCA_mtl_ofi_library=./none.so glassmpi info").succeeded();
     assert_says(&missing, &["cannot load libfabric", "apt install"]);

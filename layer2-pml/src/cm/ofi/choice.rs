@@ -119,6 +119,11 @@ pub(super) fn choose(runtime: &Runtime) -> Result<Offer> {
     let Some(provider) = offers.iter().min_by_key(preference).map(|it| it.provider.clone()) else {
         return Err(no_provider(params, &library, &names));
     };
+    // Newer releases offer the loopback interface only when asked, or when there is no other.
+    if matches!(provider.split(';').next(), Some("tcp" | "udp")) {
+        let asked = library.offers_at(Some(&provider), Reach::AnyHost, Some(c"127.0.0.1"));
+        offers.extend(asked.into_iter().filter(|offer| offer.domain == LOOPBACK));
+    }
     offers.retain(|offer| offer.provider == provider);
 
     let (domain, is_one_host) = (params.text(&DOMAIN).trim(), stays_on_loopback(runtime)?);

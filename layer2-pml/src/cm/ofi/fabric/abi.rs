@@ -16,6 +16,7 @@ pub const FI_PEEK: u64 = 1 << 19;
 pub const FI_COMPLETION: u64 = 1 << 24;
 pub const FI_LOCAL_COMM: u64 = 1 << 51;
 pub const FI_REMOTE_COMM: u64 = 1 << 52;
+pub const FI_SOURCE: u64 = 1 << 57;
 pub const FI_CONTEXT2: u64 = 1 << 52;
 pub const FI_ASYNC_IOV: u64 = 1 << 57;
 pub const FI_CONTEXT: u64 = 1 << 59;

@@ -1,7 +1,7 @@
 //! Bargaining with `fi_getinfo`: we say what we need and what we can put up with, and each provider
 //! that agrees answers with its limits.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::{iter, ptr};
 
 use super::Library;
@@ -71,6 +71,17 @@ unsafe fn fill_in(hints: &mut fi_info, reach: Reach) {
 impl Library {
     /// The offers of one provider, or of all, with the one that libfabric thinks best first.
     pub fn offers(&self, provider: Option<&str>, reach: Reach) -> Vec<Offer> {
+        self.offers_at(provider, reach, None)
+    }
+
+    /// The same, for an endpoint with this IP `address` if there is one.
+    pub fn offers_at(
+        &self,
+        provider: Option<&str>,
+        reach: Reach,
+        address: Option<&CStr>,
+    ) -> Vec<Offer> {
+        let (node, flags) = address.map_or((ptr::null(), 0), |it| (it.as_ptr(), FI_SOURCE));
         let provider = provider.map(|name| CString::new(name).unwrap_or_default());
         // SAFETY: `fi_dupinfo` gives zeroed hints for null. They borrow the name only during the
         // call, and each list is freed once, after its entries have been copied.
@@ -80,7 +91,7 @@ impl Library {
             (*hints.fabric_attr).prov_name =
                 provider.as_ref().map_or(ptr::null(), |it| it.as_ptr());
             let (version, mut list) = (self.interface_version(), ptr::null_mut());
-            (self.getinfo)(version, ptr::null(), ptr::null(), 0, hints, &mut list);
+            (self.getinfo)(version, node, ptr::null(), flags, hints, &mut list);
             (*hints.fabric_attr).prov_name = ptr::null();
             (self.freeinfo)(hints);
             let entries = iter::successors(list.as_ref(), |entry| entry.next.as_ref());

@@ -10,7 +10,7 @@ program fortran_send
     call MPI_Send(numbers(1:6:2), 3, MPI_INTEGER, 1, 7, MPI_COMM_WORLD)
   else if (rank == 1) then
     call MPI_Recv(got, 3, MPI_INTEGER, 0, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
-    print '(a, 3i3)', 'rank 1 got', got
+    print "(a, 3i3)", "rank 1 got", got
   end if
   call MPI_Finalize()
-end program
+end program fortran_send

@@ -12,8 +12,8 @@ program modern
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
   call get_command_argument(1, mistake)
-  if (mistake == 'hang') call MPI_Recv(total, 1, MPI_INTEGER, 1 - rank, 0, MPI_COMM_WORLD, status)
-  if (mistake == 'revoke') call MPIX_Comm_revoke(MPI_COMM_WORLD, i)
+  if (mistake == "hang") call MPI_Recv(total, 1, MPI_INTEGER, 1 - rank, 0, MPI_COMM_WORLD, status)
+  if (mistake == "revoke") call MPIX_Comm_revoke(MPI_COMM_WORLD, i)
 
   total = rank + 1
   call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
@@ -28,12 +28,12 @@ program modern
   if (request /= MPI_REQUEST_NULL .or. status%MPI_SOURCE /= 1 - rank .or. count /= 3) error stop 2
   if (any(table(1, :) /= 0) .or. any(table(2, :) /= [(10 * (1 - rank) + i, i = 1, 3)])) error stop 3
 
-  call MPI_File_open(MPI_COMM_WORLD, 'data  ', MPI_MODE_CREATE + MPI_MODE_RDWR, MPI_INFO_NULL, file)
+  call MPI_File_open(MPI_COMM_WORLD, "data  ", MPI_MODE_CREATE + MPI_MODE_RDWR, MPI_INFO_NULL, file)
   call MPI_File_write_at_all(file, 4_MPI_OFFSET_KIND * rank, rank, 1, MPI_INTEGER, MPI_STATUS_IGNORE)
   call MPI_File_close(file)
-  inquire (file='data', size=count)
+  inquire (file="data", size=count)
   if (.not. file == MPI_FILE_NULL .or. count /= 8) error stop 4
 
   call MPI_Finalize()
-  print '(a)', 'done'
-end program
+  print "(a)", "done"
+end program modern

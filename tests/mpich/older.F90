@@ -16,7 +16,7 @@ program older
 
   call MPI_Init(e)
   call MPI_Get_library_version(version, length, e)
-  if (version(1:9) /= 'Glass MPI' .or. length /= len_trim(version)) error stop 1
+  if (version(1:9) /= "Glass MPI" .or. length /= len_trim(version)) error stop 1
   call MPI_Comm_rank(MPI_COMM_WORLD, rank, e)
 
   call MPI_Op_create(add_and_one, .true., op, e)
@@ -44,8 +44,8 @@ program older
   if (.not. found .or. value /= 2_MPI_ADDRESS_KIND**40) error stop 7
 
   call MPI_Finalize(e)
-  print '(a)', 'done'
-end program
+  print "(a)", "done"
+end program older
 
 subroutine add_and_one(from, into, count, datatype)
   implicit none
@@ -53,4 +53,4 @@ subroutine add_and_one(from, into, count, datatype)
   integer :: count, datatype, from(count), into(count)
   if (datatype /= MPI_INTEGER) error stop 8
   into = into + from + 1
-end subroutine
+end subroutine add_and_one

@@ -171,7 +171,6 @@ int PMPI_Comm_spawn_multiple(int count, char **commands, char ***argvs, const in
 }
 
 PROFILED(MPI_Abi_get_version);
-PROFILED(MPI_Abi_get_info);
 PROFILED(MPI_Comm_get_attr);
 PROFILED(MPI_Attr_get);
 PROFILED(MPI_Win_get_attr);

@@ -17,9 +17,12 @@ pub fn affinity() -> Vec<u8> {
     mask
 }
 
-fn set_affinity(mask: &[u8]) {
-    // SAFETY: the kernel reads at most as many bytes as the mask has.
-    unsafe { libc::syscall(libc::SYS_sched_setaffinity, 0, mask.len(), mask.as_ptr()) };
+fn set_affinity(cores: &[u8]) {
+    // qemu-user takes only whole words.
+    let mut mask = [0u8; MASK_BYTES];
+    mask[..cores.len()].copy_from_slice(cores);
+    // SAFETY: the kernel reads at most `MASK_BYTES` bytes.
+    unsafe { libc::syscall(libc::SYS_sched_setaffinity, 0, MASK_BYTES, mask.as_ptr()) };
 }
 
 /// How many cores this process could use if it were not bound: what the cpuset and the quota of its

@@ -23,17 +23,22 @@ impl<const N: usize> Rights<N> {
         Rights { header, descriptors }
     }
 
-    /// An empty datagram with this attached.
-    fn message(&mut self) -> libc::msghdr {
+    /// A datagram with this attached. It needs some `data`, since qemu-user drops one with none.
+    fn message(&mut self, data: &mut libc::iovec) -> libc::msghdr {
         // SAFETY: zeros are a message with no address and no data.
         let mut message: libc::msghdr = unsafe { mem::zeroed() };
         (message.msg_control, message.msg_controllen) =
             (ptr::from_mut(self).cast(), Self::LEN as _);
+        (message.msg_iov, message.msg_iovlen) = (data, 1);
         message
     }
 }
 
-/// Sends an empty datagram to an abstract name, with the descriptors if there are any. It never waits.
+fn one_byte(byte: &mut u8) -> libc::iovec {
+    libc::iovec { iov_base: ptr::from_mut(byte).cast(), iov_len: 1 }
+}
+
+/// Sends a datagram to an abstract name, with the descriptors if there are any. It never waits.
 pub(crate) fn send<const N: usize>(
     socket: &UnixDatagram,
     to: &SocketAddr,
@@ -43,13 +48,15 @@ pub(crate) fn send<const N: usize>(
     let path = path.and_then(|path| String::from_utf8(path).ok());
     let to = socket2::SockAddr::unix(path.ok_or(io::ErrorKind::InvalidInput)?)?;
     let mut rights = Rights::new(descriptors.unwrap_or([-1; N]));
-    let mut message = rights.message();
+    let mut byte = 0;
+    let mut data = one_byte(&mut byte);
+    let mut message = rights.message(&mut data);
     (message.msg_name, message.msg_namelen) = (to.as_ptr().cast_mut().cast(), to.len());
     if descriptors.is_none() {
         message.msg_controllen = 0;
     }
     let flags = libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL;
-    // SAFETY: the message points at `to` and `rights`, which outlive the call.
+    // SAFETY: the message points at `to`, `byte` and `rights`, which outlive the call.
     match unsafe { libc::sendmsg(socket.as_raw_fd(), &message, flags) } {
         0.. => Ok(()),
         _ => Err(io::Error::last_os_error()),
@@ -59,8 +66,10 @@ pub(crate) fn send<const N: usize>(
 /// The descriptors of the next datagram. `NotFound` means that it had none.
 pub(crate) fn receive<const N: usize>(socket: &UnixDatagram) -> io::Result<[OwnedFd; N]> {
     let mut rights = Rights::new([-1; N]);
-    let mut message = rights.message();
-    // SAFETY: the kernel writes only to `message` and to `rights`, whose length it is told.
+    let mut byte = 0;
+    let mut data = one_byte(&mut byte);
+    let mut message = rights.message(&mut data);
+    // SAFETY: the kernel writes only to `message`, `byte` and `rights`, whose lengths it is told.
     if unsafe { libc::recvmsg(socket.as_raw_fd(), &mut message, libc::MSG_CMSG_CLOEXEC) } < 0 {
         return Err(io::Error::last_os_error());
     }

@@ -6,6 +6,7 @@
 
 use std::fs::File;
 use std::io;
+use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixDatagram;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -95,7 +96,7 @@ pub(super) fn request(key: &RegionKey) -> io::Result<File> {
         let asked = socket.connect_addr(&socket_address(key.server));
         let asked = asked.and_then(|()| socket.send(key.as_bytes()));
         // Wait first, so that the standard descriptors are not held for long.
-        let answered = asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut []));
+        let answered = asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]));
         match answered.and_then(|_| above_stdio(|| rights::receive(&socket))) {
             Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
             Err(cause)

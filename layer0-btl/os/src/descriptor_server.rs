@@ -7,7 +7,6 @@
 //! Before its `MPI_Init` a rank holds no lock, so then the tree of processes must tell (`ancestors.rs`).
 
 use std::mem::MaybeUninit;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::net::{SocketAddr, UnixDatagram};
 use std::sync::LazyLock;
@@ -129,7 +128,8 @@ fn request(server: u64, words: [u64; 2]) -> io::Result<[OwnedFd; 3]> {
     loop {
         // Once the request has left, an empty one follows each second. It fails if the launcher has gone.
         let sent = socket.send(unsent).map(|_| unsent = &[]);
-        match sent.and_then(|()| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()])) {
+        match sent.and_then(|()| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]))
+        {
             Ok(_) => return above_stdio(|| rights::receive(&socket)),
             Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
             Err(cause) => return Err(cause),

@@ -96,7 +96,8 @@ pub(super) fn request(key: &RegionKey) -> io::Result<File> {
         let asked = socket.connect_addr(&socket_address(key.server));
         let asked = asked.and_then(|()| socket.send(key.as_bytes()));
         // Wait first, so that the standard descriptors are not held for long.
-        let answered = asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]));
+        let answered =
+            asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]));
         match answered.and_then(|_| above_stdio(|| rights::receive(&socket))) {
             Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
             Err(cause)

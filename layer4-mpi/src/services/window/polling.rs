@@ -29,7 +29,7 @@ pub struct Polling {
 }
 
 impl Polling {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn note(&self, access: Access) {
         self.done.update(|done| done | if access.is_update() { WROTE } else { READ });
         if access.result().is_none() {

@@ -25,16 +25,37 @@ impl Window {
         let offset = (disp as usize).checked_mul(part.disp_unit)?;
         let fits = offset.checked_add(len)? <= part.size;
         match part.base {
-            Some(base) if fits => {
-                // SAFETY: the bytes are within the part, which is there until the window is freed.
-                self.apply(rank, access, &unsafe { Buffer::from_raw_bytes(base.add(offset), len) })
-            }
+            // SAFETY: the bytes are within the part, which is there until the window is freed.
+            Some(base) if fits => unsafe { self.apply_at(rank, access, base.add(offset), len) }?,
             None if fits || self.is_dynamic() => self.try_nearby(rank, offset, len, access)?,
             _ => return None,
         }
         Some(())
     }
     // ANCHOR_END: try_access
+
+    /// # Safety
+    /// `at` must be valid for `len` bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn apply_at(&self, rank: usize, access: Access, at: *mut u8, len: usize) -> Option<()> {
+        // SAFETY: the caller vouches for `at`, and a contiguous buffer is valid for its length.
+        unsafe {
+            match access {
+                Access::Put { origin } if origin.len() == len => {
+                    at.copy_from(origin.contiguous()?, len)
+                }
+                Access::Get { result } if result.len() == len => {
+                    at.copy_to(result.contiguous()?, len)
+                }
+                _ => {
+                    self.apply(rank, access, &Buffer::from_raw_bytes(at, len));
+                    return Some(());
+                }
+            }
+        }
+        self.polling.note(access);
+        Some(())
+    }
 
     #[inline(never)]
     fn try_nearby(&self, rank: usize, offset: usize, len: usize, access: Access) -> Option<()> {

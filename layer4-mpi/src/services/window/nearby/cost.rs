@@ -3,21 +3,56 @@
 //! The kernel must find and pin the target's pages anew for each run. The target needs only a
 //! copy, but must be told, and must be in MPI and on a core.
 
-use std::time::Duration;
+use std::cell::Cell;
+use std::time::{Duration, Instant};
 
 use glass_btl::Runtime;
+use glass_os::Span;
 use glass_runtime::tuning::{WIN_ASK_ABOVE, WIN_ASK_TARGET, WIN_CROWDED_ASK_ABOVE};
 
 use crate::base::error::Result;
 use crate::services::window::action::Access;
 use crate::services::window::footprint::Footprint;
 
-/// Roughly what the kernel takes, in nanoseconds. Only the proportions need be right.
-const PER_CALL: usize = 400;
-const PER_RUN: usize = 100;
+/// The kernel's other costs, roughly. Only the proportions need be right.
+const RUNS_PER_CALL: usize = 4;
 const BYTES_PER_NANOSECOND: usize = 10;
+/// So many short copies are timed. The first ones find the caches cold.
+const SAMPLES: u8 = 8;
+const LONGEST_SAMPLE: usize = 4 << 10;
 
-/// The time that the kernel would take over some accesses.
+/// What a short copy by the kernel takes. It differs fourfold between machines, so it is measured.
+pub struct CallTime {
+    nanoseconds: Cell<usize>,
+    least: Cell<Duration>,
+    samples: Cell<u8>,
+}
+
+impl CallTime {
+    /// It starts low, so that the kernel gets the first short copies.
+    pub fn new() -> CallTime {
+        CallTime { nanoseconds: 500.into(), least: Duration::MAX.into(), samples: 0.into() }
+    }
+
+    /// Runs a system call that copies these `runs`.
+    #[inline]
+    pub fn observe<T>(&self, runs: &[Span], call: impl FnOnce() -> T) -> T {
+        if self.samples.get() == SAMPLES || runs.iter().any(|run| run.len > LONGEST_SAMPLE) {
+            return call();
+        }
+        let (start, outcome) = (Instant::now(), call());
+        let of_one_run =
+            start.elapsed() * (RUNS_PER_CALL + 1) as u32 / (RUNS_PER_CALL + runs.len()) as u32;
+        self.least.update(|least| least.min(of_one_run));
+        self.samples.update(|samples| samples + 1);
+        if self.samples.get() == SAMPLES {
+            self.nanoseconds.set(self.least.get().as_nanos() as usize);
+        }
+        outcome
+    }
+}
+
+/// The nanoseconds that the kernel would take over some accesses.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Cost(pub usize);
 
@@ -25,9 +60,11 @@ impl Cost {
     /// Puts and gets that `follow` others share a system call with them.
     // ANCHOR: cost
     #[inline]
-    pub fn of(footprint: Footprint, access: Access, follows: bool) -> Cost {
-        let call = if follows && !access.is_atomic() { 0 } else { PER_CALL };
-        let copy = call + footprint.count() * PER_RUN + footprint.len() / BYTES_PER_NANOSECOND;
+    pub fn of(footprint: Footprint, access: Access, follows: bool, call: &CallTime) -> Cost {
+        let runs =
+            footprint.count() + if follows && !access.is_atomic() { 0 } else { RUNS_PER_CALL };
+        let per_run = call.nanoseconds.get() / (RUNS_PER_CALL + 1);
+        let copy = runs * per_run + footprint.len() / BYTES_PER_NANOSECOND;
         // Anything else is read, combined and written back.
         Cost(if access.copied().is_some() { copy } else { 2 * copy })
     }

@@ -139,7 +139,8 @@ impl Nearby {
     /// Has the kernel do the access now, if that is the best way. It never waits.
     // ANCHOR: at_once
     fn try_at_once(&self, target: usize, footprint: Footprint, access: Access) -> Option<()> {
-        let cost = Cost::of(footprint, access, false).per_batch(footprint.len(), ROOM);
+        let cost = Cost::of(footprint, access, false, &self.remotes[target].call_time);
+        let cost = cost.per_batch(footprint.len(), ROOM);
         // Short accesses that follow another are better gathered: a flush may be far off.
         let is_alone = self.series.get().is_none() || footprint.len() > ROOM / 2;
         if !is_alone || !self.outbox.borrow().is_idle(target) || self.should_ask(target, cost) {

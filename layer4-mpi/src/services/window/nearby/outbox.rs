@@ -117,7 +117,8 @@ impl Nearby {
         let mut cursor = Cursor { bytes: self.areas.slot(self.me, batch.slot), used: batch.len };
         cursor.write(Order::of(footprint, access), footprint.list, operands);
         batch.results.extend(result.map(|result| (result.clone(), cursor.used)));
-        batch.cost.0 += Cost::of(footprint, access, batch.len > FIRST_ORDER).0;
+        batch.cost.0 +=
+            Cost::of(footprint, access, batch.len > FIRST_ORDER, &self.remotes[target].call_time).0;
         (batch.len, batch.is_growing) = (batch.len + len, true);
         // The target can be at a long one while the next is filled.
         if len > SLOT_LEN / 2 {

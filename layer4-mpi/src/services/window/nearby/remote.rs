@@ -9,6 +9,7 @@ use glass_os::{self as os, MOST_SPANS, Span};
 use glass_pml::Buffer;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use super::cost::CallTime;
 use super::queue::{Header, orders_in, set_orders};
 use crate::base::error::Result;
 use crate::services::window::action::Access;
@@ -33,6 +34,7 @@ pub struct Remote {
     base: usize,
     /// Until the kernel first refuses.
     pub may_copy: Cell<bool>,
+    pub call_time: CallTime,
     /// What it had attached to a dynamic window, and at which [`Header::version`].
     attached: RefCell<(u64, Exposed)>,
 }
@@ -49,7 +51,13 @@ impl Remote {
     pub fn new(theirs: Contact, ours: Contact, is_allowed: bool) -> Remote {
         let knows_pid = ours.pid_namespace != 0 && ours.pid_namespace == theirs.pid_namespace;
         let (may_copy, attached) = (Cell::new(is_allowed && knows_pid), RefCell::default());
-        Remote { pid: theirs.pid as u32, base: theirs.base, may_copy, attached }
+        Remote {
+            pid: theirs.pid as u32,
+            base: theirs.base,
+            may_copy,
+            call_time: CallTime::new(),
+            attached,
+        }
     }
 
     /// Does an access whose footprint is known to be exposed. `None` if the kernel refuses, and
@@ -106,7 +114,8 @@ impl Remote {
     #[inline]
     fn call(&self, is_write: bool, ours: &[Span], theirs: &[Span]) -> Option<()> {
         // SAFETY: our spans are the access's own buffers, and theirs are exposed in the window.
-        let outcome = unsafe { os::copy_with(self.pid, is_write, ours, theirs) };
+        let copy = || unsafe { os::copy_with(self.pid, is_write, ours, theirs) };
+        let outcome = self.call_time.observe(theirs, copy);
         outcome.inspect_err(|_| self.may_copy.set(false)).ok()
     }
 

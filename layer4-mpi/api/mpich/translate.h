@@ -47,8 +47,10 @@ _Noreturn void give_up(const char *format, ...) __attribute__((format(printf, 1,
 /* values.c */
 /* MPICH has two handles for our MPI_REAL2. The program gets back the one that it gave last. */
 extern MPI_Datatype real2;
-int remember(void *handle);
-void *recall(int handle);
+/* Our handle as an int is its low half. The library can restore the rest, but that takes its lock, so
+ * the handles that it gave out last are kept here. A newer one with the same int takes the same place. */
+enum { RECENT = 1 << 14 };
+extern void *recent[RECENT];
 void ours_status(const MPI_Status *status, STD_Status *into);
 void theirs_status(const STD_Status *status, MPI_Status *into);
 void shorten(const char *text, char *into, int room, int *length);
@@ -65,6 +67,26 @@ void *trampoline(Adapter *adapter, void *function);
 
 /* extras.c */
 int lack(const char *name, MPI_Comm comm, int *code);
+
+static inline void **place_of(int handle) {
+    return &recent[(handle + ((unsigned)handle >> 26) * 1021u) % RECENT];
+}
+
+static inline int remember(void *handle) {
+    int number = (int)(intptr_t)handle;
+    __atomic_store_n(place_of(number), handle, __ATOMIC_RELAXED);
+    return number;
+}
+
+/* Null if it is not there. */
+static inline void *recall(int handle) {
+    void *whole = __atomic_load_n(place_of(handle), __ATOMIC_RELAXED);
+    if ((int)(intptr_t)whole == handle)
+        return whole;
+    if (handle == (intptr_t)STD_COMM_WORLD)
+        give_up("this program was built for the standard ABI; run it without `--abi mpich`");
+    return NULL;
+}
 
 #include "generated.h"
 

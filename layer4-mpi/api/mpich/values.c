@@ -4,31 +4,8 @@
 
 #include "translate.h"
 
-/* Our handle as an int is its low half. The library can restore the rest, but that takes its lock, so
- * the handles that it gave out last are kept here. A newer one with the same int takes the same place. */
-static void *recent[1 << 14];
-
+void *recent[RECENT];
 MPI_Datatype real2 = MPI_REAL2;
-
-static void **place_of(int handle) {
-    return &recent[(handle + ((unsigned)handle >> 26) * 1021u) % (sizeof recent / sizeof *recent)];
-}
-
-int remember(void *handle) {
-    int number = (int)(intptr_t)handle;
-    __atomic_store_n(place_of(number), handle, __ATOMIC_RELAXED);
-    return number;
-}
-
-/* Null if it is not there. */
-void *recall(int handle) {
-    void *whole = __atomic_load_n(place_of(handle), __ATOMIC_RELAXED);
-    if ((int)(intptr_t)whole == handle)
-        return whole;
-    if (handle == (intptr_t)STD_COMM_WORLD)
-        give_up("this program was built for the standard ABI; run it without `--abi mpich`");
-    return NULL;
-}
 
 /* The library's private words are the low and high halves of the length, and whether it was cancelled. */
 void ours_status(const MPI_Status *status, STD_Status *into) {

@@ -42,7 +42,7 @@ pub(super) struct Idle<'a> {
     /// Spins to go before the clock is read.
     spins: u32,
     since: Option<Instant>,
-    /// When the last pause began, if it was a yield.
+    /// When the last pause began, if it was a yield that is being timed.
     yielded_at: Option<Instant>,
     took_over: bool,
 }
@@ -72,7 +72,7 @@ impl Idle<'_> {
         } else if waited >= sleep_after {
             Pause::Sleep { since }
         } else if waited >= backoff.spin_for {
-            self.yielded_at = Some(now);
+            self.yielded_at = (!backoff.contention.trusts_next_yield()).then_some(now);
             Pause::Yield
         } else {
             self.spins = SPINS_PER_CLOCK_READING;

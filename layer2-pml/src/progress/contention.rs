@@ -16,6 +16,9 @@ const STARVING_YIELDS: u32 = 3;
 /// One starves it if, since the last, it has had few quick yields and hardly any processor time.
 const FEW_YIELDS: u32 = 16;
 const HARDLY_ANY: u32 = 32;
+/// After so many quick yields in a row, only one in every few is timed.
+const MANY_YIELDS: u32 = 256;
+const YIELDS_PER_TIMING: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Contention {
@@ -41,13 +44,22 @@ impl Contention {
         self.spell_ends.get().is_none_or(|end| now >= end)
     }
 
+    /// May the next yield pass for a quick one, unseen? Timing it adds a twentieth to a crowded barrier.
+    #[inline]
+    pub fn trusts_next_yield(&self) -> bool {
+        let quick = self.quick_yields.get();
+        let trusts = quick >= MANY_YIELDS && !quick.is_multiple_of(YIELDS_PER_TIMING);
+        self.quick_yields.set(quick.wrapping_add(trusts.into()));
+        trusts
+    }
+
     /// Hears of a yield that has just ended.
     #[inline(never)]
     pub fn yielded(&self, began: Instant) {
         let now = Instant::now();
         match self.slow.filter(|&slow| now - began >= slow) {
             Some(slow) => self.yielded_slowly(slow, now, os::processor_time()),
-            None => self.quick_yields.update(|yields| yields.saturating_add(1)),
+            None => self.quick_yields.update(|yields| yields.wrapping_add(1)),
         }
     }
 
@@ -103,6 +115,18 @@ mod tests {
         let mut history = [(2, 10); 9];
         history[8] = (500, 10);
         assert_eq!(spells(true, &history), [0, 0, 0, 16, 64, 256, 1024, 1024, 0]);
+    }
+
+    #[test]
+    fn trust_never_outlasts_a_few_yields_or_a_slow_one() {
+        let slow = Duration::from_millis(1);
+        let contention = Contention::new(slow, true);
+        let trusted = || (0..100).take_while(|_| contention.trusts_next_yield()).count();
+        contention.quick_yields.set(MANY_YIELDS + 1);
+        assert_eq!(trusted(), 7);
+        contention.yielded_slowly(slow, Instant::now(), Duration::ZERO);
+        contention.quick_yields.update(|yields| yields + 1);
+        assert_eq!(trusted(), 0);
     }
 
     #[test]

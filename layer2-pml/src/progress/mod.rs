@@ -192,8 +192,13 @@ impl Progress {
     /// would give the core to another program.
     #[inline(never)]
     pub fn give_way(&self) -> bool {
-        let (contention, now) = (&self.backoff.contention, os::Instant::now());
-        let may_yield = self.threads.get().is_none() && contention.may_yield(now);
+        let (contention, is_alone) = (&self.backoff.contention, self.threads.get().is_none());
+        if is_alone && contention.trusts_next_yield() {
+            os::yield_core();
+            return true;
+        }
+        let now = os::Instant::now();
+        let may_yield = is_alone && contention.may_yield(now);
         if may_yield {
             os::yield_core();
             contention.yielded(now);

@@ -174,7 +174,7 @@ static void report_window(MPI_Aint start) {
     report("counter", counter, 8), report("swap", swap, 8), report("fetch", fetch, 8);
     report("accumulate", accumulate, 8), report("accumulate", accumulate, 100000);
     // A library that is very slow with a thousand blocks would take minutes over a million, or all the memory.
-    if (report_irregular(1000) < 50 * size) report_irregular(1000000);
+    if (report_irregular(1000) < 100 * size) report_irregular(1000000);
     else if (rank == 0 && row_name("irregular", 1000000)) printf("%s inf\n", row_name("irregular", 1000000));
     MPI_Win_unlock_all(window);
     MPI_Barrier(WORLD);

@@ -136,7 +136,7 @@ fn look_around_at_each_stop(walk: &str) {
             assert!((1..24).contains(&rows), "in the walk {walk}, {rows} rows:\n{variables}");
         }
         assert!(stop[3].len() < 24 * 80 * stop[0].lines().count(), "{walk}: {}", stop[3]);
-        let good = ["Posted receives", "MPI is not running", "leaves the queues to its network"];
+        let good = ["Posted receives", "MPI is not running", "stopped inside its MTL"];
         assert!(good.iter().any(|text| stop[4].contains(text)), "{walk}: {}", stop[4]);
     }
 }

@@ -78,8 +78,10 @@ impl Session<'_> {
         let gate = self.folder.join("gate.c");
         let program = self.walk.source(self.folder)?;
         fs::write(&gate, include_str!("gate.c"))?;
-        // A Fortran compiler's driver compiles the gate as C too.
-        self.walk.language().build(&tree, &program, [gate], &self.folder.join("build"))
+        // A Fortran compiler's driver compiles the gate as C too, but warns of its own options there.
+        let quiet = self.walk.language().is_fortran().then(|| "-w".into());
+        let more = quiet.into_iter().chain([gate]);
+        self.walk.language().build(&tree, &program, more, &self.folder.join("build"))
     }
 
     fn launch(&self, program: &Path) -> Result<Child> {

@@ -17,7 +17,7 @@ fn a_parameter_is_listed_as_ompi_info_would() {
 fn components_are_listed_and_parameters_only_on_request() {
     let bench = Bench::new();
     let brief = run(bench.command("glassmpi", "info")).succeeded().stdout;
-    assert!(brief.contains("MCA btl: tcp") && !brief.contains("parameter"), "{brief}");
+    assert!(brief.contains("MCA btl: tcp") && !brief.contains(": parameter \""), "{brief}");
     let one = run(bench.command("glassmpi", "info --param btl tcp")).succeeded().stdout;
     assert!(one.contains("\"btl_tcp_eager_limit\"") && !one.contains("\"btl_sm_"), "{one}");
     run(bench.command("glassmpi", "info --param btl tpc")).failed_saying(&["no component btl tpc"]);

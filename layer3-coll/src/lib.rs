@@ -25,7 +25,8 @@
 //!
 //! Those are in `components/`. [`export_coll!`] makes one of yours loadable, through `loadable/`. `op/`
 //! has the arithmetic of a [`Reduction`], and `model/` runs the real algorithms against a clock, for
-//! `glassmpi explain`. `examples/choose.rs` runs this layer alone.
+//! `glassmpi explain`. `specimens.rs` has the calls that `glassmpi tune` times. `examples/choose.rs` runs
+//! this layer alone.
 //!
 //! # How layer 4 calls it
 //!
@@ -77,6 +78,7 @@ mod op;
 mod operation;
 mod order;
 mod packing;
+pub mod specimens;
 mod team;
 
 pub use algorithms::{Algorithm, TAGS_PER_ALGORITHM, catalogue, start as start_algorithm};

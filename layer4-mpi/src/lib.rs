@@ -10,7 +10,7 @@
 //! | Folder | Its question | Start with |
 //! |---|---|---|
 //! | [`c`] | Which functions can C call, and how does a call get in? | `send.rs`, `enter.rs` |
-//! | [`services`] | What is built on messages and collectives? | `life_cycle.rs`, then `window`, `file`, `dynamic` (spawning), and the tools `observe`, `diagnose` and `tool` (`MPI_T`) |
+//! | [`services`] | What is built on messages and collectives? | `life_cycle.rs`, then `window`, `file`, `dynamic` (spawning), and the tools `observe`, `diagnose`, `tune` and `tool` (`MPI_T`) |
 //! | [`objects`] | What does a handle name? | `rank.rs`, `call.rs`, then `communicator`, `datatype` and `request`. `p2p.rs` leads to layer 2, and `collective` to layer 3 |
 //! | [`base`] | How are arguments checked, and what is an error? | `table`, `pointer`, `error`, `lock.rs` |
 //! | [`abi`] | Which types and constants does C share with us? | `handles.rs` |

@@ -123,7 +123,7 @@ enum Action {
     Serve,
     /// A rank of the job that `tune` launches
     #[command(hide = true)]
-    TuneRank(tune::Scope),
+    TuneRank { plan: String },
 }
 
 fn main() -> ExitCode {
@@ -178,7 +178,7 @@ fn act(action: Action) -> Result<u8> {
         Action::View(flags) => view::view(&flags).map(|()| 0),
         Action::Explain(flags) => explain::print(&flags).map(|()| 0),
         Action::Tune { arguments } => tune::tune(arguments).map(|()| 0),
-        Action::TuneRank(scope) => tune::run_as_rank(&scope).map(|()| 0),
+        Action::TuneRank { plan } => tune::run_as_rank(&plan).map(|()| 0),
         Action::Walk(flags) => walk::walk(&flags),
         Action::Exercise(flags) => exercise::act(&flags),
         Action::Where { pid } => launch::ask_where(pid).map(|()| 0),

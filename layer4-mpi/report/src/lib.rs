@@ -8,6 +8,7 @@
 //! | Calls and events, for `--explain` and `--trace` | Records in a ring of shared memory | [`journal`] |
 //! | Totals by call site, for `--profile` | A table in shared memory | [`profile`] |
 //! | The outcomes of races, for `--record`, `--replay` and `--explore` | Messages on the channel | [`replay`] |
+//! | The times of algorithms, for `glassmpi tune` | Lines of rank 0's output | [`tune`] |
 //!
 //! Both also know a second MPI by the same signs, in [`other_mpi`].
 //!
@@ -21,6 +22,7 @@ pub mod other_mpi;
 pub mod profile;
 pub mod replay;
 pub mod stack;
+pub mod tune;
 
 /// The environment variable that gives a rank its channel, as `DESCRIPTOR:INODE`. The name holds a
 /// version, so that a library that would not understand the launcher sees no channel.

@@ -13,4 +13,5 @@ pub mod replay;
 mod state;
 pub mod threads;
 pub mod tool;
+mod tune;
 pub mod window;

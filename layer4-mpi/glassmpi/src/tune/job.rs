@@ -5,8 +5,9 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
+use glass_report::tune::Update;
 
-use super::timings::{Timings, Update};
+use super::timings::Timings;
 use crate::launch;
 
 const BAR_WIDTH: usize = 30;
@@ -20,7 +21,8 @@ pub fn run(mpiexec_arguments: &[OsString]) -> Result<Timings> {
     for line in BufReader::new(mpiexec.stdout.take().expect("it is piped")).split(b'\n') {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
-        match Update::from_line(&line).transpose().context("a rank's report is garbled")? {
+        let update = Update::from_line(&line).map(|it| it.context("a rank's report is garbled"));
+        match update.transpose()? {
             Some(Update::Progress(done, operation)) => show(&bar(done, &operation)),
             Some(Update::Point(point)) => points.push(point),
             Some(Update::Job(last)) => job = Some(last),

@@ -1,13 +1,11 @@
 //! `glassmpi tune`: which algorithms beat the library's own choices on this machine?
 //!
-//! The command launches a [`job`] whose ranks are this same program. They [`measure`] the
-//! algorithms and report the [`timings`], which become [`rules`] and a [`plot`].
+//! The command launches a [`job`]. Each [`rank`] is this same program, and has the library time its
+//! algorithms. Their [`timings`] become [`rules`] and a [`plot`].
 
-mod calls;
-mod harness;
 mod job;
-mod measure;
 mod plot;
+mod rank;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -20,12 +18,13 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use clap::{CommandFactory, Parser};
-use glass_coll::{Operation, catalogue};
+use glass_coll::{Operation, catalogue, specimens};
+use glass_report::tune::{Job, Plan, Point};
 use glass_runtime::mca::Kind;
 use nix::sys::signal::SigSet;
 
-pub use self::measure::run_as_rank;
-use self::timings::{Job, Timings};
+pub use self::rank::run_as_rank;
+use self::timings::Timings;
 use crate::launch::Options;
 use crate::{files, shell, units};
 
@@ -52,9 +51,9 @@ struct Arguments {
     scope: Scope,
 }
 
-// What to measure. The command passes these flags on to its ranks.
+// What to measure.
 #[derive(clap::Args)]
-pub struct Scope {
+struct Scope {
     /// The operations to time
     #[arg(long, value_name = "OP,...", value_delimiter = ',', value_parser = operation,
           default_value = "barrier,bcast,reduce,allreduce,gather,scatter,allgather,alltoall,reduce_scatter_block,scan")]
@@ -126,17 +125,12 @@ fn sort_flags(arguments: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) {
 
 impl Scope {
     fn rank_command(&self) -> Result<Vec<OsString>> {
-        let mut ops = Vec::new();
-        for name in self.ops.iter().map(|operation| operation.name()) {
-            ops.extend((!ops.contains(&name)).then_some(name));
+        let mut operations = Vec::new();
+        for name in self.ops.iter().map(|operation| operation.name().to_owned()) {
+            operations.extend((!operations.contains(&name)).then_some(name));
         }
-        Ok(vec![
-            env::current_exe()?.into(),
-            "tune-rank".into(),
-            format!("--ops={}", ops.join(",")).into(),
-            format!("--max-bytes={}", self.max_bytes).into(),
-            format!("--seconds={}", self.seconds).into(),
-        ])
+        let plan = Plan { operations, max_bytes: self.max_bytes, seconds: self.seconds };
+        Ok(vec![env::current_exe()?.into(), "tune-rank".into(), plan.to_word().into()])
     }
 }
 
@@ -157,7 +151,7 @@ fn describe(job: &Job) -> String {
 }
 
 fn summary(timings: &Timings, rules_path: &Path, plot: &Path) -> String {
-    let size = |point: &timings::Point| units::bytes(point.bytes as u128);
+    let size = |point: &Point| units::bytes(point.bytes as u128);
     let Job { rounds, cut_short, .. } = &timings.job;
     let mut text = format!("Timed {}, in {rounds} rounds.\n", describe(&timings.job));
     let mut has_rules = false;
@@ -209,7 +203,7 @@ fn operation(text: &str) -> Result<Operation, String> {
 }
 
 fn size(text: &str) -> Result<usize, &'static str> {
-    let bytes = Kind::Int(calls::ELEMENT as i64, MAX_BYTES).parse(text).map(|it| it as usize);
+    let bytes = Kind::Int(specimens::ELEMENT as i64, MAX_BYTES).parse(text).map(|it| it as usize);
     bytes.or(Err("give a size from 8 to 256m, such as 64k"))
 }
 

@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use glass_report::tune::{Point, Timing};
+
 use super::rules;
-use super::timings::{Point, Timing, Timings};
+use super::timings::Timings;
 use crate::units;
 
 const COLUMNS: usize = 3;

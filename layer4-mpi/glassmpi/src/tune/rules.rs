@@ -3,7 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::timings::{Job, Point, Timing, Timings, median};
+use glass_report::tune::{Job, Point, Timing, median};
+
+use super::timings::Timings;
 
 /// A rival wins a round if it takes at most this share of the default's time.
 const CLEAR_SHARE: f64 = 0.9;

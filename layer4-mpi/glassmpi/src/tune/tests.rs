@@ -1,12 +1,12 @@
 //! From made-up timings to rules, and from those to the library's choices.
 
 use glass_coll::model::{Question, explain};
+use glass_coll::specimens::Memory;
 use glass_coll::{Basis, Choice, Operation};
+use glass_report::tune::{Point, Timing};
 use glass_runtime::mca::Params;
 use pretty_assertions::assert_eq;
 
-use super::calls::Memory;
-use super::timings::{Job, Point, Timing, Timings};
 use super::*;
 
 const RANKS: usize = 4;

@@ -1,8 +1,10 @@
-//! The calls that are timed: sums of doubles, with root 0 and equal blocks.
+//! The calls that `glassmpi tune` times: sums of doubles, with root 0 and equal blocks.
 
-use glass_coll::{Call, Operands, Operation, Operator, Reduction, Root};
 use glass_pml::{Buffer, Primitive};
 
+use crate::{Call, Operands, Operation, Operator, Reduction, Root};
+
+/// The bytes of one element.
 pub const ELEMENT: usize = size_of::<f64>();
 
 /// One rank's buffers.
@@ -16,11 +18,13 @@ pub struct Memory {
 
 /// A call, and the part of its memory that a program would have filled in.
 pub struct Prepared {
+    /// It uses the buffers of its [`Memory`].
     pub call: Call,
     input: Buffer,
 }
 
 impl Memory {
+    /// No call will have a buffer of more than `max_bytes`.
     pub fn new(rank: usize, ranks: usize, max_bytes: usize) -> Memory {
         let zeros = vec![0; max_bytes.max(ELEMENT * ranks)];
         let (send, recv) = (Buffer::from_bytes(&zeros), Buffer::from_bytes(&zeros));
@@ -38,6 +42,7 @@ impl Memory {
         (ELEMENT.ilog2()..=longest.ilog2()).map(|power| 1 << power).collect()
     }
 
+    /// `bytes` is one of [`Memory::sizes`], and `operation` has a choice of algorithm.
     pub fn prepare(&self, operation: Operation, bytes: usize) -> Prepared {
         let (ranks, root, at_root) = (self.ranks, Root::Rank(0), usize::from(self.rank == 0));
         let (sent, received) = match operation {
@@ -90,6 +95,7 @@ impl Memory {
     }
 }
 
+/// `operator` is one that doubles have.
 pub fn of_doubles(operator: Operator) -> Reduction {
     Reduction::predefined(operator, Primitive::F64).expect("doubles have a sum and a maximum")
 }

@@ -4,19 +4,20 @@
 //! the machine would change between them. Here each rival has a `coll` framework of its own, over
 //! the one PML, and they take turns within milliseconds.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
 use glass_btl::{Modex, Runtime, Seat};
+use glass_coll::specimens::{ELEMENT, Memory, Prepared, of_doubles};
 use glass_coll::{Algorithm, Call, Collectives, Communicator, Framework, Operands, Operation};
 use glass_coll::{Operator, Style};
 use glass_pml::Buffer;
+use glass_report::tune::{Timing, median};
 use glass_runtime::mca::Params;
 
-use super::calls::{ELEMENT, Memory, Prepared, of_doubles};
-use super::timings::{Timing, median};
+use super::Result;
+use crate::services::tool::catalogue::load_params;
 
 /// For the algorithms that are made to pass pieces along.
 const SEGMENT: usize = 64 << 10;
@@ -34,22 +35,24 @@ pub struct Harness {
 impl Harness {
     /// Joins the job, as `MPI_Init` does.
     pub fn open(max_bytes: usize) -> Result<Harness> {
-        let params = crate::parameters::check([])?.0.with("coll_tuned_use_dynamic_rules", false);
+        let params = load_params(Params::default())?.with("coll_tuned_use_dynamic_rules", false);
         let runtime = Runtime::new(params, Modex::from_launcher()?)?;
         let framework = Framework::open(&runtime)?;
         let world = Communicator::world(&framework, &glass_pml::open(runtime)?);
         framework.check_settings()?;
-        ensure!(world.size() > 1, "one rank has nothing to tune; give -n 2 or more");
+        if world.size() == 1 {
+            return Err("one rank has nothing to tune; give -n 2 or more".into());
+        }
         let harness = Harness {
             memory: Memory::new(world.rank, world.size(), max_bytes),
             control: Collectives::new(world.part(1, world.members.clone(), world.rank)),
             default: Collectives::new(world),
         };
-        ensure!(
-            harness.default.components().iter().any(|(name, _)| *name == "tuned"),
-            "only the component tuned reads rules, and the parameters leave it out; see coll and \
-             coll_tuned_priority"
-        );
+        if harness.default.components().iter().all(|(name, _)| *name != "tuned") {
+            let why = "only the component tuned reads rules, and the parameters leave it out; see \
+                       coll and coll_tuned_priority";
+            return Err(why.into());
+        }
         for _ in 0..WARMING_CALLS {
             harness.default.run(&Call::Barrier)?;
             harness.control.run(&Call::Barrier)?;
@@ -64,7 +67,7 @@ impl Harness {
     pub fn hosts(&self) -> Result<usize> {
         let modex = &self.world().progress.runtime().modex;
         let hosts = self.world().members.peers().map(|peer| modex.host_of(peer));
-        Ok(hosts.collect::<Result<BTreeSet<_>, _>>()?.len())
+        Ok(hosts.collect::<glass_btl::Result<HashSet<_>>>()?.len())
     }
 
     /// The world again, with `algorithm` forced.
@@ -127,7 +130,7 @@ impl Harness {
 /// What `candidate` runs for `call`, with no times yet.
 pub fn describe(candidate: &Collectives, call: &Call) -> Result<Timing> {
     let (component, choice) =
-        candidate.offers(call, Style::Blocking).next().context("no component takes the call")?;
+        candidate.offers(call, Style::Blocking).next().ok_or("no component takes the call")?;
     Ok(Timing {
         component: component.into(),
         algorithm: choice.algorithm.name().into(),

@@ -7,13 +7,12 @@ use std::io::{self, Write};
 use std::rc::Rc;
 use std::time::Instant;
 
-use anyhow::Result;
+use glass_coll::specimens::Prepared;
 use glass_coll::{Algorithm, Collectives, Operation, catalogue};
+use glass_report::tune::{Job, Plan, Point, Timing, Update};
 
-use super::Scope;
-use super::calls::Prepared;
+use super::Result;
 use super::harness::{Harness, describe};
-use super::timings::{Job, Point, Timing, Update};
 
 /// So many rounds run even if they exceed the time allowed.
 const FEWEST_ROUNDS: usize = 7;
@@ -38,20 +37,22 @@ struct Candidate {
     timing: Timing,
 }
 
-pub fn run_as_rank(scope: &Scope) -> Result<()> {
-    let harness = Harness::open(scope.max_bytes)?;
+pub fn run(plan: &Plan) -> Result<()> {
+    let named = |name: &String| Operation::ALL.iter().copied().find(|it| it.name() == name);
+    let operations = Vec::from_iter(plan.operations.iter().filter_map(named));
+    let harness = Harness::open(plan.max_bytes)?;
     let start = Instant::now();
     let (mut cases, mut cut_short) = (Vec::new(), Vec::new());
-    for (done, &operation) in scope.ops.iter().enumerate() {
+    for (done, &operation) in operations.iter().enumerate() {
         tell(&harness, &Update::Progress(0.0, operation.name().into()))?;
-        let left = scope.seconds * CALIBRATION_SHARE - harness.since(start)?;
-        let found = calibrate(&harness, operation, left / (scope.ops.len() - done) as f64)?;
+        let left = plan.seconds * CALIBRATION_SHARE - harness.since(start)?;
+        let found = calibrate(&harness, operation, left / (operations.len() - done) as f64)?;
         if found.len() < harness.memory.sizes(operation).len() {
             cut_short.push(operation.name().into());
         }
         cases.extend(found);
     }
-    let rounds = run_rounds(&harness, &mut cases, start, scope.seconds)?;
+    let rounds = run_rounds(&harness, &mut cases, start, plan.seconds)?;
 
     let ranks = harness.world().size();
     for Case { bytes, prepared: Prepared { call, .. }, candidates } in cases {

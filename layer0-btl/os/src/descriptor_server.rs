@@ -17,7 +17,7 @@ use zerocopy::IntoBytes;
 
 use crate::ancestors::is_below_an_mpi_program;
 use crate::doorbell::{bind_new_name, socket_address};
-use crate::{Descriptor, Standing, above_stdio, check, die_when_pipe_closes, random, rights};
+use crate::{Descriptor, Standing, check, die_when_pipe_closes, random, rights};
 
 /// The launcher's side. Anyone on the host can reach its socket, so a request must hold a secret.
 pub struct DescriptorServer {
@@ -128,11 +128,9 @@ fn request(server: u64, words: [u64; 2]) -> io::Result<[OwnedFd; 3]> {
     loop {
         // Once the request has left, an empty one follows each second. It fails if the launcher has gone.
         let sent = socket.send(unsent).map(|_| unsent = &[]);
-        match sent.and_then(|()| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]))
-        {
-            Ok(_) => return above_stdio(|| rights::receive(&socket)),
+        match sent.and_then(|()| rights::receive(&socket)) {
             Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
-            Err(cause) => return Err(cause),
+            outcome => return outcome,
         }
     }
 }

@@ -65,6 +65,12 @@ pub(crate) fn send<const N: usize>(
 
 /// The descriptors of the next datagram. `NotFound` means that it had none.
 pub(crate) fn receive<const N: usize>(socket: &UnixDatagram) -> io::Result<[OwnedFd; N]> {
+    // Wait first, so that the standard descriptors are not held for long.
+    socket2::SockRef::from(socket).peek(&mut [mem::MaybeUninit::uninit()])?;
+    crate::above_stdio(|| take_datagram(socket))
+}
+
+fn take_datagram<const N: usize>(socket: &UnixDatagram) -> io::Result<[OwnedFd; N]> {
     let mut rights = Rights::new([-1; N]);
     let mut byte = 0;
     let mut data = one_byte(&mut byte);

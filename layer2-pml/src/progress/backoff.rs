@@ -32,7 +32,7 @@ impl Backoff {
     #[inline]
     pub fn begin(&self) -> Idle<'_> {
         let spins = if self.spin_for.is_zero() { 0 } else { SPINS_PER_CLOCK_READING };
-        Idle { backoff: self, spins, since: None, yielded_at: None, took_over: false }
+        Idle { backoff: self, spins, since: None, took_over: false }
     }
 }
 
@@ -42,8 +42,6 @@ pub(super) struct Idle<'a> {
     /// Spins to go before the clock is read.
     spins: u32,
     since: Option<Instant>,
-    /// When the last pause began, if it was a yield that is being timed.
-    yielded_at: Option<Instant>,
     took_over: bool,
 }
 
@@ -63,7 +61,7 @@ impl Idle<'_> {
         let (backoff, now) = (self.backoff, Instant::now());
         let since = *self.since.get_or_insert(now);
         let waited = now - since;
-        let may_yield = backoff.contention.may_yield(now);
+        let may_yield = backoff.contention.may_yield();
         let sleep_after =
             if may_yield { backoff.sleep_after } else { backoff.spin_for.min(backoff.sleep_after) };
         if !self.took_over && waited >= backoff.take_over_after.min(sleep_after) {
@@ -72,7 +70,6 @@ impl Idle<'_> {
         } else if waited >= sleep_after {
             Pause::Sleep { since }
         } else if waited >= backoff.spin_for {
-            self.yielded_at = (!backoff.contention.trusts_next_yield()).then_some(now);
             Pause::Yield
         } else {
             self.spins = SPINS_PER_CLOCK_READING;
@@ -80,9 +77,4 @@ impl Idle<'_> {
         }
     }
     // ANCHOR_END: backoff
-
-    #[inline]
-    pub fn yielded(&mut self) {
-        self.yielded_at.take().inspect(|&began| self.backoff.contention.yielded(began));
-    }
 }

@@ -40,22 +40,31 @@ impl Contention {
     }
 
     #[inline]
-    pub fn may_yield(&self, now: Instant) -> bool {
-        self.spell_ends.get().is_none_or(|end| now >= end)
+    pub fn may_yield(&self) -> bool {
+        // The end of a spell is forgotten once it has passed, which spares reading the clock.
+        self.spell_ends.update(|end| end.filter(|&end| Instant::now() < end));
+        self.spell_ends.get().is_none()
+    }
+
+    /// Runs `yield_core`, and learns from how long it takes.
+    #[inline]
+    pub fn time(&self, yield_core: impl FnOnce()) {
+        let began = (!self.trusts_next_yield()).then(Instant::now);
+        yield_core();
+        began.inspect(|&began| self.yielded(began));
     }
 
     /// May the next yield pass for a quick one, unseen? Timing it adds a twentieth to a crowded barrier.
     #[inline]
-    pub fn trusts_next_yield(&self) -> bool {
+    fn trusts_next_yield(&self) -> bool {
         let quick = self.quick_yields.get();
         let trusts = quick >= MANY_YIELDS && !quick.is_multiple_of(YIELDS_PER_TIMING);
         self.quick_yields.set(quick.wrapping_add(trusts.into()));
         trusts
     }
 
-    /// Hears of a yield that has just ended.
     #[inline(never)]
-    pub fn yielded(&self, began: Instant) {
+    fn yielded(&self, began: Instant) {
         let now = Instant::now();
         match self.slow.filter(|&slow| now - began >= slow) {
             Some(slow) => self.yielded_slowly(slow, now, os::processor_time()),

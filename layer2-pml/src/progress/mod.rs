@@ -144,10 +144,7 @@ impl Progress {
             }
             match idle.next() {
                 Pause::Spin => self.unlocked(|| ()),
-                Pause::Yield => {
-                    self.unlocked(os::yield_core);
-                    idle.yielded();
-                }
+                Pause::Yield => self.yield_core(),
                 Pause::TakeOver => self.take_over(),
                 Pause::Sleep { since } => {
                     if let Some(answer) = self.sleep_unless(&mut ready, arm, since)? {
@@ -192,16 +189,9 @@ impl Progress {
     /// would give the core to another program.
     #[inline(never)]
     pub fn give_way(&self) -> bool {
-        let (contention, is_alone) = (&self.backoff.contention, self.threads.get().is_none());
-        if is_alone && contention.trusts_next_yield() {
-            os::yield_core();
-            return true;
-        }
-        let now = os::Instant::now();
-        let may_yield = is_alone && contention.may_yield(now);
+        let may_yield = self.threads.get().is_none() && self.backoff.contention.may_yield();
         if may_yield {
-            os::yield_core();
-            contention.yielded(now);
+            self.backoff.contention.time(os::yield_core);
         }
         may_yield
     }
@@ -209,7 +199,7 @@ impl Progress {
     /// Is a short sleep, in which nothing moves, the best way to let another rank have the core?
     #[inline(never)]
     pub fn should_nap(&self) -> bool {
-        self.threads.get().is_none() && !self.backoff.contention.may_yield(os::Instant::now())
+        self.threads.get().is_none() && !self.backoff.contention.may_yield()
     }
 
     /// Waits for a peer's store to shared memory. That peer must follow it with [`Pml::wake`].
@@ -238,6 +228,11 @@ impl Progress {
         (has_work && self.poll_tasks())
             | (has_pollers && self.run_pollers())
             | self.watcher_moved.take()
+    }
+
+    #[inline(never)]
+    fn yield_core(&self) {
+        self.backoff.contention.time(|| self.unlocked(os::yield_core));
     }
 
     #[cold]

@@ -229,11 +229,23 @@ impl Threads {
         progress: &Progress,
         mut future: Pin<&mut F>,
     ) -> Result<F::Output> {
+        let mut output = None;
+        self.poll_until_ready(progress, &mut |context| {
+            future.as_mut().poll(context).map(|it| output = Some(it))
+        })?;
+        Ok(output.expect("the future has ended"))
+    }
+
+    fn poll_until_ready(
+        &self,
+        progress: &Progress,
+        poll: &mut dyn FnMut(&mut Context) -> Poll<()>,
+    ) -> Result<()> {
         let woken = Arc::new(Woken::default());
         let waker = Waker::from(woken.clone());
         let mut poll = || {
             self.blocked_waker.set(waker.data());
-            let outcome = future.as_mut().poll(&mut Context::from_waker(&waker));
+            let outcome = poll(&mut Context::from_waker(&waker));
             // Once this waker is freed, a task's may get its address.
             self.blocked_waker.set(ptr::null());
             outcome
@@ -243,8 +255,8 @@ impl Threads {
             let is_woken = || woken.0.load(Relaxed).then_some(Poll::Pending);
             let look =
                 || is_woken().or_else(|| Some(poll()).filter(Poll::is_ready).or_else(is_woken));
-            if let Poll::Ready(output) = progress.wait_until(look)? {
-                return Ok(output);
+            if progress.wait_until(look)?.is_ready() {
+                return Ok(());
             }
         }
     }

@@ -6,7 +6,6 @@
 
 use std::fs::File;
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixDatagram;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,7 +17,7 @@ use zerocopy::{FromZeros, IntoBytes};
 
 use super::RegionKey;
 use crate::doorbell::{bind_new_name, socket_address};
-use crate::{above_stdio, random, rights};
+use crate::{random, rights};
 
 /// The process's one server. It stops when the last region lets go of it.
 pub(super) struct Server {
@@ -95,10 +94,7 @@ pub(super) fn request(key: &RegionKey) -> io::Result<File> {
     loop {
         let asked = socket.connect_addr(&socket_address(key.server));
         let asked = asked.and_then(|()| socket.send(key.as_bytes()));
-        // Wait first, so that the standard descriptors are not held for long.
-        let answered =
-            asked.and_then(|_| socket2::SockRef::from(&socket).peek(&mut [MaybeUninit::uninit()]));
-        match answered.and_then(|_| above_stdio(|| rights::receive(&socket))) {
+        match asked.and_then(|_| rights::receive(&socket)) {
             Err(cause) if matches!(cause.kind(), WouldBlock | Interrupted) => {}
             Err(cause)
                 if matches!(cause.kind(), ConnectionRefused | ConnectionReset | BrokenPipe) =>

@@ -28,7 +28,9 @@ fn user_and_pid_namespaces(process: &str) -> [Option<u64>; 2] {
 
 /// Equal for processes in which a process id means the same. `None` if that is unknown.
 pub fn pid_namespace() -> Option<u64> {
-    namespace_of(THIS_THREAD, "pid")
+    // A process never leaves the one that it was born in.
+    static ANSWER: LazyLock<Option<u64>> = LazyLock::new(|| namespace_of(THIS_THREAD, "pid"));
+    *ANSWER
 }
 
 /// Is this rank in a container that its launcher is not in? Then its peers are probably in others.

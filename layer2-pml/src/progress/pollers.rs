@@ -25,6 +25,11 @@ impl Progress {
         self.pollers.borrow_mut().push(poller);
     }
 
+    /// Stops polling `poller`, if it is being polled.
+    pub fn remove_poller(&self, poller: &dyn Poller) {
+        self.pollers.borrow_mut().retain(|it| !std::ptr::addr_eq(it.as_ptr(), poller));
+    }
+
     #[inline(never)]
     pub(super) fn run_pollers(&self) -> bool {
         let mut moved = false;

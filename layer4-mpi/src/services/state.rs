@@ -9,7 +9,7 @@ use super::diagnose::check::Checker;
 use super::dynamic::Connections;
 use super::file::Files;
 use super::replay::Replay;
-use super::window::Window;
+use super::window::{CallTime, Spare, Window};
 use crate::abi::*;
 use crate::base::error::AbortChannel;
 use crate::base::lock::OneThreadAtATime;
@@ -19,6 +19,8 @@ use crate::objects::rank::Rank;
 #[derive(Default)]
 pub struct Services {
     pub windows: Table<MPI_Win, Rc<Window>>,
+    pub spare_queues: RefCell<Option<Spare>>,
+    pub kernel_copy: Rc<CallTime>,
     pub files: Files,
     pub connections: Connections,
     /// Only under `mpiexec --check`.

@@ -45,16 +45,31 @@ pub const WIN_RESERVE_LATE: Param = Param {
     level: 5,
     help: "While memory is plentiful, give a shared window each page when it is first touched.",
 };
+/// See `services/window/nearby/spare.rs`, in layer 4.
+pub const WIN_KEEP_QUEUES: Param = Param {
+    name: "mpi_win_keep_queues",
+    default: "true",
+    kind: Kind::Bool,
+    level: 6,
+    help: "Keep the shared queues of the last window that was freed, for the next among the same ranks.",
+};
 
 pub(super) const WIN_TRICKS: &[Trick] = &[
     Trick { param: WIN_SHORTCUT, off: "false", on: "true" },
     Trick { param: WIN_ASK_TARGET, off: "false", on: "true" },
     Trick { param: WIN_RESERVE_LATE, off: "false", on: "true" },
+    Trick { param: WIN_KEEP_QUEUES, off: "false", on: "true" },
 ];
 
 /// These rows, for the lists of parameters.
 pub fn window_component() -> ComponentInfo {
-    let params =
-        vec![WIN_SHORTCUT, WIN_ASK_TARGET, WIN_ASK_ABOVE, WIN_CROWDED_ASK_ABOVE, WIN_RESERVE_LATE];
+    let params = vec![
+        WIN_SHORTCUT,
+        WIN_ASK_TARGET,
+        WIN_ASK_ABOVE,
+        WIN_CROWDED_ASK_ABOVE,
+        WIN_RESERVE_LATE,
+        WIN_KEEP_QUEUES,
+    ];
     ComponentInfo { framework: "mpi", name: "win", params }
 }

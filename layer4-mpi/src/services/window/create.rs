@@ -44,7 +44,12 @@ impl Rank {
         (size, disp_unit): (usize, c_int),
         info: &Info,
     ) -> Result<(MPI_Win, Rc<Window>)> {
-        let offers = comm.allgather_value(Offer::new(comm, flavor, size, disp_unit, info)?)?;
+        let (ours, kept) = (Offer::new(comm, flavor, size, disp_unit, info)?, self.services());
+        let is_private = matches!(flavor, Flavor::Create(_) | Flavor::Dynamic);
+        let spare = kept.spare_queues.borrow_mut().take_if(|it| is_private && it.suits(comm));
+        let ours = Offer { spare: spare.as_ref().map_or(0, |it| it.context), ..ours };
+        let offers = comm.allgather_value(ours)?;
+        let spare = spare.filter(|_| offers.iter().all(|offer| offer.spare == ours.spare));
         let uses_sm = offers.iter().all(|offer| offer.uses_sm == 1);
         let layout =
             Layout::choose(comm, flavor, &offers, uses_sm, &|it| self.may_reserve_late(it))?;
@@ -63,11 +68,13 @@ impl Rank {
         let is_mapped = segment.is_some();
         let (mut segment, mut nearby, mut messages) = (segment.map(Rc::new), None, None);
         // The checker's copy of a private part is private too, so only its owner may write there.
-        let areas = (uses_sm && !is_mapped && check.is_none()).then(|| make_areas(&comm, &offers));
+        let areas = (uses_sm && !is_mapped && check.is_none())
+            .then(|| spare.map_or_else(|| make_areas(&comm, &offers), |it| Ok(Some(it.areas))));
         let owner = Owner::new(comm.rank as usize, exposed.clone(), shadow);
         if let Some(areas) = areas.transpose()?.flatten() {
             segment = Some(areas.segment.clone());
-            nearby = Some(Nearby::open(comm.clone(), areas, owner, base.addr())?);
+            nearby =
+                Some(Nearby::open(comm.clone(), areas, owner, base.addr(), &kept.kernel_copy)?);
         } else if !is_mapped || !uses_sm {
             let server = Server::start(Messenger(comm.clone()), owner);
             messages = Some(Messages { origin: Origin::new(Messenger(comm.clone())), server });

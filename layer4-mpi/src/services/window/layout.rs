@@ -27,6 +27,8 @@ pub struct Offer {
     pub host: u64,
     /// 1 if the rank reaches all the others through shared memory, and so can wake them.
     pub uses_sm: u64,
+    /// The context of the queues that it has to spare, or 0.
+    pub spare: u64,
 }
 
 /// Where the parts are, for this process.
@@ -52,7 +54,7 @@ impl Offer {
             _ => hints::alignment(info),
         };
         let (disp_unit, host) = (disp_unit as usize, modex.host_of(modex.me())?);
-        Ok(Offer { size, disp_unit, alignment, host, uses_sm: uses_sm.into() })
+        Ok(Offer { size, disp_unit, alignment, host, uses_sm: uses_sm.into(), spare: 0 })
     }
 }
 

@@ -41,6 +41,8 @@ use std::cell::Cell;
 use std::ptr;
 use std::rc::Rc;
 
+use glass_runtime::tuning::WIN_KEEP_QUEUES;
+
 pub use self::access::Target;
 pub use self::action::{Access, Update, is_comparable};
 pub use self::create::Flavor;
@@ -49,6 +51,7 @@ pub use self::epoch::{Awaited, Permit};
 pub use self::hints::{Hints, alignment};
 use self::memory::{Allocation, Exposed};
 use self::nearby::Nearby;
+pub use self::nearby::{CallTime, Spare};
 use self::origin::Origin;
 pub use self::origin::Until;
 use self::polling::Polling;
@@ -224,7 +227,12 @@ impl Rank {
         window.check.iter().for_each(|check| check.closing(window, self));
         window.fence(MPI_MODE_NOSUCCEED)?;
         window.messages.iter().for_each(|messages| messages.server.stop());
-        window.nearby.iter().try_for_each(|nearby| nearby.close())?;
+        if let Some(nearby) = &window.nearby {
+            nearby.close()?;
+            if self.progress.runtime().params.flag(&WIN_KEEP_QUEUES)? {
+                self.services().spare_queues.replace(Some(Spare::of(nearby)));
+            }
+        }
         self.services().windows.remove("win", window.handle.get()).map(drop)
     }
 }

@@ -4,6 +4,7 @@
 //! copy, but must be told, and must be in MPI and on a core.
 
 use std::cell::Cell;
+use std::io;
 use std::time::{Duration, Instant};
 
 use glass_btl::Runtime;
@@ -20,35 +21,37 @@ const BYTES_PER_NANOSECOND: usize = 10;
 /// So many short copies are timed. The first ones find the caches cold.
 const SAMPLES: u8 = 8;
 const LONGEST_SAMPLE: usize = 4 << 10;
+/// Until then it is taken to be quick, so that the kernel gets the first short copies.
+const GUESS: Duration = Duration::from_nanos(500);
 
-/// What a short copy by the kernel takes. It differs fourfold between machines, so it is measured.
+/// What a short copy by the kernel takes. It differs fourfold between machines, so it is measured,
+/// once for all of a rank's windows.
+#[derive(Default)]
 pub struct CallTime {
-    nanoseconds: Cell<usize>,
     least: Cell<Duration>,
     samples: Cell<u8>,
 }
 
 impl CallTime {
-    /// It starts low, so that the kernel gets the first short copies.
-    pub fn new() -> CallTime {
-        CallTime { nanoseconds: 500.into(), least: Duration::MAX.into(), samples: 0.into() }
-    }
-
     /// Runs a system call that copies these `runs`.
     #[inline]
-    pub fn observe<T>(&self, runs: &[Span], call: impl FnOnce() -> T) -> T {
+    pub fn observe(&self, runs: &[Span], call: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         if self.samples.get() == SAMPLES || runs.iter().any(|run| run.len > LONGEST_SAMPLE) {
             return call();
         }
-        let (start, outcome) = (Instant::now(), call());
-        let of_one_run =
-            start.elapsed() * (RUNS_PER_CALL + 1) as u32 / (RUNS_PER_CALL + runs.len()) as u32;
-        self.least.update(|least| least.min(of_one_run));
-        self.samples.update(|samples| samples + 1);
-        if self.samples.get() == SAMPLES {
-            self.nanoseconds.set(self.least.get().as_nanos() as usize);
-        }
-        outcome
+        let start = Instant::now();
+        call().inspect(|()| self.note(start.elapsed(), runs.len()))
+    }
+
+    fn note(&self, time: Duration, runs: usize) {
+        let of_one_run = time * (RUNS_PER_CALL + 1) as u32 / (RUNS_PER_CALL + runs) as u32;
+        let is_first = self.samples.replace(self.samples.get() + 1) == 0;
+        self.least.update(|least| if is_first { of_one_run } else { least.min(of_one_run) });
+    }
+
+    #[inline]
+    fn nanoseconds(&self) -> usize {
+        (if self.samples.get() == SAMPLES { self.least.get() } else { GUESS }).as_nanos() as usize
     }
 }
 
@@ -63,7 +66,7 @@ impl Cost {
     pub fn of(footprint: Footprint, access: Access, follows: bool, call: &CallTime) -> Cost {
         let runs =
             footprint.count() + if follows && !access.is_atomic() { 0 } else { RUNS_PER_CALL };
-        let per_run = call.nanoseconds.get() / (RUNS_PER_CALL + 1);
+        let per_run = call.nanoseconds() / (RUNS_PER_CALL + 1);
         let copy = runs * per_run + footprint.len() / BYTES_PER_NANOSECOND;
         // Anything else is read, combined and written back.
         Cost(if access.copied().is_some() { copy } else { 2 * copy })
@@ -87,4 +90,17 @@ impl Cost {
     pub fn patience(self) -> Duration {
         Duration::from_nanos(2 * self.0 as u64)
     }
+}
+
+#[test]
+fn the_time_of_a_call_is_the_least_of_the_first_short_copies_that_succeed() {
+    let (time, span) = (CallTime::default(), |len| Span { start: 0, len });
+    time.observe(&[span(8)], || Err(io::ErrorKind::PermissionDenied.into())).unwrap_err();
+    time.observe(&[span(LONGEST_SAMPLE + 1)], || Ok(())).unwrap();
+    time.note(Duration::from_nanos(3200), 6);
+    (2..SAMPLES).for_each(|_| time.note(Duration::from_nanos(9000), 1));
+    assert_eq!(time.nanoseconds(), 500);
+    time.note(Duration::from_nanos(1700), 1);
+    time.observe(&[span(8)], || Ok(())).unwrap();
+    assert_eq!(time.nanoseconds(), 1600);
 }

@@ -62,6 +62,8 @@ impl Nearby {
         let is_due = || self.areas.header(self.me).is_told.load(Relaxed) && !has_heard.get();
         progress.wait_until(|| (!is_due()).then_some(()))?;
         receive.take().inspect(|&receive| progress.pml().cancel(receive));
+        // The queues may go to another window.
+        progress.remove_poller(self);
         Ok(())
     }
 

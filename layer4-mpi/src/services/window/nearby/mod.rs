@@ -11,12 +11,14 @@
 //! | `queue.rs` | Where does a batch wait, and who gets to obey it? |
 //! | `outbox.rs` | How does a batch get filled, offered, and taken back? |
 //! | `listen.rs` | When does a rank look for batches? |
+//! | `spare.rs` | Can the next window have this one's queues? |
 
 mod cost;
 mod listen;
 mod outbox;
 mod queue;
 mod remote;
+mod spare;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -27,12 +29,14 @@ use std::sync::atomic::fence;
 use glass_btl::SINGLE_COPY;
 use glass_pml::Datatype;
 
+pub use self::cost::CallTime;
 use self::cost::Cost;
 use self::listen::Listening;
 use self::outbox::Outbox;
 pub use self::queue::Areas;
 use self::queue::{FIRST_ORDER, Queue, SLOT_LEN, orders_in};
 use self::remote::{Contact, Remote};
+pub use self::spare::Spare;
 use super::action::Access;
 use super::footprint::{Footprint, cut};
 use super::memory::Place;
@@ -74,6 +78,7 @@ impl Nearby {
         areas: Areas,
         owner: Owner,
         base: usize,
+        call_time: &Rc<CallTime>,
     ) -> Result<Rc<Self>> {
         let runtime = comm.progress.runtime();
         let pid_namespace = glass_os::pid_namespace().unwrap_or(0);
@@ -85,7 +90,10 @@ impl Nearby {
             this: this.clone(),
             me: comm.rank as usize,
             areas,
-            remotes: contacts.iter().map(|&it| Remote::new(it, ours, is_allowed)).collect(),
+            remotes: contacts
+                .iter()
+                .map(|&it| Remote::new(it, ours, is_allowed, call_time.clone()))
+                .collect(),
             worth_asking,
             outbox: RefCell::new(Outbox::new(contacts.len())),
             series: Cell::new(None),

@@ -82,6 +82,7 @@ impl Queue {
 }
 
 /// Every rank's area, and the mapping that holds them.
+#[derive(Clone)]
 pub struct Areas {
     starts: Vec<*mut u8>,
     pub segment: Rc<SharedSegment>,
@@ -99,6 +100,12 @@ impl Areas {
     /// Each of `starts` is a page of `segment` that is followed by [`Areas::bytes_each`] zeros.
     pub fn new(starts: Vec<*mut u8>, segment: Rc<SharedSegment>) -> Areas {
         Areas { starts, segment }
+    }
+
+    /// Makes `rank`'s header and queues as new. Only that rank calls it.
+    pub fn clear(&self, rank: usize) {
+        // SAFETY: they are atomics, for which zeros are valid, and no other rank uses them now.
+        unsafe { self.starts[rank].write_bytes(0, Areas::first_slot(self.starts.len())) };
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::fence;
 
@@ -34,7 +35,7 @@ pub struct Remote {
     base: usize,
     /// Until the kernel first refuses.
     pub may_copy: Cell<bool>,
-    pub call_time: CallTime,
+    pub call_time: Rc<CallTime>,
     /// What it had attached to a dynamic window, and at which [`Header::version`].
     attached: RefCell<(u64, Exposed)>,
 }
@@ -48,16 +49,15 @@ struct Transfer<'a> {
 }
 
 impl Remote {
-    pub fn new(theirs: Contact, ours: Contact, is_allowed: bool) -> Remote {
+    pub fn new(
+        theirs: Contact,
+        ours: Contact,
+        is_allowed: bool,
+        call_time: Rc<CallTime>,
+    ) -> Remote {
         let knows_pid = ours.pid_namespace != 0 && ours.pid_namespace == theirs.pid_namespace;
         let (may_copy, attached) = (Cell::new(is_allowed && knows_pid), RefCell::default());
-        Remote {
-            pid: theirs.pid as u32,
-            base: theirs.base,
-            may_copy,
-            call_time: CallTime::new(),
-            attached,
-        }
+        Remote { pid: theirs.pid as u32, base: theirs.base, may_copy, call_time, attached }
     }
 
     /// Does an access whose footprint is known to be exposed. `None` if the kernel refuses, and

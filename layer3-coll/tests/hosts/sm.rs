@@ -202,9 +202,8 @@ fn counts_that_differ_fail_every_rank_that_needs_the_data_and_leave_all_in_step(
         for _ in 0..150 {
             let crowded = ("coll_sm_crowded", ["no", "yes"][random.usize(..2)]);
             let limit = ("coll_sm_whole_max_bytes", ["0", "2k"][random.usize(..2)]);
-            let spins = [("coll_sm_spins", "0"), ("coll_sm_crowded_spins", "0")];
-            let world =
-                Group::world(&job, &[AT_ONCE, SMALL_SLOTS, crowded, limit, spins[0], spins[1]]);
+            let spins = ("coll_sm_crowded_spins", "0");
+            let world = Group::world(&job, &[AT_ONCE, SMALL_SLOTS, crowded, limit, spins]);
             // Sometimes the data slots are there, and sometimes only some ranks will want them.
             world.taker(Allreduce, [1, 1000][random.usize(..2)]);
 

@@ -62,20 +62,12 @@ pub const COLL_SM_CROWDED: Param = Param {
     help: "Choose algorithms for ranks that take turns on a core. Auto: if ranks outnumber cores.",
 };
 
-/// How long a rank watches a flag and nothing else.
-pub const COLL_SM_SPINS: Param = number(
-    "coll_sm_spins",
-    "1000",
-    0,
-    "How many times a rank looks at another's flag before it waits in the progress loop.",
-);
-
-/// The same, for a rank whose core nobody needs.
+/// How long a rank whose core nobody needs watches a flag and nothing else.
 pub const COLL_SM_CROWDED_SPINS: Param = number(
     "coll_sm_crowded_spins",
     "20000",
     0,
-    "Takes the place of coll_sm_spins when ranks outnumber cores, but all on this core have posted.",
+    "How many times a rank looks at a flag when ranks outnumber cores, but all on its core have posted.",
 );
 
 /// Whether a rank prefetches its next flag slot for write.
@@ -97,7 +89,6 @@ pub const COLL_SM_WHOLE_BETWEEN_TWO: Param = Param {
 };
 
 pub(super) const COLL_TRICKS: &[Trick] = &[
-    Trick { param: COLL_SM_SPINS, off: "0", on: "1000" },
     Trick { param: COLL_SM_PREFETCH, off: "false", on: "true" },
     Trick { param: COLL_SM_WHOLE_BETWEEN_TWO, off: "false", on: "true" },
     Trick { param: COLL_SM_CROWDED, off: "no", on: "yes" },

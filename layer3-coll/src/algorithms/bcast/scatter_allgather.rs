@@ -1,7 +1,7 @@
 //! Broadcast as a scatter and an allgather (van de Geijn): each rank gets one piece of the data, and
 //! then the ranks pool their pieces, doubling what they hold in each round.
 //!
-//! Cost: `2 lg p α + 2 (p - 1)/p nβ`.
+//! Cost: `(3 lg p - 1) α + 2 (p - 1)/p nβ`, since a run of pieces that wraps around is two messages.
 //!
 //! ```text
 //! 4 ranks, pieces a b c d   scatter   0→2 cd,  then 0→1 b  2→3 d

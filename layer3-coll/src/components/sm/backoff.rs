@@ -11,7 +11,7 @@ const MOST_YIELDS: usize = 3;
 
 /// How a rank waits for a post.
 pub struct Backoff {
-    /// How many times it looks at a flag before it enters the progress loop.
+    /// How many more times it looks at a flag before it enters the progress loop, if crowded.
     pub spins: usize,
     /// Do ranks outnumber cores? It is rank 0's opinion, so that all decide alike.
     pub is_crowded: bool,

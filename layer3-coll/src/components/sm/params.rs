@@ -13,7 +13,7 @@ const MAX_MEMORY: Param = Param {
     help: "The most shared memory that one process adds, over all its communicators.",
 };
 
-pub const ALL: [Param; 12] = [
+pub const ALL: [Param; 11] = [
     PRIORITY,
     COLL_SM_SETUP_AFTER,
     COLL_SM_MAX_RANKS,
@@ -22,7 +22,6 @@ pub const ALL: [Param; 12] = [
     COLL_SM_WHOLE_MAX_BYTES,
     COLL_SM_CROWDED_WHOLE_MAX_BYTES,
     COLL_SM_CROWDED,
-    COLL_SM_SPINS,
     COLL_SM_CROWDED_SPINS,
     COLL_SM_PREFETCH,
     COLL_SM_WHOLE_BETWEEN_TWO,
@@ -37,7 +36,6 @@ pub struct Settings {
     pub whole_max_bytes: usize,
     pub crowded_whole_max_bytes: usize,
     pub crowded: Option<bool>,
-    pub spins: usize,
     pub crowded_spins: usize,
     pub prefetches: bool,
     pub whole_between_two: bool,
@@ -54,7 +52,6 @@ impl Settings {
             whole_max_bytes: params.size(&COLL_SM_WHOLE_MAX_BYTES)?,
             crowded_whole_max_bytes: params.size(&COLL_SM_CROWDED_WHOLE_MAX_BYTES)?,
             crowded: [Some(false), Some(true), None][params.size(&COLL_SM_CROWDED)?],
-            spins: params.size(&COLL_SM_SPINS)?,
             crowded_spins: params.size(&COLL_SM_CROWDED_SPINS)?,
             prefetches: params.flag(&COLL_SM_PREFETCH)?,
             whole_between_two: params.flag(&COLL_SM_WHOLE_BETWEEN_TWO)?,

@@ -117,7 +117,7 @@ impl<'a> Round<'a> {
     }
 
     // ANCHOR: wait
-    /// Spins for a moment, and then waits in the progress loop, which moves messages and may sleep.
+    /// Looks at the flag, and then waits in the progress loop, which moves messages and may sleep.
     #[inline]
     async fn wait_for(&self, rank: usize, round: u64) {
         let communicator = self.team.communicator();

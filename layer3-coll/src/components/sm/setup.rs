@@ -111,7 +111,7 @@ impl SmModule {
 
         let settings = &self.component.settings;
         let is_crowded = settings.crowded.unwrap_or(invitation.is_crowded != 0);
-        let spins = if is_crowded { settings.crowded_spins } else { settings.spins };
+        let spins = if is_crowded { settings.crowded_spins } else { 0 };
         Ok(Segment::new(memory, Backoff { spins, is_crowded, prefetches: settings.prefetches }))
     }
 

@@ -60,9 +60,7 @@ impl Language {
         match file.extension()?.to_str()? {
             "c" => Some(&C),
             "cc" | "cpp" | "cxx" | "C" => Some(&CXX),
-            "f" | "for" | "f90" | "f95" | "f03" | "f08" => Some(&FORTRAN),
-            "F" | "FOR" | "F90" | "F95" | "F03" | "F08" => Some(&FORTRAN),
-            _ => None,
+            _ => crate::source::is_fortran(file).then_some(&FORTRAN),
         }
     }
 

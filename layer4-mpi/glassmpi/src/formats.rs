@@ -1,19 +1,10 @@
 //! The versions of the files that we store. `tests/fit/stored` has samples, which every later
 //! release must still open.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+pub use glass_report::version::check;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-/// Refuses a version that this release does not know.
-pub fn check(version: u64, newest: u64) -> Result<()> {
-    ensure!(version > 0, "it has version 0, but versions start at 1");
-    ensure!(
-        version <= newest,
-        "it has version {version}, and this command reads up to {newest}; install a newer Glass MPI"
-    );
-    Ok(())
-}
 
 /// Reads a TOML file whose version is its `format`. That comes first, since a newer file may have
 /// keys that we would take for mistakes.

@@ -31,17 +31,13 @@ mod formats;
 mod info;
 mod launch;
 mod manual;
-mod observer;
 mod os;
 mod parameters;
 mod repository;
 mod run;
-mod shell;
-mod source;
 mod thin;
 mod tree;
 mod tune;
-mod view;
 mod walk;
 
 use std::env;
@@ -52,7 +48,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use glass_narration::units;
+use glass_narration::{shell, units};
+use glass_observer::{self as observer, source, view};
 
 use crate::tree::Tree;
 

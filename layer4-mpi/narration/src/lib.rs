@@ -7,4 +7,5 @@
 
 pub mod order;
 pub mod sentence;
+pub mod shell;
 pub mod units;

@@ -158,6 +158,13 @@ pub enum Statement<'a> {
     },
 }
 
+impl Statement<'static> {
+    /// `None` if the bytes are not one.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+}
+
 /// From the launcher. A rank reads these only while it waits or polls.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Request {

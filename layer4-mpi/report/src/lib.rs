@@ -10,7 +10,7 @@
 //! | The outcomes of races, for `--record`, `--replay` and `--explore` | Messages on the channel | [`replay`] |
 //! | The times of algorithms, for `glassmpi tune` | Lines of rank 0's output | [`tune`] |
 //!
-//! Both also know a second MPI by the same signs, in [`other_mpi`].
+//! Both also know a second MPI by the same signs, in [`other_mpi`]. What the launcher stores of all this has a [`version`].
 //!
 //! This crate serves the library itself, and any release may change it.
 
@@ -23,6 +23,7 @@ pub mod profile;
 pub mod replay;
 pub mod stack;
 pub mod tune;
+pub mod version;
 
 /// The environment variable that gives a rank its channel, as `DESCRIPTOR:INODE`. The name holds a
 /// version, so that a library that would not understand the launcher sees no channel.

@@ -14,7 +14,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use glass_book::{Medium, Page, Read};
 
-pub use self::pointer::{Pages, locate};
+pub use self::pointer::{locate, nearest_pages};
 use crate::repository::{OTHER_FILES, SOURCES};
 use crate::tree::Tree;
 use crate::{files, shell};

@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 
 use super::catalogue::Exercise;
 use super::{compile, package};
-use crate::book::Pages;
+use crate::book::nearest_pages;
+use crate::observer::Pages;
 use crate::tree::Tree;
 use crate::{files, formats, shell};
 
@@ -69,7 +70,12 @@ impl Folder {
 
     /// A newer release's folder is refused, since refreshing it would undo what that wrote.
     fn open(root: PathBuf) -> Result<Folder> {
-        let check = || formats::check(fs::read_to_string(root.join(MARK))?.trim().parse()?, FORMAT);
+        let check = || {
+            anyhow::Ok(formats::check(
+                fs::read_to_string(root.join(MARK))?.trim().parse()?,
+                FORMAT,
+            )?)
+        };
         check().with_context(|| format!("cannot use the exercises in {}", root.display()))?;
         Ok(Folder { root })
     }
@@ -125,7 +131,7 @@ impl Folder {
     /// What [`LINK`] becomes here. With no Markdown to lead to, it is plain text that names the page.
     fn link_to_book(&self) -> String {
         let in_handout = "mpi/share/glassmpi/source/book/markdown/";
-        let Pages { folder, ending } = Pages::nearest();
+        let Pages { folder, ending } = nearest_pages();
         if self.root.with_file_name("book").join("src/SUMMARY.md").exists() {
             LINK.into()
         } else if self.root.join(HANDOUT).exists() && self.root.join(in_handout).exists() {

@@ -12,13 +12,12 @@ use glass_api::fortran::{self, Dialect, GENERATED};
 
 use super::{Thin, Workshop};
 use crate::compiler::{C, FORTRAN, Flags};
+use crate::source::FORTRAN_GLUE;
 use crate::tree::Tree;
 use crate::{files, shell};
 
 /// With this set, `install` leaves the bindings to the first `mpifort`.
 pub const DEFER: &str = "GLASS_DEFER_FORTRAN";
-/// The folder with the glue's source, for debuggers. Reports know the glue's frames by it.
-pub const SOURCE_FOLDER: &str = "fortran-glue";
 const SONAME: &str = "libmpifort_abi.so.1";
 const PKG_CONFIG: &str = "mpi-fort.pc";
 /// The first version with `-fallow-argument-mismatch`, and the first that needs it.
@@ -54,7 +53,7 @@ pub fn flags(tree: &Tree) -> Result<Flags> {
 /// The folder with the glue's source, once the bindings have been built.
 pub fn sources() -> Result<PathBuf> {
     let folder = Compiler::identify()?.thin().find().context("the Fortran bindings are gone")?;
-    Ok(folder.join(SOURCE_FOLDER))
+    Ok(folder.join(FORTRAN_GLUE))
 }
 
 /// Builds the bindings into a tree that is being installed, if there is a Fortran compiler.
@@ -122,7 +121,7 @@ impl Compiler {
     }
 
     fn build(&self, shop: &Workshop) -> Result<()> {
-        let (api, sources) = (Api::mpi(), shop.out.join(SOURCE_FOLDER));
+        let (api, sources) = (Api::mpi(), shop.out.join(FORTRAN_GLUE));
         let mut glue = fortran::glue(&api, &Dialect::STANDARD);
         glue.extend(fortran::STANDARD_ABI.map(|(name, text)| (name.into(), text.into())));
         let binds_c = !self.is_flang && self.major_version >= GFORTRAN_THAT_BINDS_C;

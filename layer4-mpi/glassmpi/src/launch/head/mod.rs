@@ -164,7 +164,7 @@ impl<'a> Job<'a> {
             self.take_report(report)?;
         }
         let ending = self.fault.as_ref().and_then(|fault| fault.message.as_deref());
-        let (last_lines, is_traced) = self.observer.finish(ending);
+        let (last_lines, is_traced) = self.observer.finish(ending, crate::book::nearest_pages);
         self.show(&last_lines);
         if !is_traced {
             self.fault.get_or_insert(Fault {

@@ -52,7 +52,7 @@ impl Diagnosis {
     /// Takes a message from a rank's channel, if it is on our topic.
     pub fn hear(&mut self, rank: Rank, message: &[u8]) {
         let body = message.strip_prefix(&[TOPIC]);
-        let Some(statement) = body.and_then(|body| postcard::from_bytes(body).ok()) else { return };
+        let Some(statement) = body.and_then(Statement::decode) else { return };
         match statement {
             Statement::Stalled { stall, sent, received } => {
                 self.proof.stalled(rank, stall, sent, received);

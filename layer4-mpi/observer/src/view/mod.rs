@@ -25,6 +25,7 @@ const SCRIPTS: [&str; 5] = [
     include_str!("page.js"),
 ];
 
+/// Draw a trace from `mpiexec --trace` as one web page
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A file that `mpiexec --trace` wrote
@@ -41,6 +42,7 @@ pub struct Arguments {
     call: Option<String>,
 }
 
+/// Writes the page or the diagram, and says where.
 pub fn view(arguments: &Arguments) -> Result<()> {
     let path = arguments.svg.as_ref().or(arguments.output.as_ref()).cloned();
     let path = path.unwrap_or_else(|| arguments.trace.with_extension("html"));

@@ -12,6 +12,7 @@ use super::{Layer, Rank};
 
 pub(super) const ALL_THE_TIME: Range<u64> = 0..u64::MAX;
 
+/// What `mpiexec`'s flags ask of the tools.
 #[derive(Debug)]
 pub struct Settings {
     pub(super) explain: Option<Filter>,
@@ -59,20 +60,24 @@ impl Settings {
         self.explain.get_or_insert(Filter { ranks, calls, depth: Layer::Os, repeats: 3 })
     }
 
+    /// `--trace`.
     pub fn trace_to(&mut self, path: PathBuf) -> Result<()> {
         self.trace = Some(json_file(path)?);
         Ok(())
     }
 
+    /// `--trace-limit`.
     pub fn limit_trace(&mut self, events: &str) -> Result<()> {
         self.scope.events = positive(events)?;
         Ok(())
     }
 
+    /// `--trace-calls`.
     pub fn trace_only_calls(&mut self) {
         self.scope.is_calls_only = true;
     }
 
+    /// `--trace-time`.
     pub fn trace_between(&mut self, text: &str) -> Result<()> {
         let nanoseconds = |word: &str, default| match word.trim() {
             "" => Some(default),
@@ -89,15 +94,18 @@ impl Settings {
         Ok(())
     }
 
+    /// `--profile`.
     pub fn profile(&mut self) {
         self.profiles = true;
     }
 
+    /// `--profile-json`.
     pub fn profile_to(&mut self, path: PathBuf) -> Result<()> {
         (self.profiles, self.profile_file) = (true, Some(json_file(path)?));
         Ok(())
     }
 
+    /// `--profile-depth`.
     pub fn set_profile_depth(&mut self, word: &str) -> Result<()> {
         (self.profiles, self.profile_depth) = (true, positive(word)? as usize);
         Ok(())
@@ -129,6 +137,7 @@ impl Settings {
         tools.into_iter().find_map(|(flag, is_on)| is_on.then_some(flag))
     }
 
+    /// `None` if no tool is on.
     pub fn recording(&self) -> Option<Recording> {
         self.tool().map(|_| Recording {
             narrated: self.explain.as_ref().map(|filter| filter.ranks.clone()),
@@ -184,6 +193,7 @@ impl Filter {
 }
 
 impl Recording {
+    /// Does `--explain` cover this rank?
     pub fn narrates(&self, rank: Rank) -> bool {
         self.narrated.as_ref().is_some_and(|ranks| includes(ranks, rank))
     }

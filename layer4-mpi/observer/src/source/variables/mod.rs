@@ -37,11 +37,13 @@ pub struct Variables(HashMap<PathBuf, Option<Program>>);
 
 /// A variable, as seen from one of its bytes.
 pub struct Variable {
+    /// As in the source.
     pub name: String,
     /// Its bytes from there to its end.
     pub room: Option<u64>,
     /// The basic type at each field that was asked about, and what the source calls it.
     pub elements: Vec<Option<(Scalar, String)>>,
+    /// Is the call within the block that declares it?
     pub is_in_scope: bool,
 }
 

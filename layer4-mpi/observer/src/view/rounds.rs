@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::picture::{Picture, Span};
 use super::svg::{self, FAINT, INK, Svg, TOP};
-use crate::observer::{Layer, is_same_call};
 use crate::units::ExactBytes;
+use crate::{Layer, is_same_call};
 
 const MOST_ROUNDS: usize = 200;
 const ROUND_HEIGHT: usize = 72;

@@ -7,8 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::formats;
-use crate::observer::{About, Details, FORMAT, VERSION};
+use crate::{About, Details, FORMAT, VERSION};
 
 /// A browser would not open the page from a larger trace.
 const LARGEST: u64 = 1 << 30;
@@ -55,6 +54,6 @@ pub fn read(path: &Path) -> Result<Trace> {
     let not_ours = "it is not a whole trace from `mpiexec --trace`";
     let VersionOnly { about } = serde_json::from_slice(bytes).context(not_ours)?;
     ensure!(about.format == FORMAT, not_ours);
-    formats::check(about.version, VERSION)?;
+    glass_report::version::check(about.version, VERSION)?;
     serde_json::from_slice(bytes).context(not_ours)
 }

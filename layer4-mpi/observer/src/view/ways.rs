@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use glass_narration::sentence::is_inward;
 
 use super::picture::{Message, Picture};
-use crate::observer::{Layer, Load};
+use crate::{Layer, Load};
 
 /// A fragment or a system call.
 pub struct Carrier {

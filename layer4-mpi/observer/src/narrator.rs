@@ -19,6 +19,7 @@ use super::settings::{Filter, is_same_call};
 use super::site::Site;
 use super::terms::Terms;
 use super::{Rank, Step};
+use crate::Pages;
 use crate::source::SourceLine;
 use crate::units::Count;
 
@@ -182,10 +183,10 @@ impl Narrator {
         self.narrated.drain(..).map(|(_, paragraph)| paragraph).collect()
     }
 
-    pub fn finish(mut self) -> String {
+    pub fn finish(mut self, book: fn() -> Pages) -> String {
         let ranks = BTreeSet::from_iter(self.calls.keys().map(|&(rank, _)| rank));
         ranks.iter().for_each(|&rank| self.rank_has_ended(rank));
-        let mut text = self.flush() + &self.counts() + &self.terms.glossary();
+        let mut text = self.flush() + &self.counts() + &self.terms.glossary(book());
         let sites = || self.tallies.values().map(|tally| &tally.site);
         if ranks.is_empty() {
             text += "mpiexec: there was nothing to explain: no rank called Glass MPI\n";

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 use super::picture::{Message, Picture, Span};
 use super::svg::{self, BLUE, FAINT, INK, Svg, TOP};
-use crate::observer::Layer;
+use crate::Layer;
 use crate::units::{Count, ExactBytes};
 
 const MOST_STEPS: usize = 2000;

@@ -1,16 +1,23 @@
-//! `--explain`, `--trace` and `--profile`: three readers of what the ranks record.
+//! What did the ranks do, and where in the program?
 //!
-//! They get their [`sentence`]s and call [`site`]s from the same place, so they cannot disagree.
+//! An [`Observer`] reads what they record, for `--explain`, `--trace` and `--profile`. All three get their
+//! sentences and call sites from the same place, so they cannot disagree. [`view`] draws a trace, and
+//! [`source`] turns an address into a line.
+//!
+//! It is a crate of its own because it handles records by the million, and so is optimised when the
+//! rest of the command is not. It serves that command, and any release may change it.
 
 mod call_log;
 mod narrator;
-pub mod profile;
+mod profile;
 mod settings;
 mod site;
+pub mod source;
 mod spans;
 mod terms;
 mod trace_file;
 mod tracer;
+pub mod view;
 mod waits;
 
 use std::rc::Rc;
@@ -18,21 +25,24 @@ use std::time::Instant;
 
 use anyhow::Result;
 use glass_btl::Event;
-use glass_narration::sentence;
+use glass_narration::{sentence, shell, units};
 use glass_report::journal::{self, Record};
 use glass_report::profile::Totals;
 use serde::{Deserialize, Serialize};
 
 use self::narrator::Narrator;
 use self::profile::Profiler;
-pub use self::sentence::Layer;
-pub use self::settings::{Recording, Settings, is_same_call};
+use self::sentence::Layer;
+use self::settings::is_same_call;
+pub use self::settings::{Recording, Settings};
 use self::site::{Site, Sites};
-pub use self::trace_file::{About, Details, FORMAT, Load, RANKS_APART, VERSION};
+pub use self::terms::Pages;
+use self::trace_file::{About, Details, FORMAT, Load, RANKS_APART, VERSION};
 use self::tracer::Tracer;
 
 type Rank = u32;
 
+/// The three tools, for one job.
 pub struct Observer {
     narrator: Option<Narrator>,
     tracer: Option<Tracer>,
@@ -49,6 +59,7 @@ pub enum Part {
     Trace(Vec<u8>),
     /// So many events of the trace were dropped here.
     Gap(u64),
+    /// The rank's profile.
     Totals(Totals),
 }
 
@@ -62,6 +73,7 @@ enum Step<'a> {
 }
 
 impl Observer {
+    /// It fails now if a file cannot be written later.
     pub fn new(settings: &Settings, program: &str, ranks: usize) -> Result<Observer> {
         settings.check()?;
         let tracer = |path| Tracer::new(path, &settings.scope, program, ranks);
@@ -73,6 +85,7 @@ impl Observer {
         })
     }
 
+    /// Takes the next of a rank's parts.
     pub fn read(&mut self, rank: Rank, part: Part) {
         self.narrator.iter_mut().for_each(Narrator::read_the_clock);
         let (records, is_trace) = match part {
@@ -106,6 +119,7 @@ impl Observer {
         self.tracer.iter_mut().for_each(Tracer::write_if_large);
     }
 
+    /// No more parts will come from it.
     pub fn rank_has_ended(&mut self, rank: Rank) {
         self.narrator.iter_mut().for_each(|narrator| narrator.rank_has_ended(rank));
         self.tracer.iter_mut().for_each(|tracer| tracer.rank_has_ended(rank));
@@ -123,9 +137,9 @@ impl Observer {
     }
 
     /// The last lines for standard error, and whether the files, if any, have been written. The
-    /// `ending` says why the job failed, if it did.
-    pub fn finish(&mut self, ending: Option<&str>) -> (String, bool) {
-        let narration = self.narrator.take().map(Narrator::finish).unwrap_or_default();
+    /// `ending` says why the job failed, if it did. A narration ends with pointers into the `book`.
+    pub fn finish(&mut self, ending: Option<&str>, book: fn() -> Pages) -> (String, bool) {
+        let narration = self.narrator.take().map(|it| it.finish(book)).unwrap_or_default();
         let profile = self.profiler.profile(&self.sites);
         let (screen, is_saved) = self.profiler.report(&profile);
         let finish = |tracer: Tracer| tracer.finish(profile, ending);

@@ -8,9 +8,8 @@ use std::path::Path;
 
 use glass_report::stack::{Frame, Stack, THIN_LIBRARIES};
 
+use super::{FORTRAN_GLUE, is_fortran};
 use super::{SourceLine, Sources};
-use crate::compiler::Language;
-use crate::thin::fortran::SOURCE_FOLDER;
 
 /// A longer stack loses its middle.
 const MOST_LINES: usize = 6;
@@ -38,6 +37,7 @@ struct Line {
 /// Why a frame has no source line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Lack {
+    /// The program was compiled without `-g`.
     DebugInformation,
     /// This host cannot read the program.
     File,
@@ -63,6 +63,7 @@ enum Claim {
 }
 
 impl Sources {
+    /// The program's own frames of a rank's stack.
     pub fn user_stack(&mut self, stack: &Stack) -> UserStack {
         let mut calls = Vec::from_iter(stack.0.iter().flat_map(|frame| self.calls_in(frame)));
         let starts_main = |it: &Call| it.function.as_deref() == Some("__libc_start_main");
@@ -122,12 +123,12 @@ impl Sources {
         let mut sources = Vec::from_iter(self.lines(object, address).into_iter().map(Ok));
         // The Fortran glue may be linked into the program.
         let is_glue =
-            |it: &SourceLine| it.file.parent().is_some_and(|it| it.ends_with(SOURCE_FOLDER));
+            |it: &SourceLine| it.file.parent().is_some_and(|it| it.ends_with(FORTRAN_GLUE));
         if sources.iter().flatten().any(is_glue) {
             return vec![Call::new(OUR_LIBRARY, address, None, Err(Lack::DebugInformation))];
         }
         // A Fortran compiler writes a `main` to call the program, and gives it an arbitrary line.
-        let is_fortran = |it: &SourceLine| Language::of(&it.file).is_some_and(Language::is_fortran);
+        let is_fortran = |it: &SourceLine| is_fortran(&it.file);
         if function.as_deref() == Some("main")
             && sources.iter().flatten().last().is_some_and(is_fortran)
         {
@@ -169,6 +170,7 @@ impl Call {
 }
 
 impl UserStack {
+    /// Has it none of the program's frames?
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -183,6 +185,7 @@ impl UserStack {
         self.0.iter().map(|line| &*line.place)
     }
 
+    /// The line of its innermost frame.
     pub fn source(&self) -> Option<&SourceLine> {
         self.0.first()?.source.as_ref().ok()
     }

@@ -2,7 +2,13 @@
 
 use std::fmt::Write;
 
-use crate::book::Pages;
+/// A copy of the book's pages.
+pub struct Pages {
+    /// Where they are.
+    pub folder: String,
+    /// `md` or `html`.
+    pub ending: &'static str,
+}
 
 /// The word, what it means, and its chapter.
 const TERMS: [(&str, &str, &str); 27] = [
@@ -48,8 +54,8 @@ impl Terms {
         }
     }
 
-    pub fn glossary(&self) -> String {
-        let (mut text, Pages { folder, ending }) = (String::new(), Pages::nearest());
+    pub fn glossary(&self, Pages { folder, ending }: Pages) -> String {
+        let mut text = String::new();
         for (_, (term, meaning, chapter)) in self.0.iter().zip(TERMS).filter(|it| *it.0) {
             // Components of different frameworks can have the same name, so the verb after it is
             // matched too.

@@ -14,6 +14,8 @@ use glass_report::stack::Frame;
 pub use self::stack::{Lack, UserStack};
 use self::symbols::Symbols;
 
+/// The folder that our Fortran bindings are compiled in. Its frames are not the user's.
+pub const FORTRAN_GLUE: &str = "fortran-glue";
 /// A file longer than this is not read for the sake of one line.
 const LONGEST_SOURCE: u64 = 16 << 20;
 const LONGEST_LINE: usize = 120;
@@ -29,7 +31,9 @@ pub struct Sources {
 /// It shows as `ring.c:12`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceLine {
+    /// As the compiler recorded it.
     pub file: PathBuf,
+    /// From 1.
     pub line: u32,
 }
 
@@ -71,4 +75,10 @@ impl fmt::Display for SourceLine {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "{}:{}", self.file.file_name().unwrap_or_default().display(), self.line)
     }
+}
+
+/// Is it named like a source in Fortran?
+pub fn is_fortran(file: &Path) -> bool {
+    let endings = ["f", "for", "f90", "f95", "f03", "f08", "F", "FOR", "F90", "F95", "F03", "F08"];
+    file.extension().is_some_and(|it| endings.iter().any(|ending| it == *ending))
 }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::trace::{Trace, TraceEvent};
 use super::ways::Carrier;
-use crate::observer::{About, Layer, RANKS_APART};
+use crate::{About, Layer, RANKS_APART};
 
 /// Times are nanoseconds from the first event. Everything refers to everything else by index.
 #[derive(Default, Serialize)]
